@@ -1,0 +1,68 @@
+"""KAIRO's settings, read once from the environment."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from kairo.errors import InvalidInputError
+
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    cache: Path
+    model: str | None = None
+    ollama_host: str | None = None
+    embedder: str = DEFAULT_EMBEDDER
+    reranker: str | None = None
+    chroma_url: str | None = None
+    playbooks: Path | None = None
+    context_tokens: int = 4096
+    reply_tokens: int = 768
+    timeout: int = 180
+    host: str = "127.0.0.1"
+    port: int = 8501
+    allow_cloud: bool = False
+    allow_tracing: bool = False
+
+    @classmethod
+    def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
+        def text(name: str) -> str | None:
+            return env.get(name, "").strip() or None
+
+        def folder(name: str) -> Path | None:
+            value = text(name)
+            return Path(value).expanduser().absolute() if value else None
+
+        def number(name: str, default: int, low: int, high: int) -> int:
+            value = text(name) or str(default)
+            if not value.isdecimal() or not low <= int(value) <= high:
+                raise InvalidInputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+            return int(value)
+
+        def flag(name: str) -> bool:
+            return (text(name) or "").lower() in {"1", "true", "yes", "on"}
+
+        context_tokens = number("KAIRO_CONTEXT_TOKENS", cls.context_tokens, 2048, 262_144)
+        return cls(
+            home=folder("KAIRO_HOME") or platformdirs.user_data_path("kairo", appauthor=False),
+            cache=folder("KAIRO_CACHE") or platformdirs.user_cache_path("kairo", appauthor=False),
+            model=text("KAIRO_MODEL"),
+            ollama_host=text("OLLAMA_HOST"),
+            embedder=text("KAIRO_EMBEDDER") or DEFAULT_EMBEDDER,
+            reranker=text("KAIRO_RERANKER"),
+            chroma_url=text("KAIRO_CHROMA_URL"),
+            playbooks=folder("KAIRO_PLAYBOOKS"),
+            context_tokens=context_tokens,
+            reply_tokens=number("KAIRO_REPLY_TOKENS", cls.reply_tokens, 1, context_tokens // 2),
+            timeout=number("KAIRO_TIMEOUT", cls.timeout, 1, 3600),
+            host=text("KAIRO_HOST") or cls.host,
+            port=number("KAIRO_PORT", cls.port, 1, 65_535),
+            allow_cloud=flag("KAIRO_ALLOW_CLOUD"),
+            allow_tracing=flag("KAIRO_ALLOW_TRACING"),
+        )
