@@ -1,0 +1,56 @@
+"""The many spellings of OLLAMA_HOST, as one URL."""
+
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+from kairo.errors import ModelUnavailableError
+
+DEFAULT_URL = "http://127.0.0.1:11434"
+_PORTS = {"": 11434, "http": 80, "https": 443}
+
+
+def url_of(ollama_host: str) -> str:
+    """Read the value as Ollama's own command does, so that both reach the same server."""
+    text = ollama_host.strip().strip("\"'").strip()
+    scheme, _, rest = text.partition("://") if "://" in text else ("", "", text)
+    scheme = scheme.lower()
+    if rest.isdecimal():
+        rest = f":{rest}"
+    elif isinstance(_ip(rest), ipaddress.IPv6Address):
+        rest = f"[{rest}]"
+    try:
+        parts = urlsplit(f"//{rest}")
+        host = parts.hostname or "127.0.0.1"
+        port = _PORTS[scheme] if parts.port is None else parts.port
+        address = _ip(host)
+        if not port or not text.isprintable() or not (address or _is_host_name(host)):
+            raise ValueError(host)
+    except (KeyError, ValueError):
+        raise ModelUnavailableError(
+            f"OLLAMA_HOST is not an address: {shown(ollama_host)!r}. "
+            "Use host, host:port or http://host:port, or unset it."
+        ) from None
+    if address and address.is_unspecified:
+        # "Every interface" is where the server listens, not somewhere that a client can connect to.
+        host = "127.0.0.1"
+    elif ":" in host:
+        host = f"[{host}]"
+    login = parts.netloc[: parts.netloc.rfind("@") + 1]
+    return f"{scheme or 'http'}://{login}{host}:{port}{parts.path.rstrip('/')}"
+
+
+def shown(url: str) -> str:
+    """The URL without a password, for messages."""
+    return re.sub(r"[^/]*@", "", url)
+
+
+def _is_host_name(host: str) -> bool:
+    return bool(re.fullmatch(r"(\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?", host))
+
+
+def _ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(text)
+    except ValueError:
+        return None

@@ -1,0 +1,101 @@
+"""Lists and downloads the files of a Hugging Face model, carrying on where a download stopped."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from kairo.errors import KairoError, ModelUnavailableError
+from kairo.models.ollama.progress import one_line
+
+_SILENCE_SECONDS = 60
+# Dropped connections in a row that brought no new byte.
+_FRUITLESS_TRIES = 3
+
+
+@dataclass(frozen=True)
+class HubFile:
+    name: str
+    size: int
+    version: str
+    sha256: str | None  # the Hub gives one for large files only
+
+
+@dataclass(frozen=True)
+class Repo:
+    name: str
+
+    def files(self) -> list[HubFile]:
+        """The files at the top of the repository."""
+        from huggingface_hub import HfApi
+        from huggingface_hub.hf_api import RepoFile
+
+        with self._worded():
+            return [
+                HubFile(entry.path, entry.size, entry.blob_id, entry.lfs.sha256 if entry.lfs else None)
+                for entry in HfApi(endpoint=os.environ.get("HF_ENDPOINT")).list_repo_tree(self.name)
+                if isinstance(entry, RepoFile)
+            ]
+
+    def download(self, file: HubFile, target: Path, report: Callable[[int], None]) -> str:
+        """Complete `target` and return its SHA-256.
+
+        `hf_hub_download` would throw a partial file away, and these are gigabytes.
+        """
+        target.touch()
+        fruitless = 0
+        with self._worded():
+            while (before := target.stat().st_size) < file.size:
+                try:
+                    self._append(file, target, report)
+                    if target.stat().st_size <= before:
+                        raise ConnectionError("the download stops short")
+                except Exception as error:
+                    fruitless = 0 if target.stat().st_size > before else fruitless + 1
+                    if fruitless == _FRUITLESS_TRIES or isinstance(error, KairoError):
+                        raise
+        with target.open("rb") as stream:
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        if target.stat().st_size != file.size or file.sha256 not in {None, sha256}:
+            target.unlink()
+            raise ModelUnavailableError(f"{file.name} of {self.name} arrived damaged. Try again.")
+        return sha256
+
+    def _append(self, file: HubFile, target: Path, report: Callable[[int], None]) -> None:
+        from huggingface_hub import get_session, hf_hub_url
+        from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+
+        url = hf_hub_url(self.name, file.name, endpoint=os.environ.get("HF_ENDPOINT"))
+        headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+        if have := target.stat().st_size:
+            headers["Range"] = f"bytes={have}-"
+        with get_session().stream(
+            "GET", url, headers=headers, timeout=_SILENCE_SECONDS, follow_redirects=True
+        ) as response:
+            hf_raise_for_status(response)
+            with target.open("ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as stream:
+                for chunk in response.iter_bytes():
+                    stream.write(chunk)
+                    report(stream.tell())
+
+    @contextmanager
+    def _worded(self) -> Iterator[None]:
+        try:
+            yield
+        except KairoError:
+            raise
+        # The Hub's client has changed its HTTP library, and so its errors, between versions.
+        except Exception as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}:
+                raise ModelUnavailableError(
+                    f"Hugging Face has no open model named {self.name}. Check the name; "
+                    "for a private or gated model, accept its terms and set HF_TOKEN."
+                ) from error
+            raise ModelUnavailableError(
+                f"{self.name} could not be downloaded from Hugging Face ({one_line(error, 120)}). "
+                "Check the internet connection and try again; the download will carry on."
+            ) from error

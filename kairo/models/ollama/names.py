@@ -1,0 +1,91 @@
+"""Model names: as the user writes them, as Ollama knows them, and the one that is remembered."""
+
+import hashlib
+import json
+import re
+import uuid
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from kairo.errors import InvalidInputError, StorageError
+
+DEFAULT_MODEL = "qwen3:4b-instruct"
+FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+QUANTIZATION = "q8_0"
+
+_PART = r"\w[\w.-]{0,95}"
+_HUB_NAME = re.compile(rf"hf:({_PART}/{_PART})", re.ASCII | re.IGNORECASE)
+_OLLAMA_NAME = re.compile(rf"({_PART}(:\d{{1,5}})?/)?({_PART}/)?{_PART}(:{_PART})?", re.ASCII)
+# Hugging Face allows no double hyphen in a name, so it can stand for the slash.
+_IMPORTED = re.compile(rf"kairo/(.+)--(.+):{QUANTIZATION}")
+_LONGEST_OLLAMA_PART = 80
+_CHOICE_FILE = "model.json"
+
+
+@dataclass(frozen=True)
+class ModelName:
+    text: str
+    in_ollama: str
+    repo: str | None = None
+
+    @classmethod
+    def parse(cls, name: str) -> "ModelName":
+        text = name.strip()
+        if (hub := _HUB_NAME.fullmatch(text)) and "--" not in text and ".." not in text:
+            local = hub[1].replace("/", "--")
+            if len(local) > _LONGEST_OLLAMA_PART:
+                local = hashlib.sha256(local.lower().encode()).hexdigest()[:16]
+            return cls(f"hf:{hub[1]}", f"kairo/{local}:{QUANTIZATION}", hub[1])
+        if _OLLAMA_NAME.fullmatch(text) and not text.lower().startswith("hf:"):
+            return cls(text.removesuffix(":latest"), text)
+        raise InvalidInputError(
+            f"{text[:100]!r} is not a model name. Use an Ollama name such as {DEFAULT_MODEL}, "
+            "or hf:<owner>/<repo>."
+        )
+
+    @property
+    def key(self) -> str:
+        return key_of(self.in_ollama)
+
+    @property
+    def is_cloud(self) -> bool:
+        return bool(re.search(r":([\w.-]*-)?cloud$", self.key))
+
+
+def key_of(ollama_name: str) -> str:
+    """Equal for the names that Ollama takes for one model."""
+    name = ollama_name.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return name.removesuffix(":latest")
+
+
+def text_of(ollama_name: str) -> str:
+    """What the user would write for a model that Ollama lists."""
+    imported = _IMPORTED.fullmatch(ollama_name)
+    return f"hf:{imported[1]}/{imported[2]}" if imported else ollama_name.removesuffix(":latest")
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str
+    fallback: bool = False
+
+
+def remembered(home: Path) -> Choice | None:
+    """The saved choice. A damaged file counts as none, since set-up can choose again."""
+    try:
+        saved = json.loads((home / _CHOICE_FILE).read_bytes())
+        return Choice(ModelName.parse(saved["model"]).text, saved.get("fallback") is True)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, InvalidInputError):
+        return None
+
+
+def remember(home: Path, choice: Choice) -> None:
+    draft = home / f".{uuid.uuid4().hex}.tmp"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_text(json.dumps(asdict(choice)), encoding="utf-8")
+        draft.replace(home / _CHOICE_FILE)
+    except OSError as error:
+        raise StorageError(
+            f"The choice of model cannot be saved in {home} ({error.strerror}). Check KAIRO_HOME."
+        ) from error
