@@ -1,0 +1,1 @@
+"""Personas, the prompt and one turn of a conversation."""

@@ -1,0 +1,1 @@
+"""Messages and memories: storing, recalling, learning and forgetting them."""

@@ -1,0 +1,1 @@
+"""The chat model, the embedder, the reranker, and getting Ollama ready."""

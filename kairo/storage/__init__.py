@@ -1,0 +1,1 @@
+"""Banks on disk: SQLite as the record, a job queue, and the vector index."""

@@ -1,0 +1,37 @@
+"""How a feature takes part in a turn without the turn knowing about it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from kairo.chat.personas import Persona
+from kairo.memory.records import Recalled, StoredMessage
+
+
+@dataclass(frozen=True)
+class Turn:
+    message: StoredMessage  # already saved
+    history: tuple[StoredMessage, ...]  # what came before it in the conversation
+    persona: Persona
+    recalled: tuple[Recalled, ...]  # what recall found for this message
+    again: bool = False  # Retry or Regenerate: advisers may have seen this message before
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What an adviser wants for this reply. Text in `answer`, `opening` and `closing` is shown as it is."""
+
+    context: str = (
+        ""  # for the model, at the end of the system message; a change makes it read the history again
+    )
+    answer: str | None = None  # the whole reply, without the model and without asking later advisers
+    opening: str = ""  # before the model's words
+    closing: str = ""  # after them
+    screen: Callable[[Iterator[str]], Iterator[str]] | None = (
+        None  # checks the model's words on their way out
+    )
+    fallback: str | None = None  # stands in for the model's words when Ollama cannot be reached
+    max_tokens: int | None = None
+
+
+# Called once for each reply, in the reply's thread. It must not call the chat model.
+Adviser = Callable[[Turn], Briefing | None]

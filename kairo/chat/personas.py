@@ -1,0 +1,177 @@
+"""Personas: the built-in ones from data/, and those a user writes."""
+
+import functools
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from kairo.errors import InvalidInputError, NotFoundError
+from kairo.memory.secrets import mask_secrets
+from kairo.memory.text import checked_text
+from kairo.paths import DATA_DIR
+from kairo.storage.bank import Bank
+
+DEFAULT_PERSONA = "friendly"
+ROLES = ("chat", "support", "mediator")
+# Every character of a persona is read again whenever the prompt changes.
+MAX_TEXT = 400
+MAX_DIRECTIVES = 8
+MAX_NAME = 40
+
+
+@dataclass(frozen=True)
+class Disposition:
+    empathy: int = 3
+    objectivity: int = 3
+    skepticism: int = 3
+    assertiveness: int = 3
+    patience: int = 3
+
+    def __post_init__(self) -> None:
+        for trait in fields(self):
+            level = getattr(self, trait.name)
+            if type(level) is not int or not 1 <= level <= 5:
+                raise InvalidInputError(
+                    f"{trait.name.capitalize()} must be a whole number from 1 to 5, not {level!r}."
+                )
+
+
+@dataclass(frozen=True)
+class Persona:
+    id: str
+    name: str
+    tone: str
+    icon: str = "💬"
+    description: str = ""
+    mission: str = ""
+    directives: tuple[str, ...] = ()
+    disposition: Disposition = field(default_factory=Disposition)
+    example: tuple[str, ...] = ()
+    temperature: float = 0.4
+    role: str = "chat"
+    built_in: bool = False
+
+    @property
+    def instructions(self) -> str:
+        """What the model is told."""
+        traits = _trait_wording()
+        leanings = [
+            traits[trait]["high" if level > 3 else "low"]
+            for trait, level in asdict(self.disposition).items()
+            if level != 3
+        ]
+        mission = f"Your mission: {self.mission}" if self.mission else ""
+        return " ".join(
+            part for part in ("Your name is KAIRO.", self.tone, mission, *self.directives, *leanings) if part
+        )
+
+
+class Personas:
+    """The personas that one user can choose from."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+
+    def all(self) -> list[Persona]:
+        return [*_built_in(), *(_persona(key, spec) for key, spec in self._own().items())]
+
+    def get(self, name: str) -> Persona:
+        personas = self.all()
+        for persona in personas:
+            if persona.id == _key(name):
+                return persona
+        raise NotFoundError(
+            f"There is no persona {name!r}. Choose from: {', '.join(p.id for p in personas)}."
+        )
+
+    @property
+    def current(self) -> Persona:
+        """The one last used."""
+        known = {persona.id: persona for persona in self.all()}
+        return known.get(self._bank.preference("persona")) or known[DEFAULT_PERSONA]
+
+    def choose(self, name: str) -> Persona:
+        persona = self.get(name)
+        if self._bank.preference("persona") != persona.id:
+            self._bank.set_preference("persona", persona.id)
+        return persona
+
+    def save(
+        self,
+        name: str,
+        tone: str,
+        *,
+        mission: str = "",
+        directives: Sequence[str] = (),
+        disposition: Disposition | None = None,
+        role: str = "chat",
+    ) -> Persona:
+        """Create one of the user's own personas, or replace the one of this name."""
+        name = " ".join(checked_text(name, MAX_NAME, "persona's name").split())
+        if any(persona.id == _key(name) for persona in _built_in()):
+            raise InvalidInputError(f"{name} is a built-in persona. Choose another name.")
+        spec = {
+            "name": name,
+            "tone": mask_secrets(tone.strip()),
+            "mission": mask_secrets(mission.strip()),
+            "directives": [mask_secrets(line.strip()) for line in directives if line.strip()],
+            "disposition": asdict(disposition or Disposition()),
+            "role": role,
+        }
+        persona = _persona(_key(name), spec)
+        with self._bank.db.transaction():
+            self._bank.set_preference("personas", self._own() | {persona.id: spec})
+        return persona
+
+    def delete(self, name: str) -> None:
+        persona = self.get(name)
+        if persona.built_in:
+            raise InvalidInputError(f"{persona.name} is a built-in persona and cannot be deleted.")
+        with self._bank.db.transaction():
+            self._bank.set_preference(
+                "personas", {key: spec for key, spec in self._own().items() if key != persona.id}
+            )
+
+    def _own(self) -> dict[str, Any]:
+        return dict(self._bank.preference("personas", {}))
+
+
+def _key(name: str) -> str:
+    return "-".join(str(name).casefold().split())
+
+
+def _persona(key: str, spec: Mapping[str, Any]) -> Persona:
+    parts = {name: tuple(spec.get(name, ())) for name in ("directives", "example")}
+    persona = Persona(
+        **{**spec, **parts, "id": key, "disposition": Disposition(**spec.get("disposition", {}))}
+    )
+    checked_text(persona.tone, MAX_TEXT, "tone")
+    if persona.mission:
+        checked_text(persona.mission, MAX_TEXT, "mission")
+    for directive in persona.directives:
+        checked_text(directive, MAX_TEXT // 2, "directive")
+    if len(persona.directives) > MAX_DIRECTIVES:
+        raise InvalidInputError(f"A persona can have at most {MAX_DIRECTIVES} directives.")
+    if persona.role not in ROLES:
+        raise InvalidInputError(f"A persona's role is one of {', '.join(ROLES)}, not {persona.role!r}.")
+    if len(persona.example) not in (0, 2) or not 0 <= persona.temperature <= 1.5:
+        raise InvalidInputError(
+            "A persona needs a temperature from 0 to 1.5, and an example of two lines or none."
+        )
+    return persona
+
+
+@functools.cache
+def _built_in() -> tuple[Persona, ...]:
+    path = DATA_DIR / "personas.toml"
+    try:
+        specs = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tuple(_persona(key, {**spec, "built_in": True}) for key, spec in specs.items())
+    except (tomllib.TOMLDecodeError, TypeError, InvalidInputError) as error:
+        raise InvalidInputError(f"{path} is not valid: {error}") from error
+
+
+@functools.cache
+def _trait_wording() -> dict[str, dict[str, str]]:
+    return tomllib.loads((DATA_DIR / "dispositions.toml").read_text(encoding="utf-8-sig"))

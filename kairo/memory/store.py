@@ -1,0 +1,239 @@
+"""Memories, their sources and their history."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from kairo.errors import NotFoundError
+from kairo.memory.entities import entity_key, find_entities
+from kairo.memory.index import SearchIndex
+from kairo.memory.records import Change, Kind, Memory, Slot, Source, Status, StoredMessage
+from kairo.memory.secrets import mask_secrets
+from kairo.memory.slots import attributes, read_slot
+from kairo.memory.text import checked_text, moment
+from kairo.storage.database import json_list, new_id
+
+MAX_MEMORY = 1_000
+# Each repeat closes this share of the gap to certainty.
+REPEAT_GAIN = 0.4
+
+_SELECT = """
+SELECT *,
+    (SELECT group_concat(message) FROM
+        (SELECT message FROM memory_sources WHERE memory = memories.id ORDER BY rowid)) AS sources,
+    (SELECT count(*) FROM reply_context WHERE record = memories.id) AS uses
+FROM memories WHERE {} ORDER BY julianday(said_at), rowid
+"""
+_STATUS_ACTIONS = {Status.ACTIVE: "restored", Status.SUPERSEDED: "superseded", Status.ARCHIVED: "archived"}
+
+
+class MemoryStore:
+    """Every change is indexed and written to the memory's history. None decides anything."""
+
+    def __init__(self, index: SearchIndex) -> None:
+        self.index = index
+        self.bank = index.bank
+        self._db = index.bank.db
+
+    def add(
+        self,
+        text: str,
+        *,
+        kind: Kind = Kind.SEMANTIC,
+        confidence: float = 0.8,
+        sources: Sequence[StoredMessage] = (),
+        said_at: datetime | None = None,
+        happened_at: datetime | None = None,
+        valid_from: datetime | None = None,
+        slot: Slot | None = None,
+    ) -> Memory:
+        """Store a memory. Its time and speaker are those of its last source."""
+        text = mask_secrets(checked_text(text, MAX_MEMORY, "memory"))
+        last = sources[-1] if sources else None
+        said = moment(said_at or (last.at if last else None))
+        memory_id = new_id()
+        with self._db.transaction():
+            self._db.run(
+                "INSERT INTO memories (id, text, kind, status, confidence, said_at, confirmed_at, speaker,"
+                " happened_at, valid_from) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(memory_id, text, kind, Status.ACTIVE, confidence, _iso(said), _iso(said)),
+                *(last.speaker if last else None, _iso(happened_at), _iso(valid_from or said)),
+            )
+            self._db.run_many(
+                "INSERT OR IGNORE INTO memory_sources VALUES (?, ?)",
+                [(memory_id, source.id) for source in sources],
+            )
+            self._record(memory_id, "learned" if last else "added", said, message=last.id if last else None)
+            return self._set_text(memory_id, text, slot)
+
+    def get(self, memory_id: str) -> Memory:
+        for memory in self.select("id = ?", memory_id):
+            return memory
+        raise NotFoundError(f"There is no memory {memory_id!r}.")
+
+    def get_many(self, memory_ids: Iterable[str]) -> list[Memory]:
+        return self.select("id IN (SELECT value FROM json_each(?))", json_list(memory_ids))
+
+    def all(self, status: Status | None = None) -> list[Memory]:
+        return self.select("status = coalesce(?, status)", status)
+
+    def from_message(self, message_id: str) -> list[Memory]:
+        return self.select("id IN (SELECT memory FROM memory_sources WHERE message = ?)", message_id)
+
+    def with_entities(self, entities: Iterable[str]) -> list[Memory]:
+        return self.select(
+            "id IN (SELECT record FROM search_entities JOIN search_items ON search_items.id = item"
+            " WHERE source = 'memory' AND entity IN (SELECT value FROM json_each(?)))",
+            json_list(map(entity_key, entities)),
+        )
+
+    def select(self, condition: str, *parameters: object) -> list[Memory]:
+        """Memories that meet an SQL condition, the earliest said first."""
+        return [_memory(row) for row in self._db.rows(_SELECT.format(condition), *parameters)]
+
+    def count(self, status: Status | None = None) -> int:
+        return int(self._db.value("SELECT count(*) FROM memories WHERE status = coalesce(?, status)", status))
+
+    def history(self, memory_id: str) -> list[Change]:
+        rows = self._db.rows("SELECT * FROM memory_changes WHERE memory = ? ORDER BY rowid", memory_id)
+        return [
+            Change(
+                memory_id,
+                datetime.fromisoformat(row["at"]),
+                row["action"],
+                row["previous_text"],
+                row["message"],
+            )
+            for row in rows
+        ]
+
+    def strengthen(self, memory_id: str, source: StoredMessage | None = None) -> Memory:
+        """Note that the memory was said again, or confirmed. One message counts once."""
+        with self._db.transaction():
+            memory = self.get(memory_id)
+            if source and source.id in memory.sources:
+                return memory
+            at = moment(source.at if source else None)
+            if source:
+                self._db.run("INSERT INTO memory_sources VALUES (?, ?)", memory_id, source.id)
+            self._db.run(
+                "UPDATE memories SET confidence = confidence + (1 - confidence) * ?, confirmed_at = ? WHERE id = ?",
+                *(REPEAT_GAIN, _iso(max(at, memory.confirmed_at)), memory_id),
+            )
+            self._record(memory_id, "strengthened", at, message=source.id if source else None)
+            return self.get(memory_id)
+
+    def edit(self, memory_id: str, text: str, *, kind: Kind | None = None, record: bool = True) -> Memory:
+        """Reword a memory. With `record` off, the old wording is not kept in its history."""
+        text = mask_secrets(checked_text(text, MAX_MEMORY, "memory"))
+        with self._db.transaction():
+            memory = self.get(memory_id)
+            self._db.run("UPDATE memories SET kind = coalesce(?, kind) WHERE id = ?", kind, memory_id)
+            if record and text != memory.text:
+                self._record(memory_id, "edited", moment(), previous_text=memory.text)
+            return self._set_text(memory_id, text, None)
+
+    def set_status(
+        self, memory_id: str, status: Status, *, until: datetime | None = None, message: str | None = None
+    ) -> Memory:
+        """`until` is when a superseded memory stopped holding; `message` is what caused the change."""
+        with self._db.transaction():
+            if self.get(memory_id).status != status:
+                ended = _iso(moment(until)) if status == Status.SUPERSEDED else None
+                self._db.run(
+                    "UPDATE memories SET status = ?, valid_until = ? WHERE id = ?", status, ended, memory_id
+                )
+                self._record(memory_id, _STATUS_ACTIONS[status], moment(), message=message)
+            return self.get(memory_id)
+
+    def set_pinned(self, memory_id: str, pinned: bool) -> Memory:
+        with self._db.transaction():
+            if self.get(memory_id).pinned != pinned:
+                self._db.run("UPDATE memories SET pinned = ? WHERE id = ?", pinned, memory_id)
+                self._record(memory_id, "pinned" if pinned else "unpinned", moment())
+            return self.get(memory_id)
+
+    def remove_source(self, memory_id: str, message_id: str) -> None:
+        """Take back one repeat."""
+        with self._db.transaction():
+            if self._db.run(
+                "DELETE FROM memory_sources WHERE memory = ? AND message = ?", memory_id, message_id
+            ).rowcount:
+                self._db.run(
+                    "UPDATE memories SET confidence = max(0, (confidence - ?) / (1 - ?)) WHERE id = ?",
+                    *(REPEAT_GAIN, REPEAT_GAIN, memory_id),
+                )
+                self._db.run(
+                    "DELETE FROM memory_changes WHERE memory = ? AND message = ?", memory_id, message_id
+                )
+
+    def delete(self, memory_id: str) -> None:
+        """Remove the memory's own rows. Forgetting also removes everything that repeats it."""
+        with self._db.transaction():
+            self.index.remove(Source.MEMORY, [memory_id])
+            self._db.run("DELETE FROM reply_context WHERE record = ?", memory_id)
+            self._db.run("DELETE FROM memories WHERE id = ?", memory_id)
+
+    def reindex(self, memory: Memory) -> None:
+        attribute = attributes().get(memory.slot.attribute or "")
+        self.index.remove(Source.MEMORY, [memory.id])
+        self.index.add(
+            *(Source.MEMORY, memory.id, memory.text, memory.said_at),
+            speaker=memory.speaker,
+            happened_at=memory.happened_at,
+            also=attribute.asked_as if attribute else "",
+        )
+
+    def _set_text(self, memory_id: str, text: str, slot: Slot | None) -> Memory:
+        slot = slot or read_slot(text)
+        self._db.run(
+            "UPDATE memories SET text = ?, subject = ?, attribute = ?, value = ?, polarity = ?, entities = ? WHERE id = ?",
+            *(text, slot.subject, slot.attribute, slot.value, slot.polarity),
+            *(json.dumps(find_entities(text), ensure_ascii=False), memory_id),
+        )
+        memory = self.get(memory_id)
+        self.reindex(memory)
+        return memory
+
+    def _record(
+        self,
+        memory_id: str,
+        action: str,
+        at: datetime,
+        previous_text: str | None = None,
+        message: str | None = None,
+    ) -> None:
+        self._db.run(
+            "INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?)",
+            *(new_id(), memory_id, _iso(at), action, previous_text, message),
+        )
+
+
+def _iso(at: datetime | None) -> str | None:
+    return at.isoformat() if at else None
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+def _memory(row: sqlite3.Row) -> Memory:
+    return Memory(
+        id=row["id"],
+        text=row["text"],
+        kind=Kind(row["kind"]),
+        status=Status(row["status"]),
+        confidence=row["confidence"],
+        said_at=datetime.fromisoformat(row["said_at"]),
+        confirmed_at=datetime.fromisoformat(row["confirmed_at"]),
+        slot=Slot(row["subject"], row["attribute"], row["value"], row["polarity"]),
+        speaker=row["speaker"],
+        entities=tuple(json.loads(row["entities"])),
+        sources=tuple(row["sources"].split(",")) if row["sources"] else (),
+        happened_at=_time(row["happened_at"]),
+        valid_from=_time(row["valid_from"]),
+        valid_until=_time(row["valid_until"]),
+        pinned=bool(row["pinned"]),
+        uses=row["uses"],
+    )

@@ -1,0 +1,138 @@
+"""The durable queue of a bank's background work."""
+
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kairo.errors import CancelledError, KairoError, ModelUnavailableError, StorageError
+from kairo.storage.database import Database, json_list
+
+log = logging.getLogger(__name__)
+
+MAX_FAILURES = 3
+
+Handler = Callable[[str], None]
+
+
+class Priority(IntEnum):
+    """Lower runs first."""
+
+    LIVE = 0  # learning from the conversation in progress
+    SOON = 1  # what follows from it: summaries, debates
+    BACKLOG = 2  # imported history; the user can pause it
+    IDLE = 3  # whole-bank upkeep
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    kind: str
+    subject: str
+    priority: int
+    failures: int
+    error: str | None
+
+    @property
+    def failed(self) -> bool:
+        return self.failures >= MAX_FAILURES
+
+
+class JobQueue:
+    """A job's row stays until its handler has finished, so a handler must be safe to run twice.
+
+    The lease on a bank's jobs is a file lock. It keeps them in order across processes, and the
+    operating system ends it the moment its holder dies.
+    """
+
+    def __init__(self, database: Database, lease: Path) -> None:
+        self._db = database
+        self._lease = lease
+
+    def add(self, kind: str, subject: str = "", priority: Priority = Priority.SOON) -> None:
+        # Replacing gives the row a new id, so a job added again while it runs is run once more.
+        self._db.run("REPLACE INTO jobs (kind, subject, priority) VALUES (?, ?, ?)", kind, subject, priority)
+
+    def get(self, kind: str, subject: str = "") -> Job | None:
+        row = self._db.row("SELECT * FROM jobs WHERE kind = ? AND subject = ?", kind, subject)
+        return Job(**row) if row else None
+
+    def waiting(self, kind: str | None = None, priority: Priority | None = None) -> int:
+        return int(
+            self._db.value(
+                "SELECT count(*) FROM jobs WHERE failures < ? AND kind = coalesce(?, kind)"
+                " AND priority = coalesce(?, priority)",
+                *(MAX_FAILURES, kind, priority),
+            )
+        )
+
+    def failed(self) -> list[Job]:
+        return [Job(**row) for row in self._db.rows("SELECT * FROM jobs WHERE failures >= ?", MAX_FAILURES)]
+
+    def retry_failed(self) -> None:
+        self._db.run("UPDATE jobs SET failures = 0, error = NULL WHERE failures >= ?", MAX_FAILURES)
+
+    @property
+    def paused(self) -> bool:
+        """Whether the backlog is held. Live learning goes on."""
+        return self._db.value("SELECT 1 FROM preferences WHERE key = 'backlog_paused'") is not None
+
+    def pause(self) -> None:
+        self._db.run("REPLACE INTO preferences VALUES ('backlog_paused', 'true')")
+
+    def resume(self) -> None:
+        self._db.run("DELETE FROM preferences WHERE key = 'backlog_paused'")
+
+    def next(self, kinds: Collection[str], up_to: Priority = Priority.IDLE) -> Job | None:
+        row = self._db.row(
+            "SELECT * FROM jobs WHERE failures < ? AND priority <= ? AND priority != ?"
+            " AND kind IN (SELECT value FROM json_each(?)) ORDER BY priority, id LIMIT 1",
+            *(MAX_FAILURES, up_to, Priority.BACKLOG if self.paused else -1, json_list(kinds)),
+        )
+        return Job(**row) if row else None
+
+    @contextmanager
+    def lease(self, *, wait: bool = True) -> Iterator[bool]:
+        """Hold the right to run this bank's jobs. Yields False when another has it and `wait` is off."""
+        lock = FileLock(self._lease)
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def run_next(
+        self, handlers: Mapping[str, Handler], up_to: Priority = Priority.IDLE, *, wait: bool = True
+    ) -> Job | None:
+        """Run the most urgent job, and return it; None when there is none to take."""
+        if self.next(handlers, up_to) is None:
+            return None
+        with self.lease(wait=wait) as held:
+            job = self.next(handlers, up_to) if held else None
+            if job:
+                self.run(job, handlers[job.kind])
+            return job
+
+    def run(self, job: Job, handler: Handler) -> None:
+        """Run one job under the lease. A fault that is not the job's own is raised and not counted."""
+        try:
+            handler(job.subject)
+        except (CancelledError, ModelUnavailableError, StorageError):
+            raise
+        except Exception as error:
+            if isinstance(error, KairoError):
+                reason = str(error)
+            else:
+                log.exception("A %s job crashed", job.kind)
+                reason = f"KAIRO hit an internal error ({type(error).__name__})."
+            self._db.run("UPDATE jobs SET failures = failures + 1, error = ? WHERE id = ?", reason, job.id)
+        else:
+            self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
