@@ -1,0 +1,54 @@
+"""Give an English clause the subject that its writer left out or put as "he" or "she"."""
+
+import re
+
+from kairo.memory.learning.language import english
+
+_ADVERBS = r"(?:<adverb> )*"
+_NOT_A_GERUND = r"(?:morning|evening|nothing|something|everything|anything|spring|during|thing|wedding|meeting|interesting|amazing)\b"
+# What to put before a clause that begins in each of these ways.
+_DROPPED = (
+    ("I've", rf"{_ADVERBS}(?:been|gone|given|taken|done|become)\b"),
+    ("I was", r"(?:born|raised|diagnosed|promoted|laid off|made redundant)\b"),
+    ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?:allergic|vegan|vegetarian|pescatarian|pregnant|single|married|divorced|engaged|retired|based|originally|off to|back (?:in|on|to|at)|lactose|\d+ (?:years old|weeks pregnant))\b"),
+    ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?!{_NOT_A_GERUND})\w{{2,}}ing (?!of\b)"),
+    ("I", rf"{_ADVERBS}(?:<past>|(?!need|\w+eed\b)\w{{2,}}ed|am|used to|no longer \w+|can't \w+|haven't|didn't) "),
+    ("I", rf"{_ADVERBS}(?:love|hate|prefer|live|work (?:as|at|for|in|from)|have (?!an? (?:\w+ )?(?:day|look|night|one|weekend|go)\b)(?:an?|\d+|<number>)|don't (?:eat|drink|like|have|own|drive|smoke|live|work))\b"),
+)  # fmt: skip
+_FINITE = r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I)\b"
+_BEING = r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )(?:[\w-]+ ){0,2}?(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])(?! (?:<pet>|<person>)\b)"
+_NAMED = r"(?:'s name is| is called| is named| called| named|,)? (?P<name>(?-i:(?!I\b)[A-Z][^\W\d_]+))"
+
+
+def with_subject(text: str) -> str | None:
+    """ "Moved house" as "I moved house", or None when `text` does not begin with the user's own verb."""
+    find = english().regex
+    if find(_FINITE).search(text) and not re.match(r"\w+ (?:out|that) ", text):
+        return None
+    for subject, opening in _DROPPED:
+        if find(opening).match(text):
+            return f"{subject} {text[0].lower()}{text[1:]}"
+    return None
+
+
+def with_referent(text: str, before: str) -> str | None:
+    """ "She is a vet" as "My sister Ana is a vet", when `before` names exactly one such person or pet."""
+    pronoun = re.match(r"(?:(she|he)(?:'s)?|(her|his))(?= )", text, re.IGNORECASE)
+    if not pronoun:
+        return None
+    language = english()
+    other_sex = language.words("male" if (pronoun[1] or pronoun[2]).lower() in ("she", "her") else "female")
+    names: dict[str, str] = {}
+    for match in language.regex(f"{_BEING}(?:{_NAMED})?").finditer(before):
+        noun = match["noun"].lower()
+        if noun not in other_sex and not re.search(r"(?:[^s]s|children)$", noun):
+            names[noun] = match["name"] or names.get(noun, "")
+    if len(names) != 1:
+        return None
+    ((noun, name),) = names.items()
+    rest = text[pronoun.end() :]
+    if pronoun[2]:
+        return f"My {noun}'s{rest}"
+    if pronoun[0].endswith("'s"):
+        rest = (" has" if re.match(r" (?:just )?(?:got|been|had|moved|started)\b", rest) else " is") + rest
+    return f"My {noun} {name}".strip() + rest
