@@ -29,6 +29,7 @@ class Basis(StrEnum):
     CLIPPED = "clipped"  # "moved house last week"
     MENTIONED = "mentioned"  # "... for my six-year-old son?"
     INSTRUCTION = "instruction"  # "Always answer in metric."
+    COMMANDED = "commanded"  # "Remember that ..."
     IMPERSONAL = "impersonal"  # "Rent went up to 760."
     DOUBTFUL = "doubtful"  # a statement with no sign that it concerns the user
 

@@ -21,6 +21,8 @@ class Language:
         self.code = code
         self.spaced = code not in dict(_SCRIPTS)
         self.spellings = table.get("spellings", {})
+        self.synonyms = table.get("synonyms", {})
+        self.contractions = table.get("contractions", {})
         self._words = {name: frozenset(text.split()) for name, text in table.get("words", {}).items()}
         self._patterns = table.get("patterns", {})
         self._compiled: dict[str, re.Pattern[str]] = {}

@@ -55,3 +55,8 @@ def as_sentence(text: str) -> str:
     if first.islower():
         text = text[:1].upper() + text[1:]
     return text + ("。" if re.search("[\u3040-\u9fff]$", text) else ".")
+
+
+def spelt_out(text: str, language: Language) -> list[str]:
+    """The words of `text`, with contractions in full."""
+    return [part for word in tokens(text) for part in language.contractions.get(word, word).split()]
