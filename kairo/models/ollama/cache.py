@@ -15,7 +15,7 @@ from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import conda
 from kairo.models.ollama.progress import Task, one_line, size_text
 
-# conda-forge's build unpacks to about this, packages and index included.
+# Installing peaks at about 160 MB with the packages and their index; the rest is room for newer builds.
 _PROGRAM_BYTES = 400_000_000
 _TURN_POLL_SECONDS = 0.2
 
@@ -48,7 +48,10 @@ class Cache:
             Program(path, self.store, is_ours=True) if path and (prefix / conda.COMPLETE).exists() else None
         )
 
-    def install(self, task: Task) -> Program:
+    def provide_program(self, task: Task) -> Program:
+        return self.program() or self._install(task)
+
+    def _install(self, task: Task) -> Program:
         with self.turn(task):
             if program := self.program():
                 return program
@@ -112,6 +115,8 @@ class Cache:
         for blob in (self.store / "blobs").glob("sha256-*"):
             if "partial" not in blob.name and blob.name.replace("-", ":") not in manifests:
                 blob.unlink(missing_ok=True)
+        for abandoned in self.store.glob("ollama-safetensors*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
 
 
 def stored_names(store: Path) -> list[str]:
@@ -136,6 +141,6 @@ def require_space(folder: Path, needed: float, what: str) -> None:
     free = shutil.disk_usage(nearest_existing(folder)).free
     if free < needed:
         raise NoSpaceError(
-            f"Setting up {what} needs {size_text(needed)} of disk space, and {folder} has "
-            f"{size_text(free)}. Free some space, or set KAIRO_CACHE to another disk."
+            f"Setting up {what} needs {size_text(needed)} of disk space, and only "
+            f"{size_text(free)} is free. Free some space, or set KAIRO_CACHE to another disk."
         )

@@ -43,6 +43,7 @@ class Installed:
 @dataclass(frozen=True)
 class Client:
     url: str
+    fix: str = "Start it with `ollama serve`, or correct or unset OLLAMA_HOST, then try again."
 
     def version(self) -> str:
         with self._request("GET", "version", _PROBE_SECONDS) as response:
@@ -120,10 +121,7 @@ class Client:
             ) from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = " (its certificate is not trusted)" if "CERTIFICATE" in str(error) else ""
-            raise ModelUnavailableError(
-                f"Ollama is not answering at {where}{cause}. "
-                "Start it with `ollama serve`, or correct or unset OLLAMA_HOST, then try again."
-            ) from error
+            raise ModelUnavailableError(f"Ollama is not answering at {where}{cause}. {self.fix}") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise RefusedError(self.url, "its answer is not in Ollama's format") from error
 

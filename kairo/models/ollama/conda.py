@@ -41,7 +41,8 @@ async def _install(prefix: Path, downloads: Path) -> None:
             print(sum(received), size, flush=True)
 
     print(0, size, flush=True)
-    await install(records, prefix, downloads / "packages", client=client, reporter=Reporter())
+    reporter = Reporter()  # type: ignore[abstract]  # The other callbacks are optional.
+    await install(records, prefix, downloads / "packages", client=client, reporter=reporter)
 
 
 def main(folder: Path) -> None:

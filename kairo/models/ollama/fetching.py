@@ -28,13 +28,6 @@ class PullError(ModelUnavailableError):
         )
 
 
-def cloud_refusal(name: str) -> str:
-    return (
-        f"{name} runs in Ollama's cloud, so your messages would leave this machine. "
-        "Choose a local model, or set KAIRO_ALLOW_CLOUD=1."
-    )
-
-
 def fetch(model: ModelName, server: Server, cache: Cache, task: Task) -> None:
     # Ollama merges pulls of one model itself; in our store they wait, since an import ends with a sweep.
     with cache.turn(task) if model.repo or server.uses_our_store else nullcontext():

@@ -11,6 +11,9 @@ from pathlib import Path
 from kairo.errors import KairoError, ModelUnavailableError
 from kairo.models.ollama.progress import one_line
 
+# The Hub's client reads this when it is imported; otherwise it reports which tools are running here.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 _SILENCE_SECONDS = 60
 # Dropped connections in a row that brought no new byte.
 _FRUITLESS_TRIES = 3
@@ -33,10 +36,13 @@ class Repo:
         from huggingface_hub import HfApi
         from huggingface_hub.hf_api import RepoFile
 
+        api = HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
         with self._worded():
+            # The listing has no timeout and retries for half a minute; this fails at once when offline.
+            api.model_info(self.name, timeout=_SILENCE_SECONDS)
             return [
                 HubFile(entry.path, entry.size, entry.blob_id, entry.lfs.sha256 if entry.lfs else None)
-                for entry in HfApi(endpoint=os.environ.get("HF_ENDPOINT")).list_repo_tree(self.name)
+                for entry in api.list_repo_tree(self.name)
                 if isinstance(entry, RepoFile)
             ]
 
@@ -65,17 +71,18 @@ class Repo:
         return sha256
 
     def _append(self, file: HubFile, target: Path, report: Callable[[int], None]) -> None:
-        from huggingface_hub import get_session, hf_hub_url
-        from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+        from huggingface_hub import get_session, get_token, hf_hub_url
 
         url = hf_hub_url(self.name, file.name, endpoint=os.environ.get("HF_ENDPOINT"))
-        headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+        headers = {"Accept-Encoding": "identity"}
+        if token := get_token():
+            headers["Authorization"] = f"Bearer {token}"
         if have := target.stat().st_size:
             headers["Range"] = f"bytes={have}-"
         with get_session().stream(
             "GET", url, headers=headers, timeout=_SILENCE_SECONDS, follow_redirects=True
         ) as response:
-            hf_raise_for_status(response)
+            response.raise_for_status()
             with target.open("ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as stream:
                 for chunk in response.iter_bytes():
                     stream.write(chunk)

@@ -27,7 +27,7 @@ _SUPPORT_FILES = {
     "tokenizer.model",
     "tokenizer_config.json",
 }
-# At its peak the store holds the weights, two 16-bit copies and the start of the 8-bit one.
+# At its peak the store holds the weights and their converted copies: 3.07 times for the 135M model.
 _PEAK_TIMES_WEIGHTS = 3.2
 _CHUNK_BYTES = 1 << 20
 
@@ -37,45 +37,70 @@ def import_model(model: ModelName, repo: Repo, server: Server, cache: Cache, tas
     client, title = server.client, repo.name.partition("/")[2]
     folder = cache.folder / "downloads" / repo.name.replace("/", "--").lower()
     folder.mkdir(parents=True, exist_ok=True)
+
+    def clear_up() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        if server.uses_our_store:
+            cache.sweep()
+
     with task.step(f"Downloading {title}") as advance:
         listed = repo.files()
         files = _needed(repo, listed)
         # Before the gigabytes, so that a model that cannot be used is refused at once.
         chat_format = _chat_format(repo, listed, folder)
-        digests = {file.name: file.sha256 for file in files if file.sha256 and client.has_blob(file.sha256)}
-        missing = [file for file in files if file.name not in digests]
-        size = sum(file.size for file in files)
-        arrived = size - sum(file.size for file in missing)
-        in_hand = arrived + sum(path.stat().st_size for path in folder.iterdir())
-        require_space(
-            cache.folder, size * (_PEAK_TIMES_WEIGHTS if server.uses_our_store else 1) - in_hand, title
-        )
-        for file in missing:
-            digests[file.name] = repo.download(file, _place(folder, file), _from(arrived, size, advance))
-            arrived += file.size
-        advance(size, size)
+        digests = _download(repo, files, folder, server, advance)
     try:
-        with task.step(f"Copying {title} into Ollama", size) as advance:
-            _send(client, [(_place(folder, file), digests[file.name]) for file in missing], advance)
-        shutil.rmtree(folder)
-        recipe = {
-            "model": model.in_ollama,
-            "files": {name: f"sha256:{digest}" for name, digest in digests.items()},
-            "template": chat_format.template,
-            "parameters": {"stop": chat_format.stop},
-            "quantize": QUANTIZATION,
-        }
+        with task.step(f"Copying {title} into Ollama") as advance:
+            _send(client, {digests[file.name]: _place(folder, file) for file in files}, advance)
+        if server.uses_our_store:
+            # Makes room for the conversion. Another server would lose its copy if it restarted.
+            shutil.rmtree(folder)
         with task.step(f"Converting {title}") as advance:
-            for event in client.create(recipe):
+            for event in client.create(_recipe(model, digests, chat_format)):
                 task.check()
                 if event.get("total"):
                     advance(event.get("completed", 0), event["total"])
     except RefusedError as error:
+        if "no space" in error.reason:
+            fix = "Free some disk space and try again"
+        else:
+            fix = "Update Ollama, or choose another model"
+            clear_up()
         raise ModelUnavailableError(
-            f"Ollama could not import {repo.name} ({error.reason}). Update Ollama, or choose another model."
+            f"Ollama could not import {repo.name} ({error.reason}). {fix}."
         ) from error
-    if server.uses_our_store:
-        cache.sweep()
+    clear_up()
+
+
+def _download(
+    repo: Repo, files: list[HubFile], folder: Path, server: Server, advance: Advance
+) -> dict[str, str]:
+    """Fetch the files that the server lacks, and return the SHA-256 of each by name."""
+    digests = {
+        file.name: file.sha256 for file in files if file.sha256 and server.client.has_blob(file.sha256)
+    }
+    missing = [file for file in files if file.name not in digests]
+    size = sum(file.size for file in files)
+    arrived = size - sum(file.size for file in missing)
+    in_hand = arrived + sum(path.stat().st_size for path in folder.iterdir())
+    require_space(folder, size * (_PEAK_TIMES_WEIGHTS if server.uses_our_store else 1) - in_hand, repo.name)
+    advance(arrived, size)
+    for file in missing:
+        digests[file.name] = repo.download(file, _place(folder, file), _from(arrived, size, advance))
+        arrived += file.size
+    return digests
+
+
+def _recipe(
+    model: ModelName, digests: dict[str, str], chat_format: templates.ChatFormat
+) -> dict[str, object]:
+    return {
+        "model": model.in_ollama,
+        "files": {name: f"sha256:{digest}" for name, digest in digests.items()},
+        "template": chat_format.template,
+        "parameters": {"stop": chat_format.stop},
+        "quantize": QUANTIZATION,
+    }
 
 
 def _needed(repo: Repo, listed: list[HubFile]) -> list[HubFile]:
@@ -125,13 +150,11 @@ def _from(start: int, total: int, advance: Advance) -> Callable[[int], None]:
     return lambda done: advance(start + done, total)
 
 
-def _send(client: Client, files: list[tuple[Path, str]], advance: Advance) -> None:
-    total, sent = sum(path.stat().st_size for path, _ in files), 0
-    for path, sha256 in files:
-        size = path.stat().st_size
-        # Ollama answers at once for a file that it has, which would break the upload.
-        if not client.has_blob(sha256):
-            client.send_blob(sha256, size, _chunks(path, _from(sent, total, advance)))
+def _send(client: Client, files: dict[str, Path], advance: Advance) -> None:
+    sizes = {sha256: path.stat().st_size for sha256, path in files.items() if not client.has_blob(sha256)}
+    sent = 0
+    for sha256, size in sizes.items():
+        client.send_blob(sha256, size, _chunks(files[sha256], _from(sent, sum(sizes.values()), advance)))
         sent += size
 
 

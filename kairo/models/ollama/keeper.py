@@ -55,7 +55,7 @@ def keep(folder: Path, program: str) -> None:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     server = subprocess.Popen([program, "serve"], env=os.environ | {"OLLAMA_HOST": address})
     try:
-        record = {"url": f"http://{address}", "pid": server.pid, "program": program}
+        record = {"url": f"http://{address}", "program": program}
         (folder / RECORD).write_text(json.dumps(record), encoding="utf-8")
         while server.poll() is None and not told_to_stop.wait(_POLL_SECONDS):
             with suppress(Timeout), FileLock(folder / GATE, timeout=0):

@@ -7,17 +7,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from kairo.errors import InvalidInputError, KairoError, ModelUnavailableError, StorageError
-from kairo.models.ollama import address
-from kairo.models.ollama.fetching import PullError, cloud_refusal, fetch
+from kairo.models.ollama import address, vetting
+from kairo.models.ollama.fetching import PullError, fetch
 from kairo.models.ollama.names import (
     DEFAULT_MODEL,
     FALLBACK_MODEL,
     Choice,
     ModelName,
-    key_of,
+    first_choice,
     remember,
-    remembered,
     text_of,
+    wanted,
 )
 from kairo.models.ollama.progress import Progress, SetupState, Task, one_line
 from kairo.models.ollama.server import Server, Servers
@@ -109,17 +109,15 @@ class Ollama:
     def health(self) -> str | None:
         """None when a chat could be sent now, else what is wrong. Starts and installs nothing."""
         try:
-            server = self._servers.running()
-            if server is None:
-                return "Ollama is not running. Send a message or run `kairo`, and KAIRO will start it."
-            installed = server.client.installed()
-            model = self._allowed(wanted(self._choice, set(installed)))
-            if model.key not in installed:
-                return missing_line(model)
-            self._vet(model, server, installed[model.key].is_remote)
+            if server := self._servers.running():
+                vetting.ready_model(self._choice, server.client, self._settings)
+                return None
+            problem = "Ollama is not running. Send a message or run `kairo`, and KAIRO will start it."
         except KairoError as error:
-            return str(error)
-        return None
+            problem = str(error)
+        # So that the next message, or Retry, repairs it.
+        self.invalidate()
+        return problem
 
     def models(self) -> list[str]:
         """The installed models that can chat, named as `choose` takes them. Starts no server."""
@@ -185,7 +183,7 @@ class Ollama:
         """The model to chat with, and whether it stands in for the default."""
         model = self._allowed(wanted(choice, set(server.client.installed())))
         try:
-            self._vet(model, server, self._provide(model, server, task))
+            self._provide(model, server, task)
         except PullError as error:
             if choice:
                 raise
@@ -202,28 +200,17 @@ class Ollama:
                 self._progress.update(notice=None, model=_title(self._choice))
                 raise
             return model, True
+        vetting.require_chat(model, server.client)
         return model, False
 
-    def _provide(self, model: ModelName, server: Server, task: Task) -> bool:
-        """Fetch the model if it is missing, and say whether it runs elsewhere."""
+    def _provide(self, model: ModelName, server: Server, task: Task) -> None:
         if (found := server.client.installed().get(model.key)) is None:
             fetch(model, server, self._servers.cache, task)
             found = server.client.installed().get(model.key)
-        return bool(found and found.is_remote)
-
-    def _vet(self, model: ModelName, server: Server, is_remote: bool) -> None:
-        if is_remote and not self._settings.allow_cloud:
-            raise ModelUnavailableError(cloud_refusal(model.text))
-        if not server.client.can_chat(model.in_ollama):
-            raise ModelUnavailableError(
-                f"{model.text} cannot chat. Choose a chat model, such as {DEFAULT_MODEL}."
-            )
+        vetting.require_local(model, found, self._settings)
 
     def _allowed(self, name: str) -> ModelName:
-        model = ModelName.parse(name)
-        if model.is_cloud and not self._settings.allow_cloud:
-            raise InvalidInputError(cloud_refusal(model.text))
-        return model
+        return vetting.allowed(name, self._settings)
 
     def _connect(self, task: Task) -> Server:
         with self._connecting:
@@ -263,21 +250,5 @@ class Ollama:
             listener(state)
 
 
-def first_choice(settings: Settings) -> Choice | None:
-    return Choice(settings.model) if settings.model else remembered(settings.home)
-
-
-def wanted(choice: Choice | None, installed: set[str]) -> str:
-    """The fallback gives way as soon as the default is installed."""
-    if choice is None or (choice.fallback and key_of(DEFAULT_MODEL) in installed):
-        return DEFAULT_MODEL
-    return choice.model
-
-
-def missing_line(model: ModelName) -> str:
-    by_hand = "" if model.repo else f" or `ollama pull {model.text}`"
-    return f"The model {model.text} is not installed. Run `kairo`{by_hand} to download it."
-
-
 def _title(choice: Choice | None) -> str:
-    return choice.model if choice else DEFAULT_MODEL
+    return choice.model.removesuffix(":latest") if choice else DEFAULT_MODEL

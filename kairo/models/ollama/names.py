@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kairo.errors import InvalidInputError, StorageError
+from kairo.settings import Settings
 
 DEFAULT_MODEL = "qwen3:4b-instruct"
 FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -70,7 +71,18 @@ class Choice:
     fallback: bool = False
 
 
-def remembered(home: Path) -> Choice | None:
+def first_choice(settings: Settings) -> Choice | None:
+    return Choice(settings.model) if settings.model else _remembered(settings.home)
+
+
+def wanted(choice: Choice | None, installed_keys: set[str]) -> str:
+    """The fallback gives way as soon as the default is installed."""
+    if choice is None or (choice.fallback and key_of(DEFAULT_MODEL) in installed_keys):
+        return DEFAULT_MODEL
+    return choice.model
+
+
+def _remembered(home: Path) -> Choice | None:
     """The saved choice. A damaged file counts as none, since set-up can choose again."""
     try:
         saved = json.loads((home / _CHOICE_FILE).read_bytes())

@@ -58,7 +58,8 @@ class Servers:
         if found and (self._settings.ollama_host or found is self._default):
             self.release()
             return found
-        program = self.cache.program() or self.cache.install(task)
+        if not found:
+            self.cache.provide_program(task)
         (self._run / keeper.LEASES).mkdir(parents=True, exist_ok=True)
         with FileLock(self._run / keeper.GATE):
             with self._lease_guard:
@@ -73,7 +74,7 @@ class Servers:
                 return kept
             try:
                 with task.step("Starting Ollama"):
-                    return self._start(program, task)
+                    return self._start(self.cache.provide_program(task), task)
             except BaseException:
                 self._drop_lease()
                 raise
@@ -100,7 +101,10 @@ class Servers:
     def _kept(self) -> Server | None:
         try:
             record = json.loads((self._run / keeper.RECORD).read_bytes())
-            server = Server(Client(record["url"]), Path(record["program"]).is_relative_to(self.cache.folder))
+            client = Client(
+                record["url"], fix=f"Try again, and KAIRO will restart it. Its log is {self._log}."
+            )
+            server = Server(client, Path(record["program"]).is_relative_to(self.cache.folder))
         except (OSError, ValueError, LookupError, TypeError):
             return None
         return server if server.client.answers() else None
@@ -142,7 +146,7 @@ class Servers:
         environment = {"HOME": str(self.cache.folder), **os.environ, "OLLAMA_MODELS": str(program.store)}
         if not self._settings.allow_cloud:
             environment["OLLAMA_NO_CLOUD"] = "1"
-        # On starting, Ollama deletes what an interrupted pull would carry on from.
-        if any((program.store / "blobs").glob("*-partial*")):
+        # On starting, Ollama deletes the files from which an interrupted pull or import would carry on.
+        if program.is_ours or any((program.store / "blobs").glob("*-partial*")):
             environment["OLLAMA_NOPRUNE"] = "1"
         return environment

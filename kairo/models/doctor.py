@@ -1,0 +1,198 @@
+"""Finds what is wrong with an installation, and how to fix it. It changes and downloads nothing."""
+
+import errno
+import os
+import re
+import shlex
+import shutil
+import socket
+import sqlite3
+import stat
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from kairo.errors import KairoError
+from kairo.models import embedder
+from kairo.models.ollama import address, vetting
+from kairo.models.ollama.cache import nearest_existing, stored_names
+from kairo.models.ollama.names import DEFAULT_MODEL, first_choice, key_of
+from kairo.models.ollama.progress import size_text
+from kairo.models.ollama.server import Servers
+from kairo.settings import Settings
+
+# Room for a bank to grow and for its vector index to be rebuilt.
+_HOME_BYTES = 200_000_000
+# The default model is a 2.5 GB download.
+_MODEL_BYTES = 3_000_000_000
+_PROBE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+
+
+def diagnose(settings: Settings) -> list[Check]:
+    servers = Servers(settings, address.DEFAULT_URL)
+    model = _check("Chat model", partial(_chat_model, settings, servers))
+    checks = [
+        _check("Data folder", partial(_home, settings.home)),
+        _check("Cache folder", partial(_cache, settings.cache)),
+        _check("Disk space", partial(_disk, settings, must_download=not (model.ok or settings.ollama_host))),
+        _check("SQLite", _sqlite),
+        _check("Ollama", partial(_ollama, servers)),
+        model,
+        _check("Embedder", partial(_embedder, settings)),
+    ]
+    if settings.chroma_url:
+        checks.append(_check("Chroma", partial(_chroma, settings.chroma_url)))
+    return [*checks, _check("Port", partial(_port, settings.host, settings.port))]
+
+
+class _FaultError(Exception):
+    def __init__(self, detail: str, fix: str) -> None:
+        self.detail, self.fix = detail, fix
+
+
+def _check(name: str, look: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, look())
+    except _FaultError as fault:
+        return Check(name, False, fault.detail, fault.fix)
+    except KairoError as error:
+        # Our errors give the cause in their first sentence and the fix in the rest.
+        detail, *fix = re.split(r"(?<=\.) (?![^(]*\))", str(error), maxsplit=1)
+        return Check(name, False, detail, fix[0] if fix else None)
+    except OSError as error:
+        return Check(name, False, f"{error.filename}: {error.strerror}.", "Check its owner and permissions.")
+
+
+def _require_writable(folder: Path, variable: str) -> None:
+    place = nearest_existing(folder)
+    if not place.is_dir():
+        raise _FaultError(f"{place} is not a folder.", f"Move it, or set {variable} to a folder.")
+    if not os.access(place, os.W_OK | os.X_OK):
+        raise _FaultError(
+            f"{place} is not writable.", f"Make it yours, or set {variable} to a folder that is."
+        )
+
+
+def _home(home: Path) -> str:
+    _require_writable(home, "KAIRO_HOME")
+    if not home.exists():
+        return f"{home} will be created on first use."
+    if os.name == "posix" and home.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        raise _FaultError(
+            f"{home} is open to other accounts on this machine.", f"Run `chmod 700 {shlex.quote(str(home))}`."
+        )
+    return f"{home} is writable and private."
+
+
+def _cache(cache: Path) -> str:
+    _require_writable(cache, "KAIRO_CACHE")
+    return f"{cache} is writable."
+
+
+def _disk(settings: Settings, must_download: bool) -> str:
+    free = {path: shutil.disk_usage(nearest_existing(path)).free for path in (settings.home, settings.cache)}
+    needs = [(settings.home, _HOME_BYTES, "KAIRO_HOME")]
+    if must_download:
+        needs.append((settings.cache, _MODEL_BYTES, "KAIRO_CACHE"))
+    for path, needed, variable in needs:
+        if free[path] < needed:
+            raise _FaultError(
+                f"{path} has {size_text(free[path])} free and needs {size_text(needed)}.",
+                f"Free some space, or set {variable} to another disk.",
+            )
+    return f"{size_text(free[settings.home])} free for data, {size_text(free[settings.cache])} for models."
+
+
+def _sqlite() -> str:
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute(
+                "CREATE VIRTUAL TABLE t USING fts5(x, tokenize='porter unicode61 remove_diacritics 2')"
+            )
+    except sqlite3.Error as error:
+        raise _FaultError(
+            f"This Python's SQLite ({sqlite3.sqlite_version}) cannot search by keyword: {error}.",
+            "Install a Python whose SQLite has FTS5, as those from python.org do.",
+        ) from error
+    return f"Version {sqlite3.sqlite_version}, with FTS5."
+
+
+def _ollama(servers: Servers) -> str:
+    if server := servers.running():
+        return f"Version {server.client.version()} answers at {address.shown(server.client.url)}."
+    if program := servers.cache.program():
+        return f"Not running; KAIRO starts {program.path} when it needs it."
+    raise _FaultError(
+        "Ollama is not installed.",
+        "Run `kairo`, which installs it. With a GPU, install it from https://ollama.com/download instead.",
+    )
+
+
+def _chat_model(settings: Settings, servers: Servers) -> str:
+    choice = first_choice(settings)
+    try:
+        server = servers.running()
+    except KairoError as error:
+        raise _FaultError("It cannot be checked without Ollama.", "Fix Ollama first.") from error
+    if server:
+        model = vetting.ready_model(choice, server.client, settings)
+    else:
+        program = servers.cache.program()
+        stored = stored_names(program.store) if program else []
+        model = vetting.require_among(choice, {key_of(name) for name in stored}, settings)
+    if choice and choice.fallback and model.text == choice.model:
+        return f"{model.text} is installed, in place of {DEFAULT_MODEL}, which could not be downloaded."
+    return f"{model.text} is installed."
+
+
+def _embedder(settings: Settings) -> str:
+    if embedder.is_downloaded(settings):
+        return f"{settings.embedder} is downloaded."
+    raise _FaultError(f"{settings.embedder} is not downloaded.", "Run `kairo` once while online.")
+
+
+def _answers(url: str) -> bool:
+    try:
+        return httpx.get(url, timeout=_PROBE_SECONDS, trust_env=False).is_success
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError):
+        return False
+
+
+def _chroma(url: str) -> str:
+    if _answers(f"{url.rstrip('/')}/api/v2/heartbeat"):
+        return f"The server answers at {address.shown(url)}."
+    raise _FaultError(
+        f"No Chroma server answers at {address.shown(url)}.",
+        "Start it with `chroma run`, or correct or unset KAIRO_CHROMA_URL.",
+    )
+
+
+def _port(host: str, port: int) -> str:
+    family, where = (
+        (socket.AF_INET6, f"[{host}]:{port}") if ":" in host else (socket.AF_INET, f"{host}:{port}")
+    )
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise _FaultError(
+                f"KAIRO cannot listen on {where} ({error.strerror}).", "Check KAIRO_HOST and KAIRO_PORT."
+            ) from error
+        if _answers(f"{address.url_of(where)}/_stcore/health"):
+            return f"{where} is serving a Streamlit app, probably KAIRO."
+        raise _FaultError(
+            f"Another program is using {where}.", "Stop it, or set KAIRO_PORT to a free port."
+        ) from error
+    return f"{where} is free."
