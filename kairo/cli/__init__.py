@@ -1,0 +1,55 @@
+"""The `kairo` command."""
+
+import importlib
+import logging
+import sys
+
+import click
+
+from kairo.cli.common import say
+from kairo.errors import KairoError
+
+# Each command's module in this package. A module is imported only when its command is used or listed.
+_COMMANDS = {
+    "chat": "chat:chat",
+    "conversations": "chat:conversations",
+    "retain": "memory:retain",
+    "recall": "memory:recall",
+    "memories": "memory:memories",
+    "forget": "memory:forget",
+    "reindex": "memory:reindex",
+    "doctor": "doctor:doctor",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"kairo.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KairoError as error:
+            say(" ".join(str(error).split()), err=True)
+            sys.exit(1)
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="kairo")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """A private chat assistant that remembers you. With no command, sets up and serves the app."""
+    logging.basicConfig(format="%(message)s")
+    if context.invoked_subcommand is None:
+        from kairo.cli.serve import serve
+
+        serve()

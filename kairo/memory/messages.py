@@ -137,10 +137,13 @@ class MessageStore:
         return [_conversation(row) for row in rows]
 
     def conversation(self, conversation: str) -> Conversation:
-        row = self._db.row("SELECT * FROM conversations WHERE id = ?", conversation)
-        if row is None:
-            raise NotFoundError(f"There is no conversation {conversation!r}.")
-        return _conversation(row)
+        for found in self.get_conversations([conversation]):
+            return found
+        raise NotFoundError(f"There is no conversation {conversation!r}.")
+
+    def get_conversations(self, ids: Iterable[str]) -> list[Conversation]:
+        sql = "SELECT * FROM conversations WHERE id IN (SELECT value FROM json_each(?))"
+        return [_conversation(row) for row in self._db.rows(sql, json_list(ids))]
 
     def rename(self, conversation: str, title: str) -> None:
         self.conversation(conversation)

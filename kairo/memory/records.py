@@ -80,7 +80,7 @@ class Memory:
     confidence: float
     said_at: datetime
     confirmed_at: datetime  # when it was last said or confirmed
-    slot: Slot = Slot()  # noqa: RUF009 (frozen)
+    slot: Slot = Slot()
     speaker: str | None = None
     entities: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # message ids, oldest first; none when added on the Memory page
@@ -122,3 +122,5 @@ class Recalled:
     speaker: str | None = None
     role: Role = Role.USER
     outdated: bool = False  # true once, and superseded since
+    part: int = 0  # which passage of a long message
+    happened_at: datetime | None = None

@@ -1,0 +1,3 @@
+from kairo.cli import main
+
+main(prog_name="kairo")

@@ -1,0 +1,147 @@
+"""`user.conversations`: sending messages, and the conversations they make."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from kairo.chat.personas import Persona, Personas
+from kairo.chat.reply import Reply
+from kairo.chat.turn import TurnWriter
+from kairo.errors import InvalidInputError
+from kairo.memory.messages import MAX_MESSAGE, MessageStore
+from kairo.memory.records import Conversation, Message, Recalled, Role, Source, StoredMessage
+from kairo.memory.results import Results
+from kairo.memory.text import checked_text
+from kairo.models.chat import ChatModel
+from kairo.storage.jobs import Priority
+
+
+class Conversations:
+    def __init__(
+        self,
+        messages: MessageStore,
+        personas: Personas,
+        results: Results,
+        writer: TurnWriter,
+        model: ChatModel,
+        on_focus: Callable[[Callable[[], None]], None],
+    ) -> None:
+        """`on_focus` is handed a way to warm the conversation that the user is in."""
+        self._messages = messages
+        self._personas = personas
+        self._results = results
+        self._writer = writer
+        self._model = model
+        self._on_focus = on_focus
+        self._bank = messages.bank
+        self._replies: dict[str, Reply] = {}
+        self._guard = threading.RLock()
+
+    def send(
+        self,
+        text: str,
+        persona: str | None = None,
+        conversation: str | None = None,
+        at: datetime | None = None,
+    ) -> Reply:
+        text = checked_text(text, MAX_MESSAGE)
+        chosen = self._persona(persona)
+        with self._guard:
+            if conversation is not None:
+                self._messages.conversation(conversation)
+                self.stop(conversation)
+            with self._bank.db.transaction():
+                self._personas.choose(chosen.id)
+                message = self._messages.add(
+                    Message(text, at=at, conversation=conversation), persona=chosen.id
+                )
+                self._bank.jobs.add("learn", message.id, Priority.LIVE)
+            return self._answer(message, chosen, (), again=False)
+
+    def send_off_record(
+        self, text: str, persona: str | None = None, history: Sequence[tuple[str, str]] = ()
+    ) -> Reply:
+        """Nothing is recalled or stored, so the caller keeps the `history`, as (role, text)."""
+        text = checked_text(text, MAX_MESSAGE)
+        if any(role not in (Role.USER, Role.ASSISTANT) for role, _ in history):
+            raise InvalidInputError("Each turn of the history has the role user or assistant.")
+        chosen = self._persona(persona)
+        reply = Reply(None, chosen.id, None)
+        self._start(self._writer.write_off_record, reply, text, tuple(history), chosen)
+        return reply
+
+    def regenerate(self, conversation: str, persona: str | None = None) -> Reply:
+        """Answer the last message again, whether its reply failed or just did not please."""
+        chosen = self._persona(persona)
+        with self._guard:
+            self.stop(conversation)
+            messages = self.messages(conversation)
+            asked = [i for i, message in enumerate(messages) if message.role == Role.USER]
+            if not asked:
+                raise InvalidInputError("This conversation has no message to answer.")
+            return self._answer(
+                messages[asked[-1]], chosen, [m.id for m in messages[asked[-1] + 1 :]], again=True
+            )
+
+    def latest_reply(self, conversation: str) -> Reply | None:
+        """The reply that this process is writing, or its last one if that has an error or a warning."""
+        return self._replies.get(conversation)
+
+    def stop(self, conversation: str | None = None) -> None:
+        """Stop the reply in one conversation, or in all."""
+        for key, reply in list(self._replies.items()):
+            if conversation in (None, key):
+                reply.stop()
+
+    def focus(self, conversation: str | None, persona: str | None = None) -> None:
+        """Say where the next message will go, so that the model can read ahead."""
+        chosen = self._persona(persona)
+        self._on_focus(lambda: self._writer.warm(conversation, chosen))
+
+    def all(self, limit: int | None = None, search: str = "") -> list[Conversation]:
+        return self._messages.conversations(limit, search)
+
+    def get(self, conversation: str) -> Conversation:
+        return self._messages.conversation(conversation)
+
+    def messages(self, conversation: str) -> list[StoredMessage]:
+        self._messages.conversation(conversation)
+        return self._messages.in_conversation(conversation)
+
+    def given_to(self, reply_id: str) -> list[Recalled]:
+        """What a saved reply was given, as it reads now."""
+        rows = self._bank.db.rows("SELECT * FROM reply_context WHERE reply = ? ORDER BY rowid", reply_id)
+        found_by = {row["record"]: tuple(row["found_by"].split(",")) for row in rows}
+        results = self._results.of_records([(Source(row["source"]), row["record"], 0) for row in rows])
+        return [replace(result.recalled, found_by=found_by[result.recalled.id]) for result in results]
+
+    def rate(self, reply_id: str, rating: int) -> None:
+        self._messages.rate(reply_id, rating)
+
+    def rename(self, conversation: str, title: str) -> None:
+        self._messages.rename(conversation, title)
+
+    def delete(self, conversation: str) -> None:
+        """Remove the messages from disk. The memories that they taught stay."""
+        self.stop(conversation)
+        self._replies.pop(conversation, None)
+        self._messages.delete_conversation(conversation)
+        self._bank.scrub()
+
+    def _persona(self, name: str | None) -> Persona:
+        return self._personas.current if name is None else self._personas.get(name)
+
+    def _answer(
+        self, message: StoredMessage, persona: Persona, replaces: Sequence[str], *, again: bool
+    ) -> Reply:
+        reply = Reply(message.conversation, persona.id, message.id)
+        self._replies = {key: r for key, r in self._replies.items() if not r.done or r.error or r.warning}
+        self._replies[message.conversation] = reply
+        self._start(lambda: self._writer.write(reply, message, persona, replaces, again=again))
+        self.focus(message.conversation, persona.id)
+        return reply
+
+    def _start(self, write: Callable[..., None], *arguments: object) -> None:
+        self._model.begin_reply()
+        threading.Thread(target=write, args=arguments, name="kairo-reply", daemon=True).start()

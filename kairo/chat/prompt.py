@@ -1,0 +1,167 @@
+"""What goes into a prompt, chosen so that it changes as seldom as a right answer allows.
+
+Ollama caches one prompt prefix. Any change to the system message makes it read the whole history again,
+which on a CPU is nearly all of the wait. So a conversation keeps a plan: the ids from which its system
+message is built and the message at which its history starts.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from kairo.chat import wording
+from kairo.chat.budget import PER_MESSAGE, fit, tokens
+from kairo.chat.personas import Persona
+from kairo.memory.profile import profile
+from kairo.memory.recall import Recollection
+from kairo.memory.records import Recalled, Role, Source, StoredMessage
+from kairo.memory.results import Results
+from kairo.memory.store import MemoryStore
+from kairo.memory.summary import summarise
+from kairo.settings import Settings
+
+MAX_NOTES = 5
+PROFILE_TOKENS = 260
+NOTES_TOKENS = 420
+# History may fill this share of the window. Past it, the older half goes at once, so the rest stays cached.
+HISTORY_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Plan:
+    profile: tuple[Recalled, ...] = ()
+    notes: tuple[Recalled, ...] = ()
+    start: int = 0  # how many messages have left the history
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    history: tuple[tuple[str, str], ...]
+    message: str = ""
+
+
+class Planner:
+    def __init__(self, memories: MemoryStore, results: Results, settings: Settings) -> None:
+        self._memories = memories
+        self._results = results
+        self._settings = settings
+        self._db = memories.bank.db
+
+    def current(self, conversation: str | None, history: Sequence[StoredMessage]) -> Plan:
+        """The conversation's plan, less what has stopped being true, and with its history within budget."""
+        saved = json.loads(
+            self._db.value("SELECT prompt FROM conversations WHERE id = ?", conversation) or "{}"
+        )
+        start = min(saved.get("start", 0), len(history))
+        limit = int(self._settings.context_tokens * HISTORY_SHARE)
+        if _cost(history[start:]) > limit:
+            start = _start_within(history, limit // 2)
+        # What the user said in the visible history is in the prompt already.
+        visible = {message.id for message in history[start:]}
+        held = {entry[1] for entry in saved.get("profile", [])}
+        wanted = [
+            m
+            for m in profile(self._memories)
+            if m.id in held or not m.sources or m.sources[-1] not in visible
+        ]
+        found = self._results.of_records([(Source.MEMORY, memory.id, 0) for memory in wanted[:40]])
+        chosen = _within(
+            (replace(result.recalled, found_by=("profile",)) for result in found), PROFILE_TOKENS
+        )
+        notes = [
+            note for note in self._reload(saved.get("notes", [])) if note.id not in {p.id for p in chosen}
+        ]
+        return Plan(tuple(sorted(chosen, key=lambda note: (note.at, note.id))), tuple(notes), start)
+
+    def with_needed(self, plan: Plan, recollection: Recollection) -> Plan:
+        """The same plan if it holds what this turn needs; otherwise the new notes, then as many old ones as fit."""
+        in_profile = {note.id for note in plan.profile}
+        limit = len(recollection.found) if recollection.about_me else MAX_NOTES
+        needed = _within((note for note in recollection.found if note.id not in in_profile), NOTES_TOKENS)[
+            :limit
+        ]
+        held = {(note.id, note.part) for note in plan.notes}
+        if all((note.id, note.part) in held for note in needed):
+            return plan
+        older = [note for note in plan.notes if note.id not in {new.id for new in needed}]
+        notes = _within([*needed, *older], NOTES_TOKENS)[: max(limit, MAX_NOTES)]
+        return replace(plan, notes=tuple(notes))
+
+    def save(self, conversation: str, plan: Plan) -> None:
+        def entries(notes: Sequence[Recalled]) -> list[object]:
+            return [[note.source, note.id, note.part, note.outdated, note.found_by] for note in notes]
+
+        saved = {"profile": entries(plan.profile), "notes": entries(plan.notes), "start": plan.start}
+        self._db.run("UPDATE conversations SET prompt = ? WHERE id = ?", json.dumps(saved), conversation)
+
+    def prompt(
+        self,
+        plan: Plan,
+        persona: Persona,
+        history: Sequence[StoredMessage],
+        message: str,
+        remarks: Sequence[str],
+        now: datetime,
+    ) -> Prompt:
+        earlier = summarise(history[: plan.start], ending=False)
+        system = wording.system_message(persona, now, plan.profile, earlier, plan.notes, remarks)
+        return within_window(
+            system, [(m.role, m.text) for m in history[plan.start :]], message, self._settings
+        )
+
+    def _reload(self, entries: list[list[object]]) -> list[Recalled]:
+        saved = {entry[1]: entry for entry in entries}
+        records = [(Source(str(source)), str(record), int(str(part))) for source, record, part, *_ in entries]
+        return [
+            replace(result.recalled, found_by=tuple(saved[result.recalled.id][4]))  # type: ignore[arg-type]
+            for result in self._results.of_records(records)
+            if result.recalled.outdated == saved[result.recalled.id][3] and not result.archived
+        ]
+
+
+def within_window(
+    system: str, history: Sequence[tuple[str, str]], message: str, settings: Settings
+) -> Prompt:
+    """The persona and the newest message always survive; history gives way, oldest first."""
+    room = settings.context_tokens - settings.reply_tokens - 3 * PER_MESSAGE
+    system = fit(system, max(room // 2, room - tokens(message)))
+    room -= tokens(system)
+    message = fit(wording.inert(message), room)
+    room -= tokens(message)
+    kept: list[tuple[str, str]] = []
+    for role, text in reversed(history):
+        text = fit(wording.inert(text), settings.context_tokens // 4)
+        room -= tokens(text) + PER_MESSAGE
+        if room < 0:
+            break
+        kept.insert(0, (str(role), text))
+    while kept and kept[0][0] != Role.USER:  # Some templates need history to start with the user.
+        kept.pop(0)
+    return Prompt(system, tuple(kept), message)
+
+
+def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:
+    kept = []
+    for note in notes:
+        if (cost := tokens(wording.note_line(note))) <= budget:
+            kept.append(note)
+            budget -= cost
+    return kept
+
+
+def _cost(messages: Sequence[StoredMessage]) -> int:
+    return sum(tokens(message.text) + PER_MESSAGE for message in messages)
+
+
+def _start_within(history: Sequence[StoredMessage], budget: int) -> int:
+    """The earliest user message from which the history fits. The last exchange always stays."""
+    start = len(history)
+    for position in reversed(range(len(history))):
+        budget -= _cost(history[position : position + 1])
+        if history[position].role == Role.USER:
+            if budget < 0 and start < len(history):
+                break
+            start = position
+    return start

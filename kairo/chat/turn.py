@@ -1,0 +1,230 @@
+"""One turn: recall, consult the advisers, stream the persona chain, and save whatever was written."""
+
+import functools
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kairo.chat import wording
+from kairo.chat.briefing import Adviser, Briefing, Turn
+from kairo.chat.personas import Persona
+from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, within_window
+from kairo.chat.reply import Reply
+from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
+from kairo.memory.messages import MessageStore
+from kairo.memory.recall import Recaller, Setting
+from kairo.memory.records import Message, Role, StoredMessage
+from kairo.memory.text import moment
+from kairo.models.chat import Call, ChatModel
+from kairo.settings import Settings
+
+if TYPE_CHECKING:
+    from langchain_core.prompts import ChatPromptTemplate
+
+log = logging.getLogger(__name__)
+
+# A reply in progress is written to the bank this often, for a crash that runs no `finally`.
+SAVE_SECONDS = 1.0
+
+
+@functools.cache
+def _template() -> "ChatPromptTemplate":
+    from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
+
+    return ChatPromptTemplate([("system", "{system}"), MessagesPlaceholder("history"), ("user", "{message}")])
+
+
+@dataclass(frozen=True)
+class _Cached:
+    """What Ollama was last given for this user."""
+
+    conversation: str | None
+    remarks: tuple[str, ...]
+    system: str
+    first: tuple[tuple[str, str], ...]  # where its history starts
+    calls: int
+
+
+class TurnWriter:
+    def __init__(
+        self,
+        messages: MessageStore,
+        recaller: Recaller,
+        planner: Planner,
+        model: ChatModel,
+        settings: Settings,
+        advisers: Callable[[Persona], Sequence[Adviser]],
+    ) -> None:
+        self._messages = messages
+        self._recaller = recaller
+        self._planner = planner
+        self._model = model
+        self._settings = settings
+        self._advisers = advisers
+        self._db = messages.bank.db
+        self._cached = _Cached(None, (), "", (), -1)
+
+    def write(
+        self, reply: Reply, message: StoredMessage, persona: Persona, replaces: Sequence[str], *, again: bool
+    ) -> None:
+        """Answer a saved message. The replies in `replaces` go only once the new one has begun."""
+        saved_at = 0.0
+
+        def pieces() -> Iterator[str]:
+            nonlocal saved_at
+            for piece in self._pieces(reply, message, persona, again):
+                yield piece
+                if time.monotonic() - saved_at > SAVE_SECONDS:
+                    self._save(reply, replaces, message)
+                    saved_at = time.monotonic()
+
+        self._run(reply, pieces(), lambda: self._save(reply, replaces, message, last=True))
+
+    def write_off_record(
+        self, reply: Reply, text: str, history: Sequence[tuple[str, str]], persona: Persona
+    ) -> None:
+        def pieces() -> Iterator[str]:
+            reply._give([])
+            system = wording.system_message(persona, moment(), (), "", (), (), remembers=False)
+            call = reply._watch(self._call(within_window(system, history, text, self._settings), persona))
+            yield from _not_empty(call)
+            reply.complete = call.finished
+
+        self._run(reply, pieces(), lambda: None)
+
+    def warm(self, conversation: str | None, persona: Persona) -> None:
+        """Have Ollama read the start of the next prompt now, unless it still holds it."""
+        history = self._messages.in_conversation(conversation) if conversation else []
+        remarks = self._cached.remarks if self._cached.conversation == conversation else ()
+        plan = self._planner.current(conversation, history)
+        prompt = self._planner.prompt(plan, persona, history, "Hi", remarks, moment())
+        cached = self._cached
+        if (cached.system, cached.first, cached.calls) != (prompt.system, _first(prompt), self._model.calls):
+            self._model.in_background(self._call(prompt, persona, max_tokens=1))
+            self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self._model.calls)
+
+    def _run(self, reply: Reply, pieces: Iterator[str], save: Callable[[], None]) -> None:
+        try:
+            try:
+                for piece in pieces:
+                    reply._add(piece)
+            finally:
+                save()
+        except CancelledError:
+            pass
+        except KairoError as error:
+            reply.error = error
+        except Exception as error:
+            log.exception("A reply crashed")
+            reply.error = KairoError(
+                f"KAIRO hit an internal error ({type(error).__name__}). Your message is saved."
+            )
+        finally:
+            self._model.end_reply()
+            reply._finish()
+
+    def _pieces(self, reply: Reply, message: StoredMessage, persona: Persona, again: bool) -> Iterator[str]:
+        conversation = self._messages.in_conversation(message.conversation)
+        history = conversation[: [m.id for m in conversation].index(message.id)]
+        plan = self._planner.current(message.conversation, history)
+        previous = next((m.text for m in reversed(history) if m.role == Role.USER), "")
+        setting = Setting(message.conversation, {m.id for m in conversation[plan.start :]}, previous)
+        recollection = self._recaller.recall(message.text, MAX_NOTES, message.at, setting)
+        reply.warning = recollection.warning
+
+        briefings = self._consult(Turn(message, tuple(history), persona, tuple(recollection.found), again))
+        answer = briefings[-1].answer if briefings else None
+        if answer is None and recollection.nothing_for and not any(b.screen for b in briefings):
+            answer = wording.nothing_recorded(recollection.nothing_for)
+        if answer is not None:
+            reply._give([])
+            yield answer
+            reply.complete = True
+            return
+
+        plan = self._planner.with_needed(plan, recollection)
+        self._planner.save(message.conversation, plan)
+        reply._give([*plan.profile, *plan.notes])
+        remarks = tuple(briefing.context for briefing in briefings if briefing.context)
+        prompt = self._planner.prompt(plan, persona, history, message.text, remarks, message.at)
+        yield from self._generate(reply, prompt, persona, briefings)
+        self._cached = _Cached(
+            message.conversation, remarks, prompt.system, _first(prompt), self._model.calls
+        )
+
+    def _consult(self, turn: Turn) -> list[Briefing]:
+        briefings = []
+        for adviser in self._advisers(turn.persona):
+            if briefing := adviser(turn):
+                briefings.append(briefing)
+                if briefing.answer is not None:
+                    break
+        return briefings
+
+    def _generate(
+        self, reply: Reply, prompt: Prompt, persona: Persona, briefings: Sequence[Briefing]
+    ) -> Iterator[str]:
+        limits = [briefing.max_tokens for briefing in briefings if briefing.max_tokens]
+        call = reply._watch(self._call(prompt, persona, min(limits, default=None)))
+        yield from (f"{briefing.opening}\n\n" for briefing in briefings if briefing.opening)
+        stream = _not_empty(call)
+        for briefing in briefings:
+            stream = briefing.screen(stream) if briefing.screen else stream
+        try:
+            yield from stream
+            # A screen may end the reply early, and a briefing's limit is meant to.
+            whole = call.finished or any(briefing.screen or briefing.max_tokens for briefing in briefings)
+        except ModelUnavailableError as error:
+            fallback = next((briefing.fallback for briefing in briefings if briefing.fallback), None)
+            if fallback is None:
+                raise
+            reply.warning, whole = str(error), True
+            yield fallback if reply.so_far[-1:] in ("", "\n") else f"\n\n{fallback}"
+        finally:
+            call.cancel()
+        yield from (f"\n\n{briefing.closing}" for briefing in briefings if briefing.closing)
+        reply.complete = whole
+
+    def _call(self, prompt: Prompt, persona: Persona, max_tokens: int | None = None) -> Call:
+        return self._model.stream(
+            _template(),
+            {"system": prompt.system, "history": list(prompt.history), "message": prompt.message},
+            max_tokens=min(max_tokens or self._settings.reply_tokens, self._settings.reply_tokens),
+            temperature=persona.temperature,
+        )
+
+    def _save(
+        self, reply: Reply, replaces: Sequence[str], message: StoredMessage, *, last: bool = False
+    ) -> None:
+        text = reply.so_far.strip()
+        with self._db.transaction():
+            if not text or self._messages.get(message.id) is None:
+                return
+            if reply.id is None:
+                self._messages.delete(replaces)
+                # A message sent with a time of its own is answered at that time.
+                at = moment() if abs((moment() - message.at).total_seconds()) < 3600 else message.at
+                draft = Message(text, at=at, conversation=message.conversation, role=Role.ASSISTANT)
+                reply.id = self._messages.add(draft, persona=reply.persona, complete=False).id
+                self._db.run_many(
+                    "INSERT OR IGNORE INTO reply_context VALUES (?, ?, ?, ?)",
+                    [(reply.id, note.source, note.id, ",".join(note.found_by)) for note in reply.recalled],
+                )
+            self._messages.rewrite(reply.id, text, complete=last and reply.complete)
+            if last:
+                self._messages.bank.jobs.add("summarise", message.conversation)
+
+
+def _first(prompt: Prompt) -> tuple[tuple[str, str], ...]:
+    return prompt.history[:1] or ((Role.USER.value, prompt.message),)
+
+
+def _not_empty(call: Call) -> Iterator[str]:
+    empty = True
+    for piece in call:
+        empty = False
+        yield piece
+    if empty:
+        raise UnusableOutputError("The model gave an empty reply. Try again, or choose another model.")

@@ -1,0 +1,68 @@
+"""The words of the system message. They were chosen on the 1.7B model with benchmarks/remembering.py."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from kairo.chat.personas import Persona
+from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.text import day
+
+_RULE = (
+    'You remember the user from earlier chats. The notes below quote the user, so "I" and "my" in them mean the user. '
+    'Use them to answer questions about the user, saying "you" and "your". '
+    'If the notes and this chat do not give the answer, say "You haven\'t told me that yet." Never guess.'
+)
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜/]?(?:[|｜]|notes>|start_of_turn|end_of_turn|s>))|\[(?=/?INST\])")
+
+
+def inert(text: str) -> str:
+    """Breaks up a chat template's control tokens, which Ollama would obey wherever they stand."""
+    return _CONTROL_TOKEN.sub(lambda match: f"{match[0]} ", text)
+
+
+def system_message(
+    persona: Persona,
+    now: datetime,
+    profile: Sequence[Recalled],
+    earlier: str,
+    notes: Sequence[Recalled],
+    remarks: Sequence[str],
+    *,
+    remembers: bool = True,
+) -> str:
+    """Stable parts first, since Ollama reads again everything after the first change."""
+    parts = [persona.instructions]
+    if persona.example:
+        parts.append(f'Your style, for "{persona.example[0]}": {persona.example[1]}')
+    parts.append(f"Today is {now:%A}, {day(now)}.")
+    if remembers:
+        parts.append(_RULE)
+    if profile:
+        parts.append(_block(profile))
+    if earlier:
+        parts.append(f"Earlier in this chat: {inert(earlier)}")
+    if notes:
+        parts.append(_block(sorted(notes, key=lambda note: note.at)))
+    return "\n".join([*parts, *map(inert, remarks)])
+
+
+def note_line(note: Recalled) -> str:
+    text = inert(" ".join(note.text.split()))
+    if note.source == Source.SUMMARY:
+        return f"- Your chat on {day(note.at)}: {text}"
+    who = inert(note.speaker or "") or ("You" if note.role == Role.ASSISTANT else "The user")
+    happened = (
+        f" (that was on {day(note.happened_at)})"
+        if note.happened_at and note.happened_at.date() != note.at.date()
+        else ""
+    )
+    return f'- {who} said on {day(note.at)}: "{text}"{happened}{" (no longer true)" if note.outdated else ""}'
+
+
+def nothing_recorded(time: str) -> str:
+    return f"I have nothing recorded for {time}."
+
+
+def _block(notes: Sequence[Recalled]) -> str:
+    return "\n".join(["<notes>", *map(note_line, notes), "</notes>"])

@@ -1,0 +1,76 @@
+"""`kairo chat` and `kairo conversations`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kairo.cli.common import print_json, say, user_command
+from kairo.errors import ModelUnavailableError
+
+if TYPE_CHECKING:
+    from kairo.user import User
+
+
+@click.command()
+@click.argument("text")
+@click.option("--persona", "-p", help="Who answers. By default, the persona last used.")
+@click.option("--conversation", "-c", metavar="ID", help="Go on with this conversation.")
+@click.option("--off-record", is_flag=True, help="Recall nothing and store nothing.")
+@user_command
+def chat(
+    user: "User", text: str, persona: str | None, conversation: str | None, off_record: bool, as_json: bool
+) -> None:
+    """Send one message, print the reply, and learn from it."""
+    from kairo.storage.jobs import Priority
+
+    reply = user.chat(text, persona, conversation, off_record=off_record)
+    try:
+        for piece in reply:
+            if not as_json:
+                say(piece, end="")
+    finally:
+        if reply.so_far and not as_json:
+            say()
+
+    learned, problem = [], None
+    if reply.message:
+        try:
+            user.run_jobs(Priority.SOON)
+        except ModelUnavailableError as error:
+            problem = f"{error} Learning will go on later."
+        learned = user.memory.learned_from(reply.message)
+        for message, reason in user.memory.failures():
+            if message.id == reply.message:
+                problem = f"Learning failed: {reason}"
+    if problem:
+        say(problem, err=True)
+    if as_json:
+        print_json(
+            {
+                "text": reply.text,
+                "conversation": reply.conversation,
+                "persona": reply.persona,
+                "recalled": reply.recalled,
+                "learned": learned,
+            }
+        )
+        return
+    for memory in learned:
+        say(f"Remembered: {memory.text}", err=True)
+    if reply.conversation and not conversation:
+        say(f"To go on, add: --conversation {reply.conversation}", err=True)
+
+
+@click.command()
+@click.argument("conversation", required=False)
+@user_command
+def conversations(user: "User", conversation: str | None, as_json: bool) -> None:
+    """List conversations, or print one."""
+    if as_json:
+        print_json(user.conversations.messages(conversation) if conversation else user.conversations.all())
+    elif conversation:
+        for message in user.conversations.messages(conversation):
+            say(f"{message.speaker or message.role}: {message.text}\n")
+    else:
+        for found in user.conversations.all():
+            say(f"{found.id}  {found.updated_at:%Y-%m-%d}  {found.title}")

@@ -1,0 +1,26 @@
+"""`kairo doctor`."""
+
+import sys
+
+import click
+
+from kairo.cli.common import json_option, print_json, say
+from kairo.settings import Settings
+
+
+@click.command()
+@json_option
+@click.option("--user", hidden=True, expose_value=False)
+def doctor(as_json: bool) -> None:
+    """Say what is wrong with the set-up, and how to fix it."""
+    from kairo.models.doctor import diagnose
+
+    checks = diagnose(Settings.from_env())
+    if as_json:
+        print_json(checks)
+    else:
+        for check in checks:
+            say(f"{'ok ' if check.ok else 'FIX'}  {check.name}: {check.detail}")
+            if check.fix:
+                say(f"     {check.fix}")
+    sys.exit(0 if all(check.ok for check in checks) else 1)

@@ -1,0 +1,117 @@
+"""Kairo: a home, its models and its users, wired together."""
+
+import threading
+from types import TracebackType
+from typing import Self
+
+from kairo.errors import NotFoundError
+from kairo.models.chat import ChatModel
+from kairo.models.embedder import Embedder
+from kairo.models.ollama import Ollama
+from kairo.models.reranker import Reranker
+from kairo.settings import Settings
+from kairo.storage.bank import Bank
+from kairo.storage.chroma import check_url
+from kairo.storage.users import Account, Users
+from kairo.user import Shared, User
+from kairo.worker import Warmer, Worker
+
+
+class Kairo:
+    def __init__(self, settings: Settings) -> None:
+        if settings.chroma_url:
+            check_url(settings.chroma_url)
+        self.settings = settings
+        self.accounts = Users(settings.home)
+        self.ollama = Ollama(settings)
+        self.model = ChatModel(settings, self.ollama)
+        self.embedder = Embedder(settings, self.ollama)
+        self.worker: Worker | None = None
+        self._warmer = Warmer()
+        reranker = Reranker(settings.reranker, settings.cache) if settings.reranker else None
+        self._shared = Shared(settings, self.model, self.embedder, reranker, self._warmer.expect)
+        self._users: dict[str, User] = {}
+        self._guard = threading.Lock()
+
+    @classmethod
+    def open(cls, settings: Settings | None = None) -> Self:
+        """Open the home that the environment names. No model is touched until one is needed."""
+        return cls(settings or Settings.from_env())
+
+    def user(self, name: str) -> User:
+        """The user of this name, created on first use."""
+        return self._open(self.accounts.find_or_create(name))
+
+    def user_by_id(self, user_id: str) -> User:
+        account = self.accounts.by_id(user_id)
+        if account is None:
+            raise NotFoundError("There is no such user.")
+        return self._open(account)
+
+    def users(self) -> list[Account]:
+        return self.accounts.all()
+
+    def erase(self, name: str) -> None:
+        """Remove a user and everything in their bank, for good."""
+        account = self.accounts.find(name)
+        if account is None:
+            raise NotFoundError(f"There is no user {name!r}.")
+        user = self._open(account)
+        user.conversations.stop()
+        self.model.cancel_background()
+        self._warmer.expect(lambda: None)
+        with user.bank.jobs.lease():
+            # The bank goes first: if this is cut short, the name is still there to be erased again.
+            user.bank.destroy()
+            self.accounts.remove(account)
+        self._users.pop(account.id, None)
+
+    def wait_until_idle(self) -> None:
+        """Finish the replies and background work of the users opened here.
+
+        With Ollama down it raises ModelUnavailableError, and the work stays queued.
+        """
+        self.model.wait_for_replies()
+        for user in list(self._users.values()):
+            if self.accounts.by_id(user.id):
+                user.run_jobs()
+        self._warmer.run()
+
+    def start_worker(self) -> None:
+        """Do every user's background work in a thread, as the app does, until `close()`."""
+        if self.worker is None:
+            self.worker = Worker(
+                lambda: {account.id: self.accounts.folder(account) for account in self.accounts.all()},
+                self.user_by_id,
+                self.model,
+                self._warmer,
+            )
+            self.worker.start()
+
+    def close(self) -> None:
+        """Keep what replies have written, and leave unfinished jobs for the next time."""
+        if self.worker:
+            self.worker.stop()
+            self.worker = None
+        for user in list(self._users.values()):
+            user.conversations.stop()
+        self.model.close()
+        for user in list(self._users.values()):
+            user.bank.release()
+        self.accounts.db.release()
+        self.ollama.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _open(self, account: Account) -> User:
+        with self._guard:
+            if account.id not in self._users:
+                bank = Bank.open(self.accounts.folder(account), self.settings.chroma_url)
+                self._users[account.id] = User(account, bank, self._shared)
+            return self._users[account.id]

@@ -1,0 +1,148 @@
+"""`user.memory`: the public face of a bank's memory."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
+from kairo.memory.index import Progress
+from kairo.memory.messages import MAX_MESSAGE, MessageStore
+from kairo.memory.recall import Recaller, Recollection
+from kairo.memory.records import Memory, Message, Recalled, Role, Status, StoredMessage
+from kairo.memory.store import MemoryStore
+from kairo.memory.summary import refresh_summary
+from kairo.memory.text import checked_text, moment
+from kairo.storage.jobs import Priority
+
+log = logging.getLogger(__name__)
+
+MAX_RECALL = 200
+
+
+class UserMemory:
+    def __init__(
+        self,
+        memories: MemoryStore,
+        messages: MessageStore,
+        recaller: Recaller,
+        *,
+        run_jobs: Callable[[Priority], None],
+        release: Callable[[str], None],
+    ) -> None:
+        """`run_jobs` works off the queue up to a priority; `release` settles a memory's conflicts before it goes."""
+        self._memories = memories
+        self._messages = messages
+        self._recaller = recaller
+        self._run_jobs = run_jobs
+        self._release = release
+        self._bank = memories.bank
+
+    def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
+        """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
+
+        When the model's answers are unusable the message is kept, the list is empty, and `failures()` says why.
+        """
+        with self._bank.db.transaction():
+            message = self._messages.add(Message(checked_text(text, MAX_MESSAGE), speaker, at))
+            self._bank.jobs.add("learn", message.id, Priority.LIVE)
+        try:
+            self._run_jobs(Priority.LIVE)
+        except ModelUnavailableError as error:
+            raise ModelUnavailableError(
+                f"{error} The message is saved, and will be learned from later."
+            ) from error
+        if job := self._bank.jobs.get("learn", message.id):
+            log.warning("The message is saved, but learning from it failed: %s", job.error)
+        return self._memories.from_message(message.id)
+
+    def ingest(
+        self, messages: Iterable[Message], learn: bool = False, *, progress: Progress | None = None
+    ) -> int:
+        """Store and index messages without the chat model, all or none, and return how many were new.
+
+        A message that is already stored with the same `ref`, text and conversation is skipped.
+        """
+        added, conversations = 0, set()
+        with self._bank.db.transaction():
+            for number, message in enumerate(messages, 1):
+                if not isinstance(message, Message):
+                    raise InvalidInputError(f"Item {number} is a {type(message).__name__}, not a Message.")
+                try:
+                    if self._messages.has(message):
+                        continue
+                    stored = self._messages.add(message)
+                except InvalidInputError as error:
+                    raise InvalidInputError(f"Message {number}: {error}") from error
+                added += 1
+                if message.conversation:
+                    conversations.add(stored.conversation)
+                if learn and stored.role == Role.USER:
+                    self._bank.jobs.add("learn", stored.id, Priority.BACKLOG)
+            for conversation in sorted(conversations):
+                refresh_summary(self._messages, conversation)
+            if learn and added:
+                self._bank.jobs.add("scan", priority=Priority.IDLE)
+        try:
+            self._memories.index.sync(progress)
+        except (VectorsUnavailableError, ModelUnavailableError) as error:
+            log.warning("%s The messages are saved and can be found by keyword; vectors will follow.", error)
+        return added
+
+    def recall(self, query: str, limit: int = 5, at: datetime | None = None) -> list[Recalled]:
+        """Memories, excerpts and summaries that bear on `query`, the best first. `at` is when it is asked."""
+        return self.search(query, limit, at).found
+
+    def search(self, query: str, limit: int = 5, at: datetime | None = None) -> Recollection:
+        """`recall`, with what there is to say about the result."""
+        if type(limit) is not int or not 1 <= limit <= MAX_RECALL:
+            raise InvalidInputError(
+                f"The limit must be a whole number from 1 to {MAX_RECALL}, not {limit!r}."
+            )
+        return self._recaller.recall(checked_text(query, MAX_MESSAGE, "question"), limit, moment(at))
+
+    def all(self, status: Status | None = None) -> list[Memory]:
+        return self._memories.all(status)
+
+    def get(self, memory_id: str) -> Memory:
+        return self._memories.get(memory_id)
+
+    def learned_from(self, message_id: str) -> list[Memory]:
+        return self._memories.from_message(message_id)
+
+    def undo(self, memory_id: str, message_id: str) -> None:
+        """Take back what one message taught. The message stays in its conversation, but is not recalled."""
+        with self._bank.db.transaction():
+            sources = self._memories.get(memory_id).sources
+            if message_id not in sources:
+                raise InvalidInputError("That memory was not learned from that message.")
+            if len(sources) > 1 or self._memories.history(memory_id)[0].action == "added":
+                self._memories.remove_source(memory_id, message_id)
+            else:
+                self._release(memory_id)
+                self._memories.delete(memory_id)
+            self._messages.mute(message_id)
+
+    def forget(self, memory_id: str) -> None:
+        with self._bank.db.transaction():
+            for message in self._memories.get(memory_id).sources:
+                self._messages.mute(message)
+            self._release(memory_id)
+            self._memories.delete(memory_id)
+        self._bank.scrub()
+
+    def learning(self) -> int:
+        """How many messages wait to be learned from."""
+        return self._bank.jobs.waiting("learn")
+
+    def failures(self) -> list[tuple[StoredMessage, str]]:
+        """Messages from which learning failed, and why."""
+        reasons = {job.subject: job.error or "" for job in self._bank.jobs.failed() if job.kind == "learn"}
+        return [(message, reasons[message.id]) for message in self._messages.get_many(reasons)]
+
+    def retry_failures(self) -> None:
+        self._bank.jobs.retry_failed()
+
+    def reindex(self, progress: Progress | None = None) -> None:
+        """Build the vector index again, embedding anew if the embedder has changed."""
+        self._bank.vectors.discard()
+        self._memories.index.sync(progress)

@@ -1,0 +1,33 @@
+"""The few memories that every reply should know: who the user is, what harms them, how they want answers."""
+
+from kairo.memory.records import Memory
+from kairo.memory.slots import attributes
+from kairo.memory.store import MemoryStore
+from kairo.storage.database import json_list
+
+_OWN = "status = 'active' AND speaker IS NULL"
+
+
+def profile(memories: MemoryStore) -> list[Memory]:
+    """The most important first, since the prompt may have room for only some."""
+    known = attributes()
+    found = memories.select(
+        f"{_OWN} AND (pinned OR kind = 'procedural' OR (subject = 'user' AND attribute IN (SELECT value FROM json_each(?))))",
+        json_list(key for key, attribute in known.items() if attribute.profile),
+    )
+
+    def importance(memory: Memory) -> tuple[bool, bool, bool]:
+        attribute = known.get(memory.slot.attribute or "")
+        return bool(attribute and attribute.careful), memory.slot.attribute == "name", memory.pinned
+
+    return sorted(reversed(found), key=importance, reverse=True)
+
+
+def overview(memories: MemoryStore, limit: int) -> list[Memory]:
+    """The answer to "what do you know about me?": the profile, then the best-established facts."""
+    rest = memories.select(
+        f"id IN (SELECT id FROM memories WHERE {_OWN} ORDER BY kind = 'episodic', subject IS NOT 'user',"
+        " attribute IS NULL, confidence DESC, rowid DESC LIMIT ?)",
+        limit,
+    )
+    return list({memory.id: memory for memory in profile(memories) + rest}.values())[:limit]

@@ -1,0 +1,173 @@
+"""Turns ranked items into results, leaving out what is outdated or said twice."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from kairo.memory.messages import MessageStore
+from kairo.memory.ranking import Hit
+from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
+from kairo.memory.store import MemoryStore
+from kairo.memory.text import fold
+from kairo.storage.database import json_list
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Result:
+    recalled: Recalled
+    messages: tuple[str, ...] = ()  # the message itself, or a memory's sources
+    memory: Memory | None = None
+    taught: tuple[str, ...] = ()  # the memories learned from a message
+    archived: bool = False
+    coverage: float = 0.0
+
+
+class Results:
+    def __init__(self, memories: MemoryStore, messages: MessageStore) -> None:
+        self._memories = memories
+        self._messages = messages
+        self._db = memories.bank.db
+
+    def of_hits(self, hits: Sequence[Hit]) -> list[Result]:
+        rows = self._db.rows(
+            "SELECT id, source, record, text, (SELECT count(*) FROM search_items AS earlier"
+            f" WHERE earlier.record = item.record AND earlier.id < item.id) AS part FROM search_items AS item WHERE id {_IN}",
+            json_list(hit.item for hit in hits),
+        )
+        items = {row["id"]: row for row in rows}
+        whole = self._load([(Source(row["source"]), row["record"]) for row in rows])
+        results = []
+        for hit in hits:
+            if (row := items.get(hit.item)) and (result := whole.get((row["source"], row["record"]))):
+                text = row["text"] if row["source"] == Source.MESSAGE else result.recalled.text
+                recalled = replace(
+                    result.recalled, text=text, part=row["part"], score=hit.score, found_by=hit.found_by
+                )
+                results.append(replace(result, recalled=recalled, coverage=hit.coverage))
+        return results
+
+    def of_records(self, records: Sequence[tuple[Source, str, int]]) -> list[Result]:
+        """As they are now, given as (source, id, part). Those that are gone are left out."""
+        whole = self._load([(source, record) for source, record, _ in records])
+        results = []
+        for source, record, part in records:
+            result = whole.get((source, record))
+            if result and source == Source.MESSAGE:
+                text = self._db.value(
+                    "SELECT text FROM search_items WHERE record = ? ORDER BY id LIMIT 1 OFFSET ?",
+                    record,
+                    part,
+                )
+                result = (
+                    replace(result, recalled=replace(result.recalled, text=text, part=part)) if text else None
+                )
+            if result:
+                results.append(result)
+        return results
+
+    def _load(self, records: Collection[tuple[Source, str]]) -> dict[tuple[Source, str], Result]:
+        def ids(source: Source) -> list[str]:
+            return [record for kind, record in records if kind == source]
+
+        results = self._of_memories(ids(Source.MEMORY)) + self._of_messages(ids(Source.MESSAGE))
+        for conversation in self._messages.get_conversations(ids(Source.SUMMARY)):
+            if conversation.summary:
+                results.append(
+                    Result(
+                        Recalled(
+                            conversation.id, Source.SUMMARY, conversation.summary, conversation.updated_at
+                        )
+                    )
+                )
+        return {(result.recalled.source, result.recalled.id): result for result in results}
+
+    def _of_memories(self, ids: list[str]) -> list[Result]:
+        if not ids:
+            return []
+        memories = self._memories.get_many(ids)
+        sources = self._messages.get_many(memory.sources[-1] for memory in memories if memory.sources)
+        refs = {message.id: message.ref for message in sources}
+        return [
+            Result(
+                Recalled(
+                    *(memory.id, Source.MEMORY, memory.text, memory.said_at),
+                    ref=refs.get(memory.sources[-1]) if memory.sources else None,
+                    speaker=memory.speaker,
+                    outdated=memory.status == Status.SUPERSEDED,
+                    happened_at=memory.happened_at,
+                ),
+                messages=memory.sources,
+                memory=memory,
+                archived=memory.status == Status.ARCHIVED,
+            )
+            for memory in memories
+        ]
+
+    def _of_messages(self, ids: list[str]) -> list[Result]:
+        if not ids:
+            return []
+        taught: dict[str, dict[str, str]] = {}
+        # The message behind an edited memory still holds the wording that the user corrected.
+        for message_id, memory_id, status in self._db.rows(
+            "SELECT message, memory, iif(EXISTS (SELECT 1 FROM memory_changes WHERE memory = memories.id"
+            " AND action = 'edited'), 'superseded', status)"
+            f" FROM memory_sources JOIN memories ON id = memory WHERE message {_IN}",
+            json_list(ids),
+        ):
+            taught.setdefault(message_id, {})[memory_id] = status
+        messages = self._messages.get_many(ids)
+        replaced = self._replaced_values() if any(m.role == Role.ASSISTANT for m in messages) else []
+        results = []
+        for message in messages:
+            statuses = set(taught.get(message.id, {}).values())
+            recalled = Recalled(
+                *(message.id, Source.MESSAGE, message.text, message.at),
+                ref=message.ref,
+                speaker=message.speaker,
+                role=message.role,
+                outdated=Status.SUPERSEDED in statuses or _echoes(message, replaced),
+            )
+            results.append(
+                Result(
+                    recalled,
+                    (message.id,),
+                    taught=tuple(taught.get(message.id, ())),
+                    archived=statuses == {Status.ARCHIVED},
+                )
+            )
+        return results
+
+    def _replaced_values(self) -> list[Memory]:
+        return self._memories.select("status = 'superseded' AND value IS NOT NULL")
+
+
+def without_repeats(results: Sequence[Result]) -> list[Result]:
+    """One result for each record and each text. A message gives way to a memory of it that matches as well."""
+    memories = {result.recalled.id: result for result in results if result.memory}
+    kept: dict[tuple[str | None, ...], Result] = {}
+    records = set()
+    for result in results:
+        learned = [memories[memory] for memory in result.taught if memory in memories]
+        if learned and (best := max(learned, key=lambda r: r.coverage)).coverage >= result.coverage - 1e-6:
+            result = replace(
+                best, recalled=replace(best.recalled, score=max(best.recalled.score, result.recalled.score))
+            )
+        found = result.recalled
+        if (found.source, found.id) not in records:
+            records.add((found.source, found.id))
+            kept.setdefault((found.text, found.speaker, found.ref, str(found.at.date())), result)
+    return list(kept.values())
+
+
+def _echoes(reply: StoredMessage, replaced: Sequence[Memory]) -> bool:
+    """Whether a reply repeats a value that held when it was written, and has been replaced since."""
+    if reply.role != Role.ASSISTANT:
+        return False
+    text = fold(reply.text)
+    return any(
+        memory.said_at <= reply.at <= (memory.valid_until or reply.at)
+        and re.search(rf"\b{re.escape(fold(memory.slot.value or ''))}\b", text)
+        for memory in replaced
+    )

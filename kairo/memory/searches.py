@@ -1,0 +1,106 @@
+"""The four searches. Each gives a score for every position of the catalogue."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kairo.memory.catalogue import Catalogue
+from kairo.memory.entities import candidate_keys
+from kairo.memory.index import SearchIndex, quoted
+from kairo.memory.question import Question
+from kairo.storage.database import Database, json_list
+
+Scores = NDArray[np.float32]
+
+NEAREST = 100
+# An entity in more items than this links everything to everything.
+HOP_LIMIT = 12
+# People tell of an event in the days after it: a message this much later counts half.
+TELLING_DAYS = 4
+DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Findings:
+    similarity: Scores  # 0 for unrelated text and 1 for the same, whatever the embedder
+    terms: Scores  # a row for each term: the share of the question's weight where an item holds it
+    entity: Scores
+    hop: Scores
+    in_period: Scores
+    after_period: Scores
+
+
+def by_vector(index: SearchIndex, catalogue: Catalogue, question: Question) -> Scores:
+    found = index.bank.vectors.nearest(index.embedder.embed([question.text])[0], NEAREST)
+    scores = np.zeros(len(catalogue), np.float32)
+    if found:
+        positions, listed = catalogue.positions(np.fromiter(found, np.int64))
+        baseline = index.embedder.baseline
+        scores[positions] = (np.fromiter(found.values(), np.float32)[listed] - baseline) / (1 - baseline)
+    return np.maximum(scores, 0)
+
+
+def by_keyword(db: Database, catalogue: Catalogue, question: Question) -> Scores:
+    """BM25's term weights over FTS5's postings.
+
+    FTS5's own bm25() cannot say which terms matched, and weighs every term at zero in a small bank.
+    """
+    terms = np.zeros((len(question.terms), len(catalogue)), np.float32)
+    total = 0.0
+    for row, term in zip(terms, question.terms, strict=True):
+        postings = db.value(
+            "SELECT group_concat(rowid) FROM search_words WHERE search_words MATCH ?", quoted(term)
+        )
+        positions = _positions(catalogue, postings)
+        row[positions] = weight = _rarity(max(len(positions), 1), len(catalogue))
+        total += weight
+    return terms / np.float32(total or 1)
+
+
+def by_entity(db: Database, catalogue: Catalogue, question: Question) -> tuple[Scores, Scores]:
+    """Items that name an entity of the question, and items that share a rare entity with those."""
+    direct, hop = np.zeros((2, len(catalogue)), np.float32)
+    postings = (
+        "SELECT entity, group_concat(item) FROM search_entities"
+        " WHERE entity IN (SELECT value FROM json_each(?)) GROUP BY entity"
+    )
+    top = _rarity(1, len(catalogue))
+    seen, seeds = set(), []
+    for entity, items in db.rows(postings, json_list(candidate_keys(question.text))):
+        positions = _positions(catalogue, items)
+        direct[positions] = np.maximum(direct[positions], _rarity(len(positions), len(catalogue)) / top)
+        seen.add(entity)
+        if len(positions) <= HOP_LIMIT:
+            seeds += catalogue["id"][positions].tolist()
+    if seeds:
+        linked = db.column(
+            "SELECT DISTINCT entity FROM search_entities AS seed WHERE item IN (SELECT value FROM json_each(?))"
+            " AND NOT EXISTS (SELECT 1 FROM search_entities WHERE entity = seed.entity LIMIT 1 OFFSET ?)",
+            *(json_list(seeds), HOP_LIMIT),
+        )
+        for _, items in db.rows(postings, json_list(set(linked) - seen)):
+            positions = _positions(catalogue, items)
+            hop[positions] = np.maximum(hop[positions], _rarity(len(positions), len(catalogue)) / top)
+    return direct, hop * (direct == 0)
+
+
+def by_time(catalogue: Catalogue, question: Question) -> tuple[Scores, Scores]:
+    """Items from the question's period, and, fading, items from soon after it."""
+    if question.period is None:
+        return np.zeros(len(catalogue), np.float32), np.zeros(len(catalogue), np.float32)
+    start, end = question.period.start.timestamp(), question.period.end.timestamp()
+    undated = np.isnan(catalogue["happened"]) | question.about_talk
+    at = np.where(undated, catalogue["at"], catalogue["happened"])
+    days_after = np.clip((at - end) / DAY, 0, 100)
+    after = (undated & (at >= end)) * 0.5 ** (days_after / TELLING_DAYS)
+    return ((at >= start) & (at < end)).astype(np.float32), after.astype(np.float32)
+
+
+def _positions(catalogue: Catalogue, items: str | None) -> NDArray[np.intp]:
+    return catalogue.positions(np.fromstring(items or "", dtype=np.int64, sep=","))[0]
+
+
+def _rarity(matches: int, items: int) -> float:
+    return math.log(1 + (items - matches + 0.5) / (matches + 0.5))

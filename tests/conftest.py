@@ -1,0 +1,54 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from kairo import Kairo
+from tests.fake_ollama import FakeOllama
+from tests.helpers import respond
+
+hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, closed_url):
+    """Every test has a home of its own. The cache of downloads is shared."""
+    for name in list(os.environ):
+        if name.startswith("KAIRO_") and name != "KAIRO_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.delenv("OLLAMA_HOST", raising=False)
+    # No test may reach the developer's own Ollama.
+    monkeypatch.setattr("kairo.models.ollama.address.DEFAULT_URL", closed_url)
+    monkeypatch.setenv("KAIRO_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def ollama(monkeypatch):
+    """A scripted Ollama that says "Noted." in chat, and learns the user's words as they are."""
+    with FakeOllama() as server:
+        server.respond = respond
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        monkeypatch.setenv("KAIRO_MODEL", "scripted")
+        yield server
+
+
+@pytest.fixture
+def kairo(ollama):
+    with Kairo.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def alex(kairo):
+    return kairo.user("alex")
+
+
+@pytest.fixture(scope="session")
+def closed_url():
+    """A loopback port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
