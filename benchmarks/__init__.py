@@ -1,0 +1,1 @@
+"""Speed and model quality. Run each as `python -m benchmarks.NAME`; docs/ holds the figures."""
