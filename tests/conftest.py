@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from kairo import Kairo
+from tests.browser import app, page  # noqa: F401 (fixtures)
 from tests.fake_ollama import FakeOllama
 from tests.helpers import respond
 

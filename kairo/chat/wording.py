@@ -51,6 +51,8 @@ def note_line(note: Recalled) -> str:
     text = inert(" ".join(note.text.split()))
     if note.source == Source.SUMMARY:
         return f"- Your chat on {day(note.at)}: {text}"
+    if note.source == Source.DISPUTE:
+        return f"- In the household log for {day(note.at)}: {text}"
     who = inert(note.speaker or "") or ("You" if note.role == Role.ASSISTANT else "The user")
     happened = (
         f" (that was on {day(note.happened_at)})"

@@ -106,6 +106,7 @@ class Source(StrEnum):
     MEMORY = "memory"
     MESSAGE = "message"
     SUMMARY = "summary"
+    DISPUTE = "dispute"
 
 
 @dataclass(frozen=True)

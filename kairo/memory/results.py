@@ -1,8 +1,10 @@
 """Turns ranked items into results, leaving out what is outdated or said twice."""
 
 import re
+import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from kairo.memory.messages import MessageStore
 from kairo.memory.ranking import Hit
@@ -81,7 +83,15 @@ class Results:
                         )
                     )
                 )
+        for row in self._indexed(ids(Source.DISPUTE)):
+            at = datetime.fromtimestamp(row["at"]).astimezone()
+            results.append(Result(Recalled(row["record"], Source.DISPUTE, row["text"], at, happened_at=at)))
         return {(result.recalled.source, result.recalled.id): result for result in results}
+
+    def _indexed(self, ids: list[str]) -> list[sqlite3.Row]:
+        """Records that a feature above keeps, as it indexed them. The first passage comes last, and so counts."""
+        sql = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
+        return self._db.rows(sql, json_list(ids)) if ids else []
 
     def _of_memories(self, ids: list[str]) -> list[Result]:
         if not ids:

@@ -95,6 +95,10 @@ class MemoryStore:
     def count(self, status: Status | None = None) -> int:
         return int(self._db.value("SELECT count(*) FROM memories WHERE status = coalesce(?, status)", status))
 
+    def last_change(self) -> tuple[int, int]:
+        """Differs after any memory is added, changed or removed."""
+        return self._db.value("SELECT coalesce(max(rowid), 0) FROM memory_changes"), self.count()
+
     def history(self, memory_id: str) -> list[Change]:
         rows = self._db.rows("SELECT * FROM memory_changes WHERE memory = ? ORDER BY rowid", memory_id)
         return [

@@ -1,0 +1,5 @@
+"""The Chat page."""
+
+from kairo.ui.chat.page import render
+
+__all__ = ["render"]

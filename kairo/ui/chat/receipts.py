@@ -1,0 +1,51 @@
+"""What stands under a message: what it taught, and under a reply, what it was given."""
+
+import streamlit as st
+
+from kairo.memory.records import Recalled, Role, Source, StoredMessage
+from kairo.memory.text import day
+from kairo.ui.session import callback
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+
+def learned(user: User, message: StoredMessage) -> None:
+    for memory in user.memory.learned_from(message.id):
+        verb = "Remembered" if memory.sources[0] == message.id else "Heard again"
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            st.caption(f":material/bookmark_added: {verb}: {literal(memory.text)}", width="content")
+            st.button(
+                "Undo",
+                key=f"undo-{message.id}-{memory.id}",
+                type="tertiary",
+                on_click=callback(user.memory.undo, memory.id, message.id),
+            )
+    job = None if message.learned else user.bank.jobs.get("learn", message.id)
+    if job and job.failed:
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            st.caption(
+                f":orange[:material/warning: Learning failed.] {literal(job.error or '')}", width="content"
+            )
+            st.button(
+                "Try again",
+                key=f"relearn-{message.id}",
+                type="tertiary",
+                on_click=callback(user.memory.retry_failures),
+            )
+
+
+def given(user: User, reply: StoredMessage) -> None:
+    notes = user.conversations.given_to(reply.id)
+    if notes:
+        with st.expander(f"Used {count(len(notes), 'memory', 'memories')}", type="compact"):
+            for note in notes:
+                st.markdown(f"{literal(note.text)}  \n:small[:gray[{_origin(note)}]]")
+
+
+def _origin(note: Recalled) -> str:
+    who = literal(note.speaker) if note.speaker else "KAIRO" if note.role == Role.ASSISTANT else "You"
+    what = {Source.SUMMARY: "Your chat on", Source.DISPUTE: "Dispute on"}.get(
+        note.source, f"{who} said this on"
+    )
+    how = "part of your profile" if note.found_by == ("profile",) else f"found by {', '.join(note.found_by)}"
+    return f"{what} {day(note.at)} · {how}{' · no longer true' if note.outdated else ''}"

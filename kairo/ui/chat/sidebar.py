@@ -1,0 +1,105 @@
+"""The chat's part of the sidebar: the persona and past conversations."""
+
+import streamlit as st
+
+from kairo.chat.personas import Persona
+from kairo.errors import NotFoundError
+from kairo.memory.messages import MAX_LABEL
+from kairo.memory.records import Conversation
+from kairo.ui.session import attempt, callback
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+LISTED = 15
+
+
+def open_conversation(user: User) -> Conversation | None:
+    """The one on screen. It is kept in the address, so that a refresh comes back to it."""
+    wanted = st.session_state.setdefault("conversation", st.query_params.get("chat"))
+    try:
+        conversation = user.conversations.get(wanted) if wanted else None
+    except NotFoundError:
+        conversation = st.session_state["conversation"] = None
+    if conversation is None:
+        st.query_params.pop("chat", None)
+    elif st.query_params.get("chat") != conversation.id:
+        st.query_params["chat"] = conversation.id
+    return conversation
+
+
+def show(conversation: str | None) -> None:
+    st.session_state["conversation"] = conversation
+    st.session_state["off_record"] = False
+    st.session_state.pop("shown", None)
+
+
+def render(user: User, current: Conversation | None) -> Persona:
+    with st.sidebar:
+        persona = _persona(user)
+        st.toggle("Off the record", key="off_record", help="Nothing is recalled, and nothing is stored.")
+        st.button("New chat", icon=":material/add:", width="stretch", on_click=show, args=(None,))
+        _conversations(user, None if st.session_state["off_record"] else current)
+    return persona
+
+
+def _persona(user: User) -> Persona:
+    personas = {persona.id: persona for persona in user.personas.all()}
+    current = user.personas.current
+    st.session_state["persona"] = current.id
+    st.selectbox(
+        "Persona",
+        list(personas),
+        key="persona",
+        format_func=lambda key: f"{personas[key].icon} {personas[key].name}",
+        on_change=callback(lambda: user.personas.choose(st.session_state["persona"])),
+    )
+    return current
+
+
+def _conversations(user: User, current: Conversation | None) -> None:
+    listed = user.conversations.all(LISTED + 1)
+    if len(listed) > LISTED:
+        search = st.text_input(
+            "Find a chat", placeholder="Find a chat by its title", label_visibility="collapsed"
+        )
+        listed = user.conversations.all(st.session_state.get("listed", LISTED) + 1, search.strip())
+    limit = st.session_state.get("listed", LISTED)
+    with st.container(key="conversations", gap=None):
+        for conversation in listed[:limit]:
+            st.button(
+                literal(conversation.title),
+                key=f"open-{conversation.id}",
+                type="secondary" if current and conversation.id == current.id else "tertiary",
+                width="stretch",
+                wrap=False,
+                on_click=show,
+                args=(conversation.id,),
+            )
+    if len(listed) > limit:
+        st.button(
+            "Older chats", type="tertiary", on_click=st.session_state.update, kwargs={"listed": limit * 2}
+        )
+
+
+def title_bar(user: User, conversation: Conversation) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.subheader(literal(conversation.title), anchor=False)
+        with st.popover("Options", icon=":material/more_horiz:", type="tertiary"):
+            with st.form(f"rename-{conversation.id}", border=False):
+                title = st.text_input("Title", conversation.title, max_chars=MAX_LABEL)
+                if st.form_submit_button("Rename"):
+                    with attempt():
+                        user.conversations.rename(conversation.id, title)
+                        st.rerun()
+            st.divider()
+            taught = user.memory.taught_by(conversation.id)
+            forget = bool(taught) and st.checkbox(
+                f"Also forget the {count(len(taught), 'memory', 'memories')} it taught"
+            )
+            for memory in taught[:10] if forget else ():
+                st.caption(literal(memory.text))
+            st.caption("Deleting cannot be undone.")
+            if st.button("Delete this chat", icon=":material/delete:"):
+                with attempt():
+                    user.delete_conversation(conversation.id, forget=forget)
+                    st.rerun()

@@ -1,0 +1,49 @@
+"""What surrounds every page: who is chatting, the navigation and the model's state."""
+
+import streamlit as st
+
+from kairo.paths import DATA_DIR, PAGES_DIR
+from kairo.ui import status, welcome
+from kairo.ui.session import attempt, sign_out, signed_in
+from kairo.ui.text import literal
+
+_PAGES = {
+    "chat": ("Chat", ":material/chat_bubble:"),
+    "memory": ("Memory", ":material/neurology:"),
+    "support": ("Support", ":material/support_agent:"),
+    "household": ("Household", ":material/home:"),
+    "settings": ("Settings", ":material/settings:"),
+}
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding-top: 4rem; }
+[data-testid="stText"] span { white-space: pre-wrap; overflow-wrap: anywhere; }
+[data-testid="stStatusWidget"] { display: none; }
+.st-key-conversations button, .st-key-conversations button > div { justify-content: flex-start; }
+.st-key-conversations button { min-height: 2rem; padding: 0 0.6rem; }
+</style>"""
+
+
+def render() -> None:
+    st.set_page_config(page_title="KAIRO", page_icon=DATA_DIR / "icon.png")
+    st.html(_STYLE)
+    pages = [
+        st.Page(PAGES_DIR / f"{name}.py", title=title, icon=icon, default=name == "chat")
+        for name, (title, icon) in _PAGES.items()
+        if (PAGES_DIR / f"{name}.py").exists()
+    ]
+    with attempt():
+        user = signed_in()
+        page = st.navigation(pages, position="sidebar" if user else "hidden")
+        if user is None:
+            welcome.render()
+            return
+        with st.sidebar:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(f":material/person: **{literal(user.name)}**")
+                st.button("Switch user", type="tertiary", on_click=sign_out)
+            with st.container(gap=None):
+                status.sidebar_status(user)
+        if user.sample:
+            st.info("This is a sample user. Everything in it is invented.", icon=":material/science:")
+        page.run()

@@ -1,0 +1,98 @@
+"""What the models and the worker are doing."""
+
+import streamlit as st
+
+from kairo.errors import KairoError
+from kairo.models.embedder import is_downloaded
+from kairo.models.ollama import Step
+from kairo.models.ollama.progress import size_text
+from kairo.ui.session import POLL_SECONDS, callback, kairo
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+# Below this, indexing is over before anyone could read about it.
+NOTABLE_BACKLOG = 50
+
+
+def setup_panel() -> None:
+    """Each step of set-up with its progress, until the model is ready."""
+    if not kairo().ollama.state().ready:
+        _setup_steps()
+
+
+@st.fragment(run_every=1)
+def _setup_steps() -> None:
+    state = kairo().ollama.state()
+    if state.error and not state.running:
+        st.error(literal(state.error), icon=":material/error:")
+        st.button("Try again", key="retry-setup", on_click=kairo().ollama.start)
+    else:
+        setup_progress()
+
+
+def setup_progress() -> None:
+    state = kairo().ollama.state()
+    if state.running and state.steps:
+        with st.container(border=True):
+            st.markdown("**Getting ready.** Downloads happen once, and carry on if you stop KAIRO.")
+            for step in state.steps:
+                _step(step)
+            if not is_downloaded(kairo().settings):
+                _step(Step("Downloading the search model (about 90 MB)"))
+            if state.notice:
+                st.info(literal(state.notice))
+
+
+def _step(step: Step) -> None:
+    label = literal(step.label)
+    if step.finished:
+        st.caption(
+            f":green[:material/check:] {label}"
+            + (f" ({size_text(step.total_bytes)})" if step.total_bytes else "")
+        )
+    elif step.total_bytes:
+        done = min(step.done_bytes / step.total_bytes, 1.0)
+        st.progress(done, f"{label}: {size_text(step.done_bytes)} of {size_text(step.total_bytes)}")
+    else:
+        st.caption(f":material/hourglass_top: {label}…")
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def sidebar_status(user: User) -> None:
+    state = kairo().ollama.state()
+    worker = kairo().worker
+    try:
+        learning, failed = user.memory.learning(), len(user.memory.failures())
+        unindexed, conflicts = user.index.unembedded(), user.conflicts.waiting()
+    except KairoError as error:
+        st.caption(literal(str(error)))
+        return
+    if state.ready:
+        st.caption(f":green[●] {literal((state.model or '').rpartition('/')[2])}")
+    else:
+        st.caption(
+            ":orange[●] Getting the model ready" if state.running else ":red[●] The model is not available"
+        )
+    if state.ready and state.notice:
+        st.caption(literal(state.notice))
+    if learning:
+        problem = worker.problem if worker else None
+        verb = "Waiting to learn from" if problem or user.bank.jobs.paused else "Learning from"
+        st.caption(
+            f":material/school: {verb} {count(learning, 'message')}",
+            help=literal(problem) if problem else None,
+        )
+    if unindexed > NOTABLE_BACKLOG:
+        st.caption(f":material/manage_search: Indexing: {unindexed:,} to go")
+    if conflicts:
+        st.caption(
+            f":orange[:material/compare_arrows: {count(conflicts, 'conflict waits', 'conflicts wait')} for you]"
+        )
+    if failed:
+        st.button(
+            f"Learning failed for {count(failed, 'message')}. Retry",
+            key="retry-all-learning",
+            type="tertiary",
+            icon=":material/warning:",
+            on_click=callback(user.memory.retry_failures),
+        )

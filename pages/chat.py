@@ -1,0 +1,3 @@
+from kairo.ui.chat import render
+
+render()
