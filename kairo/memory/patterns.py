@@ -1,9 +1,9 @@
-"""The small pattern language of data/attributes.toml and data/implications.toml."""
+"""The small pattern language of the knowledge files in data/."""
 
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from kairo.errors import InvalidInputError
@@ -11,7 +11,7 @@ from kairo.memory.wording import FUNCTION_WORDS, NUMBER_WORDS
 from kairo.paths import DATA_DIR
 
 _PLACEHOLDER = re.compile(r"\{([=@]?)([A-Za-z_]+)\}")
-_GROUPS = {"=": "?P<value>", "@": "?P<which>", "": "?:"}
+_GROUPS = {"=": "value", "@": "which"}
 
 _PLAIN_WORD = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))})(?![\w-]))\w[\w&+#'-]*"
 _NUMBER_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
@@ -20,8 +20,8 @@ _SHAPES = {
     "word": _PLAIN_WORD,
     "phrase": rf"(?:the )?{_PLAIN_WORD}(?: {_PLAIN_WORD}){{0,3}}",
     "rest": r"[^,;]+",
-    "few": r"(?:[^\s,;]+ ){0,3}?",
-    "plain": r"(?:(?!(?:to|of|for|with|at|in|on|and|my|the|a|an|as|by|from|is|has|not)\b)[^\s,;]+ ){0,3}?",
+    "few": r"(?:[^\s,;']+ ){0,3}?",
+    "plain": r"(?:(?!(?:to|of|for|with|at|in|on|and|my|the|a|an|as|by|from|is|has|not)\b)[^\s,;']+ ){0,3}?",
     "Name": rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,2}}",
     "number": rf"\d+(?:[.,]\d+)*(?:k|st|nd|rd|th)?|(?:{_NUMBER_WORD})(?:-(?:{_NUMBER_WORD}))?",
     "digits": r"\+?\d[\d ()-]*\d",
@@ -32,8 +32,8 @@ _SHAPES = {
     "height": r"\d(?:'| ?(?:ft|foot|feet) ?)(?:\d{1,2})?|\d{3} ?cm|[12][.,]\d\d ?m",
     "make": r"{car_make}(?: {Name}| {car_make})?",
     "handset": r"{phone_make}(?: {phone_make})?(?: s?\d+\w?)?",
-    "medicine": r"\w{3,}(?:pril|sartan|statin|olol|dipine|prazole|oxetine|aline|opram|azepam|cillin|mycin|cycline"
-    r"|formin|glutide|triptan|afaxine|xaban|irizine|tadine|trigine|apine|thiazide|semide)|{drug}",
+    "medicine": r"\w{3,}(?:pril|sartan|statin|olol|dipine|prazole|oxetine|opram|azepam|cillin|mycin|cycline"
+    r"|traline|formin|glutide|triptan|afaxine|xaban|irizine|tadine|trigine|apine|thiazide|semide)|{drug}",
 }
 
 
@@ -63,36 +63,73 @@ def kinds() -> Mapping[str, frozenset[str]]:
 
 
 @cache
+def _cues() -> Mapping[str, str]:
+    return {
+        name: alternatives(listed, f"data/cues.toml: {name}")
+        for name, listed in read_table("cues.toml").items()
+    }
+
+
+def alternatives(listed: object, where: str) -> str:
+    """One pattern from a list of them."""
+    if not isinstance(listed, list) or not listed or not all(isinstance(item, str) for item in listed):
+        raise InvalidInputError(f"{where} must be a list of patterns.")
+    return "|".join(listed)
+
+
+@cache
+def cue(name: str) -> "Pattern":
+    """A cue of data/cues.toml."""
+    return Pattern(_cues()[name], f"data/cues.toml: {name}")
+
+
+@cache
 def _expansion(name: str) -> str:
     if name in _SHAPES:
         return _expand(_SHAPES[name])
+    if name not in kinds():
+        return _expand(_cues()[name])
     members = sorted(kinds()[name], key=lambda member: (-len(member), member))
     return f"(?:{'|'.join(re.escape(member) for member in members)})s?"
 
 
 def _expand(pattern: str) -> str:
-    return _PLACEHOLDER.sub(lambda found: f"({_GROUPS[found[1]]}{_expansion(found[2])})", pattern)
+    def group(found: re.Match[str]) -> str:
+        # Numbered, since each alternative of a pattern may mark its own value.
+        label = f"?P<{_GROUPS[found[1]]}{found.start()}>" if found[1] else "?:"
+        return f"({label}{_expansion(found[2])})"
+
+    return _PLACEHOLDER.sub(group, pattern)
+
+
+def marked(match: re.Match[str], mark: str = "=") -> tuple[int, int] | None:
+    """Where the part marked {=...} or {@...} is."""
+    for name, text in match.groupdict().items():
+        if text is not None and name.startswith(_GROUPS[mark]):
+            return match.span(name)
+    return None
+
+
+def value(match: re.Match[str], mark: str = "=") -> str:
+    span = marked(match, mark)
+    return match.string[span[0] : span[1]] if span else ""
 
 
 class Pattern:
     """Matches whole words, ignoring case. Compiled on first use, since a short command needs few of them."""
 
-    def __init__(self, source: str, where: str = "a pattern") -> None:
-        self.source = source
+    def __init__(self, source: str, where: str = "A pattern") -> None:
+        self._source = source
         self._where = where
-        self._compiled: re.Pattern[str] | None = None
-        for _, name in _PLACEHOLDER.findall(source):
-            if name not in _SHAPES and where != "a pattern" and name not in kinds():
-                raise InvalidInputError(f"{where} uses {{{name}}}, which is not in data/words.toml.")
 
-    @property
+    @cached_property
     def regex(self) -> re.Pattern[str]:
-        if self._compiled is None:
-            try:
-                self._compiled = re.compile(rf"(?<!\w)(?:{_expand(self.source)})(?!\w)", re.IGNORECASE)
-            except re.error as error:
-                raise InvalidInputError(f"{self._where} is not a valid pattern: {error.msg}.") from error
-        return self._compiled
+        try:
+            return re.compile(rf"(?<!\w)(?:{_expand(self._source)})(?!\w)", re.IGNORECASE)
+        except KeyError as error:
+            raise InvalidInputError(f"{self._where} uses {error}, which is not in data/words.toml.") from None
+        except re.error as error:
+            raise InvalidInputError(f"{self._where} is not a valid pattern: {error.msg}.") from error
 
     def search(self, text: str) -> re.Match[str] | None:
         return self.regex.search(text)

@@ -1,0 +1,37 @@
+"""Asks the user about an open conflict, once, when a reply would rest on it."""
+
+import json
+
+from kairo.chat.briefing import Briefing, Turn
+from kairo.conflicts import Conflict, Conflicts
+from kairo.memory.records import Memory
+from kairo.memory.text import day, shorten
+
+# Each conflict costs the prompt about 60 tokens.
+MAX_MENTIONED = 2
+QUOTE_LENGTH = 160
+
+
+class ConflictAdviser:
+    def __init__(self, conflicts: Conflicts) -> None:
+        self._conflicts = conflicts
+
+    def __call__(self, turn: Turn) -> Briefing | None:
+        relevant = self._conflicts.open_about(found.id for found in turn.recalled)
+        if not relevant:
+            return None
+        if not self._conflicts.asked_at(turn.message.id):
+            # One question a turn, the latest conflict first.
+            next((c for c in reversed(relevant) if self._conflicts.ask(c.id, turn.message.id)), None)
+        return Briefing(context="\n".join(_warning(conflict) for conflict in relevant[-MAX_MENTIONED:]))
+
+
+def _warning(conflict: Conflict) -> str:
+    return (
+        f"Two notes disagree. The user first said {_quote(conflict.older)} and later {_quote(conflict.newer)}. "
+        "Go by the later one and mention the doubt; on health, take the safer one."
+    )
+
+
+def _quote(memory: Memory) -> str:
+    return f"{json.dumps(shorten(memory.text, QUOTE_LENGTH), ensure_ascii=False)} ({day(memory.said_at)})"

@@ -1,0 +1,68 @@
+"""Finds the few memories in a bank that a given one could conflict with."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from kairo.memory.records import Memory, Source
+from kairo.memory.store import MemoryStore
+from kairo.memory.text import content_words
+from kairo.models.embedder import Vectors
+from kairo.storage.database import json_list
+
+# From each of the four searches. True conflicts are often far apart in cosine, so no one search is trusted.
+PER_SEARCH = 15
+
+
+class Candidates:
+    def __init__(self, memories: MemoryStore) -> None:
+        self._memories = memories
+        self._index = memories.index
+        self._db = memories.bank.db
+
+    def file(self, memory: Memory, topics: Collection[str]) -> None:
+        """Note that the memory has been checked, and under which topics later ones will look for it."""
+        self._db.run("DELETE FROM conflict_checks WHERE memory = ?", memory.id)
+        self._db.run("INSERT INTO conflict_checks VALUES (?)", memory.id)
+        self._db.run_many(
+            "INSERT INTO conflict_topics VALUES (?, ?)", [(topic, memory.id) for topic in topics]
+        )
+
+    def unchecked(self, limit: int) -> list[Memory]:
+        """Memories that were imported or reworded since their last check, the earliest said first."""
+        return self._memories.select(
+            "id IN (SELECT id FROM memories WHERE id NOT IN conflict_checks"
+            " ORDER BY julianday(said_at), rowid LIMIT ?)",
+            limit,
+        )
+
+    def forget_checks(self) -> None:
+        self._db.run("DELETE FROM conflict_checks")
+
+    def vectors(self) -> tuple[list[str], Vectors]:
+        return self._index.vectors(Source.MEMORY)
+
+    def near(
+        self, memory: Memory, topics: Collection[str], vector: Vectors, bank: tuple[list[str], Vectors]
+    ) -> list[Memory]:
+        """Current memories of the same speaker that share a topic, an entity, a word or a meaning with it."""
+        found = set(self._index.matching(Source.MEMORY, content_words(memory.text), 2 * PER_SEARCH))
+        for topic in topics:
+            found.update(
+                self._db.column(
+                    "SELECT memory FROM conflict_topics JOIN memories ON id = memory WHERE topic = ?"
+                    " AND status != 'superseded' AND speaker IS ? ORDER BY conflict_topics.rowid DESC LIMIT ?",
+                    *(topic, memory.speaker, PER_SEARCH),
+                )
+            )
+        if memory.entities:
+            found.update(other.id for other in self._memories.with_entities(memory.entities)[-PER_SEARCH:])
+        records, matrix = bank
+        if records:
+            found.update(records[row] for row in np.argsort(-(matrix @ vector))[: PER_SEARCH + 1])
+        # The last few may have no vector yet, and are what a bare "sorry, I meant 7" refers to.
+        found.update(self._db.column("SELECT id FROM memories ORDER BY rowid DESC LIMIT ?", PER_SEARCH // 3))
+        return self._memories.select(
+            "id IN (SELECT value FROM json_each(?)) AND status != 'superseded' AND speaker IS ?",
+            *(json_list(found - {memory.id}), memory.speaker),
+        )

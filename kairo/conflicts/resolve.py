@@ -1,0 +1,151 @@
+"""Settling a conflict, and taking that back. Each call belongs inside one transaction."""
+
+from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
+from kairo.conflicts.store import ConflictStore
+from kairo.errors import InvalidInputError
+from kairo.memory.messages import MessageStore
+from kairo.memory.records import Memory, Status
+from kairo.memory.store import MAX_MEMORY, MemoryStore
+from kairo.memory.text import checked_text, shorten
+
+MAX_QUALIFIER = 100
+EARLIER = "Before that:"
+
+
+def losers(conflict: Conflict) -> dict[str, Memory]:
+    """The memories that the conflict's resolution supersedes, by side."""
+    choice = conflict.resolution.choice if conflict.resolution else None
+    return _losers(conflict, choice) if choice else {}
+
+
+def _losers(conflict: Conflict, choice: Choice) -> dict[str, Memory]:
+    sides = {"older": conflict.older, "newer": conflict.newer}
+    return {} if choice is Choice.BOTH else {side: memory for side, memory in sides.items() if side != choice}
+
+
+def winner(conflict: Conflict) -> Memory | None:
+    """The one memory that took the place of the losers."""
+    if not conflict.resolution:
+        return None
+    kept = {Choice.NEWER: conflict.newer, Choice.OLDER: conflict.older}
+    return kept.get(conflict.resolution.choice, conflict.resolution.merged)
+
+
+def joined(older: str, newer: str) -> str:
+    """A merged text that needs no model, and so can say nothing that the two memories did not."""
+    return shorten(f"{newer.rstrip('. ')}. {EARLIER} {older}", MAX_MEMORY)
+
+
+class Resolver:
+    def __init__(self, store: ConflictStore, memories: MemoryStore, messages: MessageStore) -> None:
+        self._store = store
+        self._memories = memories
+        self._messages = messages
+
+    def settle(
+        self, conflict: Conflict, wanted: Proposal, *, automatic: bool = False, message: str | None = None
+    ) -> None:
+        if conflict.status is ConflictStatus.SETTLED:
+            raise InvalidInputError("This conflict is settled already. Undo that first.")
+        if conflict.status is ConflictStatus.LAPSED:
+            raise InvalidInputError("This conflict has lapsed: one of its memories has been replaced since.")
+        undo = self._qualify(conflict, wanted) if wanted.choice is Choice.BOTH else {}
+        merged = self._merge(conflict, wanted.merged_text) if wanted.choice is Choice.MERGE else None
+        for side, memory in _losers(conflict, wanted.choice).items():
+            undo[side] = memory.status
+            # What was corrected or rejected never held, so its interval is empty.
+            never_held = conflict.kind is ConflictKind.CORRECTION and wanted.choice is Choice.NEWER
+            until = memory.said_at if never_held else conflict.newer.said_at
+            self._memories.set_status(memory.id, Status.SUPERSEDED, until=until, message=message)
+        self._store.settle(conflict.id, wanted.choice, undo, automatic=automatic, merged=merged)
+
+    def undo(self, conflict: Conflict) -> None:
+        if not conflict.resolution:
+            raise InvalidInputError("This conflict is not settled, so there is nothing to undo.")
+        notes = self._store.undo_notes(conflict.id)
+        merged = conflict.resolution.merged
+        if merged and merged.status is Status.SUPERSEDED:
+            raise InvalidInputError("The merged memory has been replaced since. Undo that change first.")
+        self._store.reopen(conflict.id)
+        if merged:
+            self.release(merged.id)
+            self._memories.delete(merged.id)
+        if conflict.resolution.choice is Choice.BOTH:
+            for side, added in notes.items():
+                memory = conflict.older if side == "older" else conflict.newer
+                self._memories.edit(memory.id, memory.text.replace(added, "", 1))
+        for side, memory in losers(conflict).items():
+            self._restore(memory, Status(notes.get(side, Status.ACTIVE)))
+
+    def release(self, memory_id: str) -> None:
+        """Put right what depends on a memory that is about to go."""
+        involved = self._store.involving(memory_id)
+        successor = self._successor(memory_id)
+        for conflict in involved:
+            if not conflict.resolution:
+                continue
+            merged, kept = conflict.resolution.merged, winner(conflict)
+            if merged and merged.id != memory_id:
+                # The merged text repeats the memory that is going.
+                self._hand_over(conflict, self._successor(merged.id), memory_id)
+                self.release(merged.id)
+                self._memories.delete(merged.id)
+            elif kept and kept.id == memory_id and (successor or merged or conflict.resolution.automatic):
+                # The user's own verdict that a memory is outdated stands without the winner.
+                self._hand_over(conflict, successor, memory_id)
+
+    def _hand_over(self, conflict: Conflict, successor: Memory | None, going: str) -> None:
+        """Restore the losers, unless what beat them was itself replaced: then that replaces them too."""
+        notes = self._store.undo_notes(conflict.id)
+        self._store.reopen(conflict.id)
+        for side, memory in losers(conflict).items():
+            before = Status(notes.get(side, Status.ACTIVE))
+            if memory.id == going:
+                continue
+            if successor is None or successor.said_at < memory.said_at:
+                self._restore(memory, before)
+            elif not self._store.select("older = ? AND newer = ?", memory.id, successor.id):
+                finding = Finding(conflict.kind, "A later memory has taken the place of the older one.")
+                link = self._store.add(memory, successor, finding, None)
+                self._store.settle(link.id, Choice.NEWER, {"older": before}, automatic=True, merged=None)
+
+    def _successor(self, memory_id: str) -> Memory | None:
+        for conflict in self._store.involving(memory_id):
+            if any(memory.id == memory_id for memory in losers(conflict).values()):
+                return winner(conflict)
+        return None
+
+    def _restore(self, memory: Memory, status: Status) -> None:
+        if self._successor(memory.id) is None:
+            self._memories.set_status(memory.id, status)
+
+    def _qualify(self, conflict: Conflict, wanted: Proposal) -> dict[str, str]:
+        added = {}
+        for side, memory, when in (
+            ("older", conflict.older, wanted.older_when),
+            ("newer", conflict.newer, wanted.newer_when),
+        ):
+            if not when or not when.strip(" .()"):
+                continue
+            when = " ".join(checked_text(when, MAX_QUALIFIER, "qualifier").split()).strip(" .()")
+            if when.casefold() not in memory.text.casefold():
+                body = memory.text.rstrip(".!")
+                ending = memory.text[len(body) :]
+                edited = self._memories.edit(memory.id, f"{body} ({when}){ending}")
+                added[side] = edited.text[len(body) : len(edited.text) - len(ending)]  # as masked
+        return added
+
+    def _merge(self, conflict: Conflict, text: str | None) -> str:
+        older, newer = conflict.older, conflict.newer
+        sources = sorted(self._messages.get_many(older.sources + newer.sources), key=lambda source: source.at)
+        merged = self._memories.add(
+            joined(older.text, newer.text) if text is None else text,
+            kind=newer.kind,
+            confidence=max(older.confidence, newer.confidence),
+            sources=sources,
+            said_at=newer.said_at,
+            happened_at=newer.happened_at,
+            slot=newer.slot if text is None else None,
+        )
+        self._memories.set_pinned(merged.id, older.pinned or newer.pinned)
+        return merged.id
