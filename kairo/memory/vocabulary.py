@@ -1,0 +1,80 @@
+"""Which words are everyday ones, and which speak of health or of a turn in someone's life."""
+
+from functools import cache
+
+from kairo.errors import InvalidInputError
+from kairo.memory.learning.language import Language, english
+from kairo.memory.patterns import Pattern, kinds, read_table
+from kairo.memory.text import STOP_WORDS, fold, words
+from kairo.memory.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
+
+_MEDICINE = Pattern("{medicine}")
+_EVERYDAY_LISTS = ("chatter", "verb", "past", "change", "hedge", "adverb", "female", "male", "person")
+_EMPTY_LISTS = ("function", "negation", "aux", "preposition", "article", "emphasis")
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """One list of data/vocabulary.toml, folded."""
+    entries = read_table("vocabulary.toml").get(name)
+    if not isinstance(entries, str):
+        raise InvalidInputError(
+            f"data/vocabulary.toml needs {name} to be text, with spaces between the words."
+        )
+    return frozenset(fold(entries).split())
+
+
+def is_empty(word: str, language: Language) -> bool:
+    """Whether a folded word is only grammar: "the", "my", "not"."""
+    return word in _empty(language)
+
+
+def is_everyday(word: str, language: Language) -> bool:
+    return word in NUMBER_WORDS or stem(word) in _everyday(language)
+
+
+def is_health_word(word: str) -> bool:
+    return stem(word) in _health() or bool(_MEDICINE.regex.fullmatch(word))
+
+
+def is_about_health(text: str) -> bool:
+    return any(map(is_health_word, words(text))) or _mentions("health", text) or _mentions("body", text)
+
+
+def is_life_event(text: str) -> bool:
+    return _mentions("life_events", text) or "passed away" in text
+
+
+def _mentions(name: str, text: str) -> bool:
+    plain = fold(text)
+    return any(stem(word) in _stems(name) for word in words(text)) or (
+        not plain.isascii() and any(entry in plain for entry in listed(name) if not entry.isascii())
+    )
+
+
+@cache
+def _stems(name: str) -> frozenset[str]:
+    return frozenset(map(stem, listed(name)))
+
+
+@cache
+def _health() -> frozenset[str]:
+    named = kinds()["condition"] | english().words("condition")
+    return _stems("health") | {stem(word) for word in named if word.isalpha()}
+
+
+@cache
+def _empty(language: Language) -> frozenset[str]:
+    own = {word for name in _EMPTY_LISTS for entry in language.words(name) for word in words(entry)}
+    return frozenset(own) | STOP_WORDS | (FUNCTION_WORDS if language is english() else frozenset())
+
+
+@cache
+def _everyday(language: Language) -> frozenset[str]:
+    own = {
+        fold(word)
+        for known in (language, english())
+        for name in _EVERYDAY_LISTS
+        for word in known.words(name)
+    }
+    return _stems("common") | frozenset(map(stem, own))
