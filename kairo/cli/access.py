@@ -1,0 +1,125 @@
+"""`kairo passphrase` and `kairo token`."""
+
+import dataclasses
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from kairo.cli.common import json_option, open_kairo, print_json, say
+from kairo.errors import InvalidInputError, NotFoundError
+
+if TYPE_CHECKING:
+    from kairo.core import Kairo
+    from kairo.storage.users import Account
+
+_user_option = click.option(
+    "--user", "-u", "user_name", metavar="NAME", help="Whose. Optional while there is one user."
+)
+
+
+@click.group()
+def passphrase() -> None:
+    """Set or remove the passphrase that the app asks for."""
+
+
+@passphrase.command("set")
+@_user_option
+@json_option
+def set_passphrase(user_name: str | None, as_json: bool) -> None:
+    """Set a passphrase, or replace a forgotten one. A new name becomes a new user.
+
+    It is asked for on a terminal, and otherwise read from the first line of standard input.
+    """
+    from kairo.access.passphrases import checked_passphrase
+
+    with open_kairo() as kairo:
+        name = _account(kairo, None).name if user_name is None else user_name
+        new = kairo.accounts.find(name) is None
+        typed = checked_passphrase(_read_passphrase())
+        user = kairo.user(name)
+        kairo.access.passphrases.set(user.id, typed)
+        done = f"Created {user.name}, with a passphrase." if new else f"{user.name} has a new passphrase."
+        print_json({"user": user.name, "passphrase": True}) if as_json else say(done)
+
+
+@passphrase.command("remove")
+@_user_option
+@json_option
+def remove_passphrase(user_name: str | None, as_json: bool) -> None:
+    """Let anyone at this computer open the user again."""
+    with open_kairo() as kairo:
+        account = _account(kairo, user_name)
+        kairo.access.passphrases.remove(account.id)
+        done = f"{account.name} has no passphrase now."
+        print_json({"user": account.name, "passphrase": False}) if as_json else say(done)
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke tokens for the REST routes."""
+
+
+@token.command("create")
+@click.argument("name")
+@_user_option
+@json_option
+def create_token(name: str, user_name: str | None, as_json: bool) -> None:
+    """Print a new token. NAME says what it is for."""
+    with open_kairo() as kairo:
+        user = kairo.user(_account(kairo, None).name if user_name is None else user_name)
+        created, secret = kairo.access.tokens.create(user.id, name)
+        if as_json:
+            print_json({**dataclasses.asdict(created), "token": secret})
+        else:
+            say(secret)
+            say(f"This token opens {user.name}'s memory. It cannot be shown again.", err=True)
+
+
+@token.command("list")
+@_user_option
+@json_option
+def list_tokens(user_name: str | None, as_json: bool) -> None:
+    """List a user's tokens, without their secrets."""
+    with open_kairo() as kairo:
+        tokens = kairo.access.tokens.all(_account(kairo, user_name).id)
+    if as_json:
+        print_json(tokens)
+        return
+    for listed in tokens:
+        used = f"last used {listed.used_at:%Y-%m-%d %H:%M}" if listed.used_at else "never used"
+        say(f"{listed.id}  {listed.name}  (created {listed.created_at:%Y-%m-%d}, {used})")
+    if not tokens:
+        say("No tokens.")
+
+
+@token.command("revoke")
+@click.argument("which", metavar="ID_OR_NAME")
+@_user_option
+@json_option
+def revoke_token(which: str, user_name: str | None, as_json: bool) -> None:
+    """Stop a token from working, at once."""
+    with open_kairo() as kairo:
+        revoked = kairo.access.tokens.revoke(_account(kairo, user_name).id, which)
+        print_json(revoked) if as_json else say(f"Revoked {revoked.name}.")
+
+
+def _account(kairo: "Kairo", name: str | None) -> "Account":
+    """Unlike `user_command`, a mistyped name creates nobody."""
+    if name is None:
+        people = [account for account in kairo.users() if not account.sample]
+        if len(people) != 1:
+            raise InvalidInputError("Say which user with --user NAME.")
+        return people[0]
+    if account := kairo.accounts.find(name):
+        return account
+    raise NotFoundError(f"There is no user {name!r}.")
+
+
+def _read_passphrase() -> str:
+    # Never an argument, which the shell's history and the process list would show.
+    if sys.stdin.isatty():
+        return str(click.prompt("New passphrase", hide_input=True, confirmation_prompt=True, err=True))
+    from kairo.textfile import decode
+
+    return decode(sys.stdin.buffer.read(4096)).partition("\n")[0]
