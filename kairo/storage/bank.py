@@ -8,8 +8,7 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
-from kairo.errors import StorageError
-from kairo.storage.database import Database
+from kairo.storage.database import Database, unwritable
 from kairo.storage.jobs import JobQueue
 from kairo.storage.migrations import migrate, remove_backups
 from kairo.storage.vectors import VectorIndex
@@ -37,14 +36,26 @@ class Bank:
 
     @classmethod
     def open(cls, folder: Path, chroma_url: str | None = None) -> "Bank":
-        with _guard:
-            bank = _known.get((folder, chroma_url)) or cls(folder, chroma_url)
-            _known[folder, chroma_url] = bank
+        bank = cls._handle(folder, chroma_url)
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
             migrate(bank.db, "bank")
         except OSError as error:
-            raise StorageError(f"{folder} cannot be written: {error.strerror}.") from error
+            raise unwritable(folder, error) from error
+        return bank
+
+    @classmethod
+    def erase(cls, folder: Path, chroma_url: str | None = None) -> None:
+        """Remove a bank without reading it, so that a damaged or a newer one can be erased too."""
+        bank = cls._handle(folder, chroma_url)
+        if folder.is_dir():
+            with bank.jobs.lease():
+                bank.destroy()
+
+    @classmethod
+    def _handle(cls, folder: Path, chroma_url: str | None) -> "Bank":
+        with _guard:
+            bank = _known[folder, chroma_url] = _known.get((folder, chroma_url)) or cls(folder, chroma_url)
         return bank
 
     def preference(self, key: str, default: Any = None) -> Any:
@@ -71,9 +82,13 @@ class Bank:
         self.cache.clear()
 
     def destroy(self) -> None:
-        self.vectors.discard()
+        self.vectors.destroy()
         self.release()
-        shutil.rmtree(self.folder)
+        # First the file whose absence stops other processes, so that they add nothing to the folder.
+        self.db.path.unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
 
 
 def last_written(folder: Path) -> tuple[int, ...]:

@@ -5,13 +5,20 @@ import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo.errors import InvalidInputError
+from kairo.errors import InvalidInputError, VectorsUnavailableError
+
+if TYPE_CHECKING:
+    import httpx
+
+# A question must not wait long for a server that hangs. Writing a batch may take a slow one a while.
+READ_SECONDS = 5
+WRITE_SECONDS = 60
 
 # Chroma keeps its clients in a process-wide table that it does not guard.
 _CLIENTS = threading.Lock()
@@ -20,64 +27,105 @@ _CLIENTS = threading.Lock()
 _CONFIGURATION: Any = {"hnsw": {"space": "cosine", "ef_search": 120}}
 
 
-class Collection:
+class ServerDownError(VectorsUnavailableError):
+    """The server cannot be reached or will not serve us, so building the index again would not help."""
+
+
+class Collection(Protocol):
     """One generation of one bank's vectors."""
 
-    def __init__(self, folder: Path, url: str | None, name: str, *, create: bool) -> None:
-        if not (url or create or (folder / name).is_dir()):
-            raise FileNotFoundError(folder / name)
-        self._client = _connect(folder / name, url)
-        try:
-            if create:
-                self._collection = self._client.get_or_create_collection(
-                    name, configuration=_CONFIGURATION, embedding_function=None
-                )
-            else:
-                self._collection = self._client.get_collection(name, embedding_function=None)
-        except BaseException:
-            self.close()
-            raise
+    def upsert(self, items: Sequence[int], vectors: NDArray[np.float32]) -> None: ...
 
-    def upsert(self, items: Sequence[int], vectors: NDArray[np.float32]) -> None:
-        self._collection.upsert(ids=[str(item) for item in items], embeddings=vectors)
-
-    def delete(self, items: Sequence[int]) -> None:
-        if items:
-            self._collection.delete(ids=[str(item) for item in items])
+    def delete(self, items: Sequence[int]) -> None: ...
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
         """Items and their cosine similarity."""
-        found = self._collection.query(query_embeddings=vector[None], n_results=count, include=["distances"])
-        return {int(i): 1 - d for i, d in zip(found["ids"][0], found["distances"][0], strict=True)}
+
+    def count(self) -> int: ...
+
+    def close(self) -> None: ...
+
+
+class Folder:
+    """Each generation is a Chroma folder of its own, because Chroma's delete() leaves vectors on disk."""
+
+    name = "local"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def open(self, generation: str, *, create: bool) -> Collection:
+        if create:
+            self._path.mkdir(exist_ok=True)
+        elif not (self._path / generation).is_dir():
+            raise FileNotFoundError(f"{self._path / generation} is missing")
+        return _LocalCollection(self._path / generation, create)
+
+    def drop(self) -> None:
+        if self._path.is_file():
+            self._path.unlink()
+        for generation in self._path.glob("*"):
+            shutil.rmtree(generation, ignore_errors=True)
+
+    def stamp(self, generation: str) -> str:
+        """The sizes and times of the graph's files. Chroma reads them unchecked, and crashes on bad ones."""
+        # Until its first thousand vectors Chroma saves no metadata, and writes the other files at each open.
+        saved = (self._path / generation).glob("*/index_metadata.pickle")
+        files = sorted(file for metadata in saved for file in metadata.parent.iterdir())
+        return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in map(Path.stat, files))
+
+
+class Server:
+    """Spoken to over Chroma's REST API: its Python client has no timeout, and obeys HTTP_PROXY."""
+
+    def __init__(self, url: str, prefix: str) -> None:
+        parts = urlsplit(url.rstrip("/"))
+        self.name = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # without a password
+        self._base = f"{parts.geturl()}/api/v2/tenants/default_tenant/databases/default_database"
+        self._prefix = prefix
+        self._client: httpx.Client | None = None
+
+    def open(self, generation: str, *, create: bool) -> Collection:
+        if create:
+            found = self.call("POST", "", {"name": generation, "configuration": _CONFIGURATION})
+        else:
+            found = self.call("GET", f"/{generation}")
+        return _ServerCollection(self, found["id"])
+
+    def drop(self) -> None:
+        try:
+            for collection in self.call("GET", ""):
+                if collection["name"].startswith(self._prefix):
+                    self.call("DELETE", f"/{collection['name']}")
+        finally:
+            self.close()
+
+    def stamp(self, generation: str) -> str:
+        return ""
+
+    def call(self, method: str, path: str, body: object = None, seconds: float = READ_SECONDS) -> Any:
+        import httpx
+
+        self._client = self._client or httpx.Client(trust_env=False)
+        try:
+            response = self._client.request(
+                method,
+                f"{self._base}/collections{path}",
+                json=body,
+                timeout=httpx.Timeout(seconds, connect=READ_SECONDS),
+            )
+        except httpx.HTTPError as error:
+            raise ServerDownError(f"The Chroma server at {self.name} does not answer.") from error
+        if response.status_code in (401, 403, 429, 502, 503, 504):
+            raise ServerDownError(f"The Chroma server at {self.name} answers {response.reason_phrase}.")
+        if not response.is_success:
+            raise LookupError(f"{self.name} answers {response.reason_phrase}")
+        return response.json()
 
     def close(self) -> None:
-        with _CLIENTS, contextlib.suppress(Exception):
+        if self._client:
             self._client.close()
-
-
-def drop(folder: Path, url: str | None, prefix: str, keep: str | None = None) -> None:
-    """Remove a bank's generations. Chroma's own delete() leaves vectors on disk."""
-    for generation in folder.glob("*"):
-        if generation.name != keep:
-            shutil.rmtree(generation, ignore_errors=True)
-    if url:
-        client = _connect(folder, url)
-        try:
-            for collection in client.list_collections():
-                if collection.name.startswith(prefix) and collection.name != keep:
-                    client.delete_collection(collection.name)
-        finally:
-            with _CLIENTS:
-                client.close()
-
-
-def is_reachable(url: str) -> bool:
-    import httpx
-
-    try:
-        return httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=3, trust_env=False).is_success
-    except httpx.HTTPError:
-        return False
+        self._client = None
 
 
 def check_url(url: str) -> None:
@@ -87,17 +135,76 @@ def check_url(url: str) -> None:
     except ValueError:
         valid = False
     if not valid:
-        raise InvalidInputError(f"KAIRO_CHROMA_URL must look like http://host:8000, not {url!r}.")
+        shown = url.rpartition("@")[2]
+        raise InvalidInputError(f"KAIRO_CHROMA_URL must look like http://host:8000, not {shown!r}.")
 
 
-def _connect(path: Path, url: str | None) -> Any:
-    import chromadb
+class _LocalCollection:
+    def __init__(self, path: Path, create: bool) -> None:
+        import chromadb
 
-    settings = chromadb.Settings(anonymized_telemetry=False)
-    with _CLIENTS:
-        if url is None:
-            return chromadb.PersistentClient(path, settings=settings)
-        parts = urlsplit(url)
-        secure = parts.scheme == "https"
-        port = parts.port or (443 if secure else 80)
-        return chromadb.HttpClient(parts.hostname or "", port, ssl=secure, settings=settings)
+        with _CLIENTS:
+            self._client: Any = chromadb.PersistentClient(path, chromadb.Settings(anonymized_telemetry=False))
+        try:
+            if create:
+                self._collection = self._client.create_collection(
+                    path.name, configuration=_CONFIGURATION, embedding_function=None
+                )
+            else:
+                self._collection = self._client.get_collection(path.name, embedding_function=None)
+        except BaseException:
+            self.close()
+            raise
+
+    def upsert(self, items: Sequence[int], vectors: NDArray[np.float32]) -> None:
+        self._collection.upsert(ids=_ids(items), embeddings=vectors)
+
+    def delete(self, items: Sequence[int]) -> None:
+        self._collection.delete(ids=_ids(items))
+
+    def nearest(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
+        return _similarities(
+            self._collection.query(query_embeddings=vector[None], n_results=count, include=["distances"])
+        )
+
+    def count(self) -> int:
+        return int(self._collection.count())
+
+    def close(self) -> None:
+        with _CLIENTS, contextlib.suppress(Exception):
+            self._client.close()
+
+
+class _ServerCollection:
+    def __init__(self, server: Server, collection: str) -> None:
+        self._server = server
+        self._path = f"/{collection}"
+
+    def upsert(self, items: Sequence[int], vectors: NDArray[np.float32]) -> None:
+        body = {"ids": _ids(items), "embeddings": vectors.tolist()}
+        self._server.call(
+            "POST", f"{self._path}/upsert", body, WRITE_SECONDS if len(items) > 100 else READ_SECONDS
+        )
+
+    def delete(self, items: Sequence[int]) -> None:
+        self._server.call("POST", f"{self._path}/delete", {"ids": _ids(items)})
+
+    def nearest(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
+        body = {"query_embeddings": [vector.tolist()], "n_results": count, "include": ["distances"]}
+        return _similarities(self._server.call("POST", f"{self._path}/query", body))
+
+    def count(self) -> int:
+        return int(self._server.call("GET", f"{self._path}/count"))
+
+    def close(self) -> None:
+        self._server.close()
+
+
+def _ids(items: Sequence[int]) -> list[str]:
+    return [str(item) for item in items]
+
+
+def _similarities(found: Any) -> dict[int, float]:
+    return {
+        int(item): 1 - distance for item, distance in zip(found["ids"][0], found["distances"][0], strict=True)
+    }

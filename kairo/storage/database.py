@@ -1,11 +1,13 @@
 """One SQLite file, shared safely by threads and processes."""
 
+import errno
 import json
+import os
 import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,12 @@ from kairo.errors import NotFoundError, StorageError
 
 BUSY_SECONDS = 60
 IDLE_CONNECTIONS = 2
+# A writer that waits looks again every 25 ms at first, and every 100 ms later. A long write rests
+# for a third of each turn, up to this long, so that the waiting one gets in.
+TURN_SECONDS = 0.1
+MAX_REST_SECONDS = 0.12
+
+DISK_FULL = "The disk is full, so this was not saved. Free some space and try again."
 
 
 def new_id() -> str:
@@ -26,11 +34,18 @@ def json_list(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
+def unwritable(path: Path, error: OSError) -> StorageError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return StorageError(DISK_FULL)
+    return StorageError(f"{path} cannot be written: {error.strerror}.")
+
+
 class Database:
     """Every call joins the calling thread's open transaction, if it has one."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._file = str(path)
         self._idle: list[sqlite3.Connection] = []
         self._guard = threading.Lock()
         self._local = threading.local()
@@ -63,6 +78,10 @@ class Database:
         if held is not None:
             yield held
             return
+        # An open connection would go on using the file after another process has erased it.
+        if not os.access(self._file, os.F_OK) and not self.path.exists():
+            self.release()
+            raise NotFoundError("This user has been erased.")
         try:
             with self._guard:
                 connection = self._idle.pop() if self._idle else None
@@ -92,6 +111,37 @@ class Database:
                 connection.rollback()
                 raise
 
+    @contextmanager
+    def long_write(self, turn: float = TURN_SECONDS) -> Iterator[Callable[[], None]]:
+        """A transaction that lets other writers in. Call what it yields wherever a commit does no harm."""
+        with self.connection() as connection:
+            nested = connection.in_transaction
+            with self.transaction():
+                began = time.monotonic()
+
+                def give_way() -> None:
+                    nonlocal began
+                    if not nested and time.monotonic() - began >= turn:
+                        connection.commit()
+                        time.sleep(min(turn / 3, MAX_REST_SECONDS))
+                        connection.execute("BEGIN IMMEDIATE")
+                        began = time.monotonic()
+
+                yield give_way
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Reads that all see one moment, and hold up no writer."""
+        with self.connection() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN")
+            try:
+                yield connection
+            finally:
+                connection.rollback()
+
     def scrub(self) -> None:
         """Leave no copy of deleted rows in the write-ahead log. Call it outside a transaction."""
         deadline = time.monotonic() + BUSY_SECONDS
@@ -99,7 +149,8 @@ class Database:
         while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             if time.monotonic() > deadline:
                 raise StorageError(
-                    "Deleted, but another KAIRO process is still reading, so a copy stays on disk until it stops."
+                    "Deleted, but another KAIRO process is still reading, "
+                    "so a copy stays on disk until it stops."
                 )
             time.sleep(0.05)
 
@@ -140,7 +191,7 @@ class Database:
         if not self.path.exists():
             return NotFoundError("This user has been erased.")
         if code == sqlite3.SQLITE_FULL:
-            return StorageError("The disk is full, so this was not saved. Free some space and try again.")
+            return StorageError(DISK_FULL)
         if code == sqlite3.SQLITE_IOERR:
             return StorageError(f"{self.path} could not be written. The disk may be full or failing.")
         if code == sqlite3.SQLITE_BUSY:

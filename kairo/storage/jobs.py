@@ -1,16 +1,16 @@
 """The durable queue of a bank's background work."""
 
 import logging
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, StorageError
 from kairo.storage.database import Database, json_list
+from kairo.storage.locks import file_lock
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +76,11 @@ class JobQueue:
     def retry_failed(self) -> None:
         self._db.run("UPDATE jobs SET failures = 0, error = NULL WHERE failures >= ?", MAX_FAILURES)
 
+    def backlog_done(self, kind: str) -> tuple[int, float]:
+        """How many jobs of the present backlog have been run, and the seconds that they took."""
+        row = self._db.row("SELECT done, seconds FROM local_backlog WHERE kind = ?", kind)
+        return (row["done"], row["seconds"]) if row else (0, 0.0)
+
     @property
     def paused(self) -> bool:
         """Whether the backlog is held. Live learning goes on."""
@@ -88,26 +93,24 @@ class JobQueue:
         self._db.run("DELETE FROM preferences WHERE key = 'backlog_paused'")
 
     def next(self, kinds: Collection[str], up_to: Priority = Priority.IDLE) -> Job | None:
+        held = Priority.BACKLOG if up_to >= Priority.BACKLOG and self.paused else None
+        priorities = [priority for priority in Priority if priority <= up_to and priority != held]
+        # Left to itself, SQLite goes by kind and sorts the whole backlog for every job.
         row = self._db.row(
-            "SELECT * FROM jobs WHERE failures < ? AND priority <= ? AND priority != ?"
-            " AND kind IN (SELECT value FROM json_each(?)) ORDER BY priority, id LIMIT 1",
-            *(MAX_FAILURES, up_to, Priority.BACKLOG if self.paused else -1, json_list(kinds)),
+            "SELECT * FROM jobs INDEXED BY jobs_in_order WHERE priority IN (SELECT value FROM json_each(?))"
+            " AND failures < ? AND kind IN (SELECT value FROM json_each(?)) ORDER BY priority, id LIMIT 1",
+            *(json_list(priorities), MAX_FAILURES, json_list(kinds)),
         )
         return Job(**row) if row else None
 
     @contextmanager
     def lease(self, *, wait: bool = True) -> Iterator[bool]:
         """Hold the right to run this bank's jobs. Yields False when another has it and `wait` is off."""
-        lock = FileLock(self._lease)
-        try:
-            lock.acquire(blocking=wait)
-        except Timeout:
-            yield False
-            return
-        try:
-            yield True
-        finally:
-            lock.release()
+        with ExitStack() as stack:
+            # Whoever waits holds this one, so that a process with a long backlog cannot keep the lease.
+            with file_lock(self._lease.with_suffix(".next"), wait=wait) as is_next:
+                held = is_next and stack.enter_context(file_lock(self._lease, wait=wait))
+            yield held
 
     def run_next(
         self, handlers: Mapping[str, Handler], up_to: Priority = Priority.IDLE, *, wait: bool = True
@@ -123,6 +126,7 @@ class JobQueue:
 
     def run(self, job: Job, handler: Handler) -> None:
         """Run one job under the lease. A fault that is not the job's own is raised and not counted."""
+        began = time.monotonic()
         try:
             handler(job.subject)
         except (CancelledError, ModelUnavailableError, StorageError):
@@ -135,4 +139,21 @@ class JobQueue:
                 reason = f"KAIRO hit an internal error ({type(error).__name__})."
             self._db.run("UPDATE jobs SET failures = failures + 1, error = ? WHERE id = ?", reason, job.id)
         else:
-            self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
+            with self._db.transaction():
+                self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
+                if job.priority == Priority.BACKLOG:
+                    self._count(job.kind, time.monotonic() - began)
+
+    def _count(self, kind: str, seconds: float) -> None:
+        if self._db.value(
+            "SELECT 1 FROM jobs INDEXED BY jobs_in_order"
+            " WHERE priority = ? AND kind = ? AND failures < ? LIMIT 1",
+            *(Priority.BACKLOG, kind, MAX_FAILURES),
+        ):
+            self._db.run(
+                "INSERT INTO local_backlog VALUES (?, 1, ?)"
+                " ON CONFLICT DO UPDATE SET done = done + 1, seconds = seconds + excluded.seconds",
+                *(kind, seconds),
+            )
+        else:
+            self._db.run("DELETE FROM local_backlog WHERE kind = ?", kind)

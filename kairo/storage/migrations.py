@@ -1,14 +1,13 @@
-"""Schema versions. Version N of a schema is the SQL files in schema/<name>_N/; a released one never changes."""
+"""Schema versions. Version N is the SQL files in schema/<name>_N/; a released one never changes."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from filelock import FileLock
-
 from kairo.errors import StorageError
 from kairo.storage.database import Database
+from kairo.storage.locks import file_lock
 
 SCHEMAS = Path(__file__).parent / "schema"
 
@@ -22,7 +21,7 @@ def migrate(database: Database, schema: str) -> None:
     latest = latest_version(schema)
     if database.path.exists() and _checked_version(database, latest) == latest:
         return
-    with FileLock(database.path.with_suffix(".lock")):
+    with file_lock(database.path.with_suffix(".lock")):
         database.path.touch(mode=0o600)
         version = _checked_version(database, latest)
         if version == latest:
@@ -30,16 +29,28 @@ def migrate(database: Database, schema: str) -> None:
         if version:
             _back_up(database, version)
         database.value("PRAGMA journal_mode=WAL")
-        with database.transaction() as connection:
-            for step in range(version + 1, latest + 1):
-                for statement in _statements(SCHEMAS / f"{schema}_{step}"):
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA user_version={latest}")
+        try:
+            _upgrade(database, schema, version, latest)
+        except (sqlite3.IntegrityError, StorageError) as error:
+            if not version:
+                raise
+            remove_backups(database, version)
+            raise StorageError(
+                f"Upgrading from format {version} to {latest} failed, and nothing was changed: {error}"
+            ) from error
 
 
-def remove_backups(database: Database) -> None:
+def apply_versions(connection: sqlite3.Connection, schema: str, have: int, want: int) -> None:
+    """Take a database from one version to another, with foreign keys off."""
+    for step in range(have + 1, want + 1):
+        for statement in _statements(SCHEMAS / f"{schema}_{step}"):
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version={want}")
+
+
+def remove_backups(database: Database, version: int | None = None) -> None:
     """Backups hold everything, so whatever erases must call this too."""
-    for backup in database.path.parent.glob(f"{database.path.stem}.backup-*"):
+    for backup in database.path.parent.glob(f"{database.path.stem}.backup-{version or ''}*"):
         backup.unlink(missing_ok=True)
 
 
@@ -48,17 +59,36 @@ def _checked_version(database: Database, latest: int) -> int:
     if version > latest:
         database.release()
         raise StorageError(
-            f"{database.path} was written by a newer KAIRO (format {version}; this one reads up to {latest}). "
-            "Upgrade KAIRO to open it."
+            f"{database.path} was written by a newer KAIRO "
+            f"(format {version}; this one reads up to {latest}). Upgrade KAIRO to open it."
         )
     return version
 
 
+def _upgrade(database: Database, schema: str, version: int, latest: int) -> None:
+    with database.connection() as connection:
+        # Changing a column means dropping its table, which would otherwise cascade to every child row.
+        connection.execute("PRAGMA foreign_keys=OFF")
+        try:
+            with database.transaction():
+                apply_versions(connection, schema, version, latest)
+                if orphan := connection.execute("PRAGMA foreign_key_check").fetchone():
+                    raise StorageError(f"A row of {orphan[0]} would lose its row in {orphan[2]}.")
+        finally:
+            connection.execute("PRAGMA foreign_keys=ON")
+
+
 def _back_up(database: Database, version: int) -> None:
-    path = database.path.with_suffix(f".backup-{version}")
-    path.touch(mode=0o600)
-    with database.connection() as connection, closing(sqlite3.connect(path)) as backup:
-        connection.backup(backup)
+    """Written under another name first, so that a file with a backup's name is a whole one."""
+    draft = database.path.with_suffix(f".backup-{version}-draft")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with database.connection() as connection, closing(sqlite3.connect(draft)) as backup:
+            connection.backup(backup)
+        draft.replace(database.path.with_suffix(f".backup-{version}"))
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _statements(folder: Path) -> Iterator[str]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from kairo.errors import KairoError, VectorsUnavailableError
+from kairo.errors import KairoError, StorageError, VectorsUnavailableError
 from kairo.storage import chroma
 from kairo.storage.database import Database, json_list, new_id
+from kairo.storage.locks import file_lock
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,8 @@ T = TypeVar("T")
 BATCH = 2000
 # A search adds this many vectors to Chroma first; past that it scans them in SQLite, which is quicker.
 INLINE_BACKLOG = 200
-SERVER_RETRY_SECONDS = 5
+# After a failure, searches go straight to keywords for this long.
+RETRY_SECONDS = 5
 
 
 def unpack(blobs: Sequence[bytes]) -> NDArray[np.float32]:
@@ -35,39 +36,46 @@ class VectorIndex:
     """Every use holds a file lock, because two processes in one Chroma folder damage it silently.
 
     SQLite's `search_state` holds `collection` (the current generation), `place` (where it is),
-    `indexed` (the last item copied to it) and `writes`, which tells other processes to reopen.
+    `indexed` (the last item copied to it), `stamp` (its files after the last write) and `writes`,
+    which tells other processes to reopen.
     """
 
     def __init__(self, database: Database, folder: Path, url: str | None) -> None:
         self._db = database
-        self._folder = folder / "vectors"
         self._prefix = f"kairo-{folder.name}-"
-        self._url = url
-        self._thread_lock = threading.RLock()
-        self._file_lock = FileLock(folder / "vectors.lock")
+        self._folder = chroma.Folder(folder / "vectors")
+        self._place = chroma.Server(url, self._prefix) if url else self._folder
+        self._thread_lock = threading.Lock()
+        self._lock_file = folder / "vectors.lock"
         self._open: chroma.Collection | None = None
         self._seen: tuple[str, int] | None = None
-        self._down_until = 0.0
+        self._release_wanted = False
+        self._outage = (0.0, "")  # until when, and why
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
         """The closest items and their cosine similarity. Some may have been removed since."""
 
         def search(collection: chroma.Collection) -> dict[int, float]:
-            backlog = self.backlog()
-            if 0 < backlog <= INLINE_BACKLOG:
+            waiting = self._db.value(
+                "SELECT count(*) FROM (SELECT 1 FROM search_vectors WHERE item > "
+                "(SELECT value FROM search_state WHERE key = 'indexed') LIMIT ?)",
+                INLINE_BACKLOG + 1,
+            )
+            if 0 < waiting <= INLINE_BACKLOG:
                 self._copy_batch(collection)
             found = collection.nearest(vector, count)
-            if backlog > INLINE_BACKLOG:
+            if waiting > INLINE_BACKLOG:
                 found |= self._scan(vector, count)
-            elif not found and self._db.value("SELECT 1 FROM search_vectors LIMIT 1"):
-                raise LookupError("the index is empty")
+            elif not found and self._copied():
+                raise LookupError("it is empty")
             return found
 
         return self._use(search)
 
     def backlog(self) -> int:
         """How many stored vectors Chroma does not have yet."""
-        indexed = self._state().get("indexed", 0)
+        state = self._state()
+        indexed = state.get("indexed", 0) if state.get("place") == self._place.name else 0
         return int(self._db.value("SELECT count(*) FROM search_vectors WHERE item > ?", indexed))
 
     def catch_up(self, batches: int | None = None) -> None:
@@ -75,18 +83,26 @@ class VectorIndex:
             batches = batches and batches - 1
 
     def discard(self) -> None:
-        """Remove the index from disk. The next use builds it again from SQLite."""
+        """Remove the index. The next use builds it again from SQLite."""
+        with self._locked():
+            self._abandon()
+            # What a server that is down keeps now goes when the next generation is made.
+            with contextlib.suppress(chroma.ServerDownError, LookupError, ValueError):
+                self._place.drop()
+
+    def destroy(self) -> None:
+        """Remove the index without a word to SQLite, which may be damaged or have no room."""
         with self._locked():
             self._close()
-            self._db.run("DELETE FROM search_state WHERE key IN ('collection', 'indexed')")
-            chroma.drop(self._folder, None, self._prefix)
-            if self._url and chroma.is_reachable(self._url):
-                # What a server that is down keeps now goes when the next generation is made.
-                with contextlib.suppress(Exception):
-                    chroma.drop(self._folder, self._url, self._prefix)
+            self._folder.drop()
+            try:
+                self._place.drop()
+            except (chroma.ServerDownError, LookupError, ValueError) as error:
+                log.warning("%s Its collections named %s* must be deleted there.", error, self._prefix)
 
     def release(self) -> None:
-        """Close Chroma's files unless they are in use. The next use opens them again."""
+        """Close Chroma's files, now or when their present use ends. The next use opens them again."""
+        self._release_wanted = True
         if self._thread_lock.acquire(blocking=False):
             try:
                 self._close()
@@ -95,52 +111,72 @@ class VectorIndex:
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
-        self._state()  # Fails for an erased user, before the lock could create their folder again.
-        with self._thread_lock, self._file_lock:
-            yield
+        try:
+            with self._thread_lock, file_lock(self._lock_file):
+                self._release_wanted = False
+                yield
+        finally:
+            if self._release_wanted:
+                self.release()
 
     def _use(self, action: Callable[[chroma.Collection], T]) -> T:
         with self._locked():
-            for rebuilt in (False, True):
-                self._require_server(probe=self._open is None)
-                try:
-                    return action(self._collection())
-                except (KairoError, KeyboardInterrupt, SystemExit):
-                    raise
-                except BaseException as error:  # A damaged index can make Chroma's Rust core panic.
-                    self._close()
-                    self._require_server(probe=True)
-                    if rebuilt:
-                        raise VectorsUnavailableError(
-                            f"The vector index cannot be built ({error}). Check the free disk space."
-                        ) from error
-                    log.warning("Rebuilding the vector index: %s", error)
-                    self.discard()
-        raise AssertionError("unreachable")
+            until, reason = self._outage
+            if time.monotonic() < until:
+                raise VectorsUnavailableError(reason)
+            try:
+                return self._use_or_rebuild(action)
+            except StorageError as error:
+                self._close()
+                self._outage = (time.monotonic() + RETRY_SECONDS, str(error))
+                raise VectorsUnavailableError(str(error)) from error
 
-    def _require_server(self, *, probe: bool) -> None:
-        if not self._url:
-            return
-        if probe and time.monotonic() >= self._down_until and not chroma.is_reachable(self._url):
-            self._down_until = time.monotonic() + SERVER_RETRY_SECONDS
-        if time.monotonic() < self._down_until:
-            raise VectorsUnavailableError(f"The Chroma server at {self._url} does not answer.")
+    def _use_or_rebuild(self, action: Callable[[chroma.Collection], T], *, rebuilt: bool = False) -> T:
+        try:
+            return action(self._collection())
+        except (KairoError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A damaged index can make Chroma's Rust core panic.
+            self._abandon()
+            if rebuilt:
+                hint = "the free disk space" if self._place is self._folder else "KAIRO_CHROMA_URL"
+                cause = " ".join(str(error).split())[:200]
+                raise StorageError(f"The vector index cannot be built ({cause}). Check {hint}.") from error
+            log.info("Rebuilding the vector index: %s", error)
+        return self._use_or_rebuild(action, rebuilt=True)
+
+    def _abandon(self) -> None:
+        self._close()
+        self._db.run("DELETE FROM search_state WHERE key IN ('collection', 'indexed')")
+        self._folder.drop()
 
     def _collection(self) -> chroma.Collection:
         state = self._state()
-        place = self._url or "local"
-        if "collection" not in state or state["place"] != place:
-            self._close()
+        if "collection" not in state or state["place"] != self._place.name:
+            self._abandon()
+            self._place.drop()
             name = self._prefix + new_id()
-            chroma.drop(self._folder, self._url, self._prefix)
-            self._open = chroma.Collection(self._folder, self._url, name, create=True)
-            self._set(collection=name, place=place, indexed=0, writes=0)
+            self._open = self._place.open(name, create=True)
+            self._set(collection=name, place=self._place.name, indexed=0, writes=0, stamp="")
             self._seen = (name, 0)
         elif self._open is None or self._seen != (state["collection"], state["writes"]):
             self._close()
-            self._open = chroma.Collection(self._folder, self._url, state["collection"], create=False)
+            if self._place.stamp(state["collection"]) != state.get("stamp"):
+                raise LookupError("its files have changed")
+            self._open = self._place.open(state["collection"], create=False)
+            if self._open.count() < self._copied():
+                raise LookupError("it has lost vectors")
             self._seen = (state["collection"], state["writes"])
         return self._open
+
+    def _copied(self) -> int:
+        # Every item up to the last vector has one, and items are far quicker to count.
+        return int(
+            self._db.value(
+                "SELECT count(*) FROM search_items"
+                " WHERE id <= (SELECT value FROM search_state WHERE key = 'indexed')"
+            )
+        )
 
     def _copy_batch(self, collection: chroma.Collection) -> bool:
         state = self._state()
@@ -155,11 +191,13 @@ class VectorIndex:
         # Counted before the write, so that other processes reopen even if this one dies during it.
         self._set(writes=state["writes"] + 1)
         self._seen = (state["collection"], state["writes"] + 1)
-        collection.delete([item for item in removed if item <= state["indexed"]])
+        if copied := [item for item in removed if item <= state["indexed"]]:
+            collection.delete(copied)
         if rows:
             collection.upsert([row["item"] for row in rows], unpack([row["vector"] for row in rows]))
         with self._db.transaction():
-            self._set(indexed=rows[-1]["item"] if rows else state["indexed"])
+            indexed = rows[-1]["item"] if rows else state["indexed"]
+            self._set(indexed=indexed, stamp=self._place.stamp(state["collection"]))
             self._db.run(
                 "DELETE FROM search_removed WHERE item IN (SELECT value FROM json_each(?))",
                 json_list(removed),
