@@ -8,6 +8,7 @@ from kairo.chat.briefing import Adviser
 from kairo.chat.conversations import Conversations
 from kairo.chat.personas import Persona, Personas
 from kairo.chat.prompt import Planner
+from kairo.chat.questions import ConflictAdviser
 from kairo.chat.reply import Reply
 from kairo.chat.turn import TurnWriter
 from kairo.conflicts import Conflicts
@@ -113,4 +114,4 @@ class User:
             self._learner.learn(message)
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
-        return []
+        return [ConflictAdviser(self.conflicts)]

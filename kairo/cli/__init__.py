@@ -17,6 +17,7 @@ _COMMANDS = {
     "recall": "memory:recall",
     "memories": "memory:memories",
     "forget": "memory:forget",
+    "conflicts": "conflicts:conflicts",
     "reindex": "memory:reindex",
     "doctor": "doctor:doctor",
 }

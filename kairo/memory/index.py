@@ -25,14 +25,12 @@ class Trait(IntFlag):
 
     ASKS = 1  # ends in a question
     FIRST_PERSON = 2
-    SECOND_PERSON = 4
-    DATED = 8
-    NUMBER = 16
-    NAMES = 32
+    DATED = 4
+    NUMBER = 8
+    NAMES = 16
 
 
 _FIRST_PERSON = frozenset({"i", "my", "we", "our", "me"})
-_SECOND_PERSON = frozenset({"you", "your"})
 _TIME_WORDS = frozenset(
     """yesterday today tomorrow tonight ago last next recently weekend week month year years since
     monday tuesday wednesday thursday friday saturday sunday""".split()  # noqa: SIM905
@@ -188,7 +186,6 @@ def _traits(text: str, found: list[str], entities: Sequence[str]) -> int:
     return (
         Trait.ASKS.value * ("?" in text[-3:] or text.endswith("？"))
         + Trait.FIRST_PERSON.value * (not _FIRST_PERSON.isdisjoint(found))
-        + Trait.SECOND_PERSON.value * (not _SECOND_PERSON.isdisjoint(found))
         + Trait.DATED.value * (not _TIME_WORDS.isdisjoint(found))
         + Trait.NUMBER.value * bool(_NUMBER.search(text))
         + Trait.NAMES.value * any(not entity.islower() for entity in entities)

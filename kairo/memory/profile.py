@@ -20,7 +20,7 @@ def profile(memories: MemoryStore) -> list[Memory]:
         attribute = known.get(memory.slot.attribute or "")
         return bool(attribute and attribute.careful), memory.slot.attribute == "name", memory.pinned
 
-    return sorted(found[::-1], key=importance, reverse=True)
+    return sorted(found, key=lambda memory: (importance(memory), memory.said_at), reverse=True)
 
 
 def overview(memories: MemoryStore, limit: int) -> list[Memory]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kairo.errors import ModelUnavailableError, VectorsUnavailableError
 from kairo.memory import searches
+from kairo.memory.ageing import vitality
 from kairo.memory.catalogue import Catalogue
 from kairo.memory.dates import Period, find_period
 from kairo.memory.messages import MessageStore
@@ -119,7 +120,7 @@ class Recaller:
         page = limit + 10
         for start in range(0, len(hits), page):
             fetched = self.results.of_hits(hits[start : start + page])
-            kept += [result for result in fetched if _answers(result, question, setting, now)]
+            kept += [_aged(result, now) for result in fetched if _answers(result, question, setting, now)]
             if len(without_repeats(kept)) >= limit:
                 break
         return without_repeats(sorted(kept, key=lambda result: -result.recalled.score))
@@ -149,6 +150,13 @@ class Recaller:
         return []
 
 
+def _aged(result: Result, now: datetime) -> Result:
+    if result.memory is None or result.recalled.score <= 0:
+        return result
+    score = result.recalled.score * vitality(result.memory, now)
+    return replace(result, recalled=replace(result.recalled, score=score))
+
+
 def _says_nothing(text: str, now: datetime) -> bool:
     question = read_question(text, now)
     return question.left_off or question.is_small_talk
@@ -174,6 +182,8 @@ def _answers(result: Result, question: Question, setting: Setting | None, now: d
     ):
         return False
     if found.source == Source.MESSAGE and not question.about_talk:
+        if found.found_by == ("neighbour",) and found.speaker is None:
+            return False
         # An earlier reply may have been wrong, and an earlier question states nothing.
         return found.role == Role.USER and not all(s.endswith(("?", "？")) for s in sentences(found.text))
     return True

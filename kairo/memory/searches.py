@@ -1,5 +1,6 @@
 """The four searches. Each gives a score for every position of the catalogue."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from kairo.memory.catalogue import Catalogue
 from kairo.memory.entities import candidate_keys
+from kairo.memory.forms import forms
 from kairo.memory.index import SearchIndex, quoted
 from kairo.memory.question import Question
 from kairo.storage.database import Database, json_list
@@ -31,6 +33,17 @@ class Findings:
     in_period: Scores
     after_period: Scores
 
+    @functools.cached_property
+    def coverage(self) -> Scores:
+        """The share of the question's keywords, by weight, that each item holds."""
+        return np.asarray(self.terms.sum(axis=0), np.float32)
+
+    @functools.cached_property
+    def background(self) -> float:
+        """The similarity that the items beyond the nearest can be taken to have."""
+        scored = self.similarity[self.similarity > 0]
+        return float(scored.min()) if len(scored) >= NEAREST // 2 else 0.0
+
 
 def by_vector(index: SearchIndex, catalogue: Catalogue, question: Question) -> Scores:
     found = index.bank.vectors.nearest(index.embedder.embed([question.text])[0], NEAREST)
@@ -51,7 +64,8 @@ def by_keyword(db: Database, catalogue: Catalogue, question: Question) -> Scores
     total = 0.0
     for row, term in zip(terms, question.terms, strict=True):
         postings = db.value(
-            "SELECT group_concat(rowid) FROM search_words WHERE search_words MATCH ?", quoted(term)
+            "SELECT group_concat(rowid) FROM search_words WHERE search_words MATCH ?",
+            " OR ".join(map(quoted, forms(term))),
         )
         positions = _positions(catalogue, postings)
         row[positions] = weight = _rarity(max(len(positions), 1), len(catalogue))

@@ -7,7 +7,7 @@ from kairo.chat.reply import Reply
 from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import status
-from kairo.ui.chat import receipts, sidebar
+from kairo.ui.chat import conflicts, receipts, sidebar
 from kairo.ui.session import callback, current_user, refresh_when_learned
 from kairo.ui.text import literal, reply_markdown
 from kairo.user import User
@@ -75,11 +75,16 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
             kwargs={"shown": shown * 2},
         )
     icons = {known.id: known.icon for known in user.personas.all()}
+    asked = None
     for message in messages[-shown:]:
         if message.role == Role.USER:
+            asked = message
             _user_message(user, message)
         else:
             _reply(user, message, icons.get(message.persona or "", "💬"), last=message is messages[-1])
+            if asked:
+                conflicts.questions(user, asked)
+            asked = None
     if messages and not live:
         _aftermath(user, messages[-1], latest, persona)
     return live

@@ -4,6 +4,7 @@ import streamlit as st
 
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
 from kairo.memory.text import day
+from kairo.ui.chat import conflicts
 from kairo.ui.session import callback
 from kairo.ui.text import count, literal
 from kairo.user import User
@@ -20,6 +21,7 @@ def learned(user: User, message: StoredMessage) -> None:
                 type="tertiary",
                 on_click=callback(user.memory.undo, memory.id, message.id),
             )
+    conflicts.receipts(user, message)
     job = None if message.learned else user.bank.jobs.get("learn", message.id)
     if job and job.failed:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):

@@ -1,0 +1,225 @@
+"""Fuses what the searches found into one order. Pure arithmetic.
+
+Rank fusion loses to keywords alone here, because it forgets by how much one result beat the next.
+So each candidate gets a weighted sum of its own scores, its neighbouring turns' and its conversation's.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kairo.memory.catalogue import Catalogue
+from kairo.memory.index import Trait
+from kairo.memory.question import Question
+from kairo.memory.searches import Findings, Scores
+
+# Fitted by benchmarks/tune_recall.py. It puts "hop" at 0; 0.1 lets a shared entity break a tie.
+WEIGHTS = {
+    "vector": 5.6,
+    "keyword": 1.26,
+    "keyword_by_length": 0.54,
+    "entity": 0.29,
+    "hop": 0.1,
+    "in_period": 6.6,
+    "after_period": 6.83,
+    "window": 2.89,
+    "vector_asked": 1.51,
+    "keyword_asked": 0.79,
+    "vector_before": 2.64,
+    "vector_before2": 1.69,
+    "vector_after": 1.05,
+    "vector_after2": 1.0,
+    "keyword_after2": 0.36,
+    "conversation_vector": 1.29,
+    "conversation_keyword": 2.56,
+    "speaker": 1.65,
+    "first_speaker": 0.96,
+    "length": -0.13,
+    "opens": 0.37,
+    "asks": -0.46,
+    "first_person": 0.17,
+    "names": 0.31,
+    "dated": 0.33,
+    "dated_when_asked": 1.96,
+    "number_when_asked": 1.87,
+}
+# The fitting data holds only people's messages. A memory is a message without the noise; a reply may be wrong.
+MEMORY_BONUS = 1.5
+REPLY_PENALTY = 1.5
+
+# The relevance floor: a result must pass one of these, name an entity, or be from the time asked about.
+SIMILARITY_FLOOR = 0.28
+COVERAGE_FLOOR = 0.3
+SEEDS = 150
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Hit:
+    item: int
+    score: float
+    found_by: tuple[str, ...]
+    coverage: float  # the share of the question's keywords that it holds
+
+
+def rank(
+    catalogue: Catalogue,
+    question: Question,
+    found: Findings,
+    count: int,
+    weights: Mapping[str, float] | None = None,
+) -> list[Hit]:
+    """The best `count` items above the relevance floor."""
+    weights = weights or WEIGHTS
+    places = candidates(catalogue, question, found, max(SEEDS, count // 2))
+    values = features(catalogue, question, found, places)
+    scores = MEMORY_BONUS * catalogue["is_memory"][places] - REPLY_PENALTY * catalogue["is_reply"][places]
+    for name, weight in weights.items():
+        scores += weight * values[name]
+
+    relevant, how = _relevance(catalogue, question, found, places)
+    order = np.flatnonzero(relevant)
+    order = order[np.lexsort((-places[order], -scores[order]))][:count]
+    marks = np.stack(list(how.values()), axis=1)[order].tolist()
+    return [
+        Hit(item, score, tuple(name for name, marked in zip(how, mark, strict=True) if marked), coverage)
+        for item, score, mark, coverage in zip(
+            catalogue["id"][places[order]].tolist(),
+            scores[order].tolist(),
+            marks,
+            values["keyword"][order].tolist(),
+            strict=True,
+        )
+    ]
+
+
+def candidates(catalogue: Catalogue, question: Question, found: Findings, seeds: int = SEEDS) -> Positions:
+    """The items that any search scored best, and the two turns on each side of them."""
+    rough = (
+        found.similarity
+        + found.coverage
+        + 0.2 * found.entity
+        + 0.1 * found.hop
+        + 0.4 * (found.in_period + found.after_period)
+    )
+    if not question.terms and question.speakers:
+        rough = rough + 0.1 * (catalogue["speaker"] == catalogue.speakers[question.speakers[0]])
+    best = np.flatnonzero(rough)
+    if len(best) > seeds:
+        best = best[np.argpartition(-(rough[best] + 0.1 * catalogue["is_memory"][best]), seeds)[:seeds]]
+    around = np.unique(np.concatenate([best, *_neighbours(catalogue, best)]))
+    return around[around >= 0]
+
+
+def features(
+    catalogue: Catalogue, question: Question, found: Findings, places: Positions
+) -> dict[str, Scores]:
+    before, before2, after, after2 = _neighbours(catalogue, places)
+    traits = catalogue["traits"][places]
+    conversation = catalogue["conversation"][places]
+    vector = np.maximum(found.similarity - found.background, 0)
+    asked = (before >= 0) & (catalogue["traits"][before] & Trait.ASKS > 0)
+    length = np.log1p(catalogue["length"][places]) - 5
+
+    def of(scores: Scores, where: Positions) -> Scores:
+        return np.where(where >= 0, scores[..., where], np.float32(0))
+
+    def has(trait: Trait) -> NDArray[np.bool_]:
+        return traits & trait.value > 0
+
+    def best_in_conversation(scores: Scores) -> Scores:
+        _, group = np.unique(conversation, return_inverse=True)
+        best = np.zeros(len(places), np.float32)
+        np.maximum.at(best, group, scores)
+        return best[group]
+
+    own = found.terms[:, places]
+    window = np.maximum.reduce([own, *(of(found.terms, where) for where in (before, before2, after))]).sum(
+        axis=0
+    )
+    named = [catalogue.speakers[speaker] for speaker in question.speakers]
+    speaker = catalogue["speaker"][places]
+    values = {
+        "vector": vector[places],
+        "keyword": found.coverage[places],
+        "keyword_by_length": found.coverage[places] * length,
+        "entity": found.entity[places],
+        "hop": found.hop[places],
+        "in_period": found.in_period[places],
+        "after_period": found.after_period[places],
+        "window": window,
+        "vector_asked": of(vector, before) * asked,
+        "keyword_asked": of(found.coverage, before) * asked,
+        "vector_before": of(vector, before),
+        "vector_before2": of(vector, before2),
+        "vector_after": of(vector, after),
+        "vector_after2": of(vector, after2),
+        "keyword_after2": of(found.coverage, after2),
+        "conversation_vector": best_in_conversation(vector[places]),
+        "conversation_keyword": best_in_conversation(window),
+        "speaker": np.isin(speaker, named),
+        "first_speaker": np.isin(speaker, named[:1]),
+        "length": np.minimum(length, 1) * ~catalogue["is_memory"][places],
+        "opens": before2 < 0,
+        "asks": has(Trait.ASKS),
+        "first_person": has(Trait.FIRST_PERSON),
+        "names": has(Trait.NAMES),
+        "dated": has(Trait.DATED),
+        "dated_when_asked": has(Trait.DATED) & question.wants_time,
+        "number_when_asked": has(Trait.NUMBER) & question.wants_number,
+    }
+    return {name: np.asarray(value, np.float32) for name, value in values.items()}
+
+
+def _relevance(
+    catalogue: Catalogue, question: Question, found: Findings, places: Positions
+) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.bool_]]]:
+    """Which candidates pass the floor, and which searches found each."""
+    about_a_time = bool(
+        question.what_happened or question.about_talk or question.speakers or not question.terms
+    )
+
+    def passes(where: Positions) -> NDArray[np.bool_]:
+        return (where >= 0) & (
+            (found.similarity[where] >= SIMILARITY_FLOOR)
+            | (found.coverage[where] >= COVERAGE_FLOOR)
+            | (found.entity[where] > 0)
+            | (about_a_time & (found.in_period[where] + found.after_period[where] >= 0.5))
+        )
+
+    own = passes(places)
+    # "Since May" answers the turn before it. Notes that merely follow each other are not an exchange.
+    before, before2, after, _ = _neighbours(catalogue, places)
+    voice = catalogue["speaker"][places] * 2 + catalogue["is_reply"][places]
+
+    def exchange(where: Positions) -> NDArray[np.bool_]:
+        return (where >= 0) & (catalogue["speaker"][where] * 2 + catalogue["is_reply"][where] != voice)
+
+    neighbour = (
+        exchange(before) & (passes(before) | (passes(before2) & (catalogue["speaker"][places] >= 0)))
+    ) | (exchange(after) & passes(after))
+    speaker = np.isin(catalogue["speaker"][places], [catalogue.speakers[name] for name in question.speakers])
+    hop = (found.hop[places] > 0) & (
+        catalogue["is_memory"][places] | (found.similarity[places] >= SIMILARITY_FLOOR / 2)
+    )
+    return own | neighbour | speaker | hop, {
+        "vector": found.similarity[places] >= SIMILARITY_FLOOR,
+        "keyword": found.coverage[places] > 0,
+        "entity": (found.entity[places] > 0) | hop | speaker,
+        "time": found.in_period[places] + found.after_period[places] >= 0.5,
+        "neighbour": neighbour & ~own,
+    }
+
+
+def _neighbours(catalogue: Catalogue, places: Positions) -> tuple[Positions, Positions, Positions, Positions]:
+    """One and two turns before, then one and two after; -1 where there is none."""
+    before, after = catalogue["before"][places], catalogue.after[places]
+    return (
+        before,
+        np.where(before >= 0, catalogue["before"][before], -1),
+        after,
+        np.where(after >= 0, catalogue.after[after], -1),
+    )

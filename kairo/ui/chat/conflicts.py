@@ -1,0 +1,63 @@
+"""Conflicts as they show in the chat: a receipt for one that settled itself, a question for one that waits."""
+
+import streamlit as st
+
+from kairo.conflicts.records import Choice, Conflict, ConflictStatus
+from kairo.memory.records import StoredMessage
+from kairo.memory.text import day
+from kairo.ui.session import callback
+from kairo.ui.text import literal
+from kairo.user import User
+
+
+def receipts(user: User, message: StoredMessage) -> None:
+    for conflict in user.conflicts.for_message(message.id):
+        if conflict.resolution:
+            _outcome(user, conflict, f"receipt-{message.id}")
+        elif conflict.status == ConflictStatus.OPEN:
+            st.caption(
+                f":orange[:material/compare_arrows: May conflict with:] {literal(conflict.older.text)} Both are kept for now."
+            )
+
+
+def questions(user: User, message: StoredMessage) -> None:
+    for conflict in user.conflicts.asked_at(message.id):
+        if conflict.resolution:
+            _outcome(user, conflict, f"answer-{message.id}")
+        elif conflict.status == ConflictStatus.OPEN:
+            _question(user, conflict)
+
+
+def _question(user: User, conflict: Conflict) -> None:
+    with st.container(border=True):
+        st.markdown("**Two of my memories disagree. Which should I keep?**")
+        for label, memory in (("Older", conflict.older), ("Newer", conflict.newer)):
+            st.markdown(f":gray[{label}, {day(memory.said_at)}:] {literal(memory.text)}")
+        with st.container(horizontal=True):
+            for choice in Choice:
+                proposed = conflict.proposal is not None and conflict.proposal.choice == choice
+                st.button(
+                    choice.label,
+                    key=f"choose-{conflict.id}-{choice}",
+                    type="primary" if proposed else "secondary",
+                    on_click=callback(user.conflicts.resolve, conflict.id, choice),
+                )
+
+
+def _outcome(user: User, conflict: Conflict, key: str) -> None:
+    assert conflict.resolution is not None
+    older, merged = literal(conflict.older.text), conflict.resolution.merged
+    outcome = {
+        Choice.NEWER: f"Replaces: {older}",
+        Choice.OLDER: f"Kept instead: {older}",
+        Choice.BOTH: f"Kept beside: {older}",
+        Choice.MERGE: f"Merged into: {literal(merged.text) if merged else ''}",
+    }[conflict.resolution.choice]
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.caption(f":material/swap_horiz: {outcome}", width="content")
+        st.button(
+            "Undo",
+            key=f"{key}-{conflict.id}",
+            type="tertiary",
+            on_click=callback(user.conflicts.undo, conflict.id),
+        )
