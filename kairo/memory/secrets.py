@@ -16,7 +16,11 @@ _KEYS = (
     r"(?:api|secret|access|private|licen[cs]e|product|recovery|encryption|wi-?fi|wpa2?|network)[ _-]?key|"
     r"(?:api|access|auth|bot|refresh|session|github|gitlab|slack)[ _-]?token|client[ _-]?secret|token|secret"
 )
-_CODES = r"pin(?:[ -]?(?:code|number|nummer))?|cvv2?|cvc2?|security code|geheimzahl|code secret|пин(?:-код)?"
+_CODES = (
+    r"pin(?:[ -]?(?:code|number|nummer))?|cvv2?|cvc2?|ssn|social security (?:number|no\.?)|safe combination|"
+    r"(?:security|alarm|door|gate|safe|unlock|access|backup|recovery|verification|2fa) code|otp|"
+    r"geheimzahl|code secret|пин(?:-код)?"
+)
 _CARDS = r"(?:card|karten|carte|tarjeta|carta|cartão) ?(?:number|no\.?|nummer|#)"
 _LABEL = re.compile(
     rf"(?<![^\W_])(?:(?P<phrase>{_PHRASES})|(?P<password>{_PASSWORDS})|(?P<key>{_KEYS})|(?P<code>{_CODES})"
@@ -27,11 +31,13 @@ _LABEL = re.compile(
 _LABEL_HINTS = (
     *("pass", "pw", "phrase", "words", "kennw", "mdp", "contras", "senha", "wachtw", "hasł", "hasl", "lösen"),
     *("adgang", "salas", "şifre", "парол", "key", "token", "secret", "pin", "cvv", "cvc", "security"),
+    *("ssn", " code", "combination", "otp"),
     *("geheim", "пин", "cart", "card", "kart", "tarj", "密", "パスワ", "暗証", "비밀"),
 )
 _LINK = re.compile(
     r"""["']?(?:\ ?(?P<sign>[:：]=?|=>?|是|为|為|は|는)|['’]s(?=\ )"""
-    r"|(?:\ [^\s:=,;!?]{1,40}(?<!\.)){0,6}?"
+    r"|(?:\ (?:for|to|of|on|at|in|from|I|we|für|vom|pour|de|du|del|para|do|da|di|voor|от)"
+    r"(?:\ [^\s:=,;!?]{1,40}(?<!\.)){1,6}?)??"
     r"(?:\ (?:is|was|are|to(?!\ (?:my|the|our)\ )|ist|lautet|est|c'est|es|è|é|jest|är|er|on(?=\ \S*\d)|[-–—])(?=[\s:])"
     r"|\ ?[:=]))"
     r"(?:\ (?:now|still|just|actually|currently|literally|jetzt|ahora|set\ to|changed\ to)(?=\ ))?:?\s{0,3}",
@@ -39,7 +45,9 @@ _LINK = re.compile(
 )
 _QUOTED = re.compile(r"""(["'`])(?P<a>[^\n]{1,120}?)\1(?!\w)|[“‘«„](?P<b>[^\n]{1,120}?)[”’»“]""")
 _TOKEN = re.compile(r"[^\s，。、\u3040-\u9fff\uac00-\ud7af]+")
-_DIGITS = re.compile(r"\d(?:[ -]?\d){2,18}(?![\w:/])")
+_DIGITS = re.compile(
+    r"\d(?:[ -]?\d){2,18}(?![\w:/])|(?<=[ :])(?=\w{0,11}\d)[A-Z\d]{4,12}(?:-[A-Z\d]{4,12}){0,5}\b"
+)
 _WORDS = re.compile(r"[^\n.,;!?]{1,300}")
 _CLAUSE_END = re.compile(
     r"\s{0,3}(?:$|[\n,;，。]|(?:and|but|so|btw|lol|if|for|please|und|et|y)\b)", re.IGNORECASE

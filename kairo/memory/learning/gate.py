@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from kairo.memory.erasing import GAP
 from kairo.memory.learning.clauses import Piece, asks, pieces
 from kairo.memory.learning.language import UNKNOWN, Language
 from kairo.memory.learning.mentions import mentions, roles
 from kairo.memory.learning.speech import STAND_IN, Sentence, own_speech, without_filler
-from kairo.memory.learning.subjects import with_referent, with_subject
+from kairo.memory.learning.subjects import with_place, with_referent, with_subject
 from kairo.memory.learning.words import as_sentence, substance
 from kairo.memory.secrets import MASK
 
 # Only the two ends of a longer message are read: what lies between them was pasted, not typed.
 MAX_READ = 20_000
 MAX_CLAUSE = 400  # characters; anything longer is not one fact
+_MAX_JOINED = 200
 _CONTEXT = 300  # how far back "she" or "it" may point, in characters
 _CODE = re.compile(
-    r"[{}]|==|=>|\w\(\)|\w_\w+ ?=|;$|^\s*(?:def|import|SELECT|Traceback)\b|\w(?:Error|Exception):|</\w"
+    r"[{}]|==|=>|\w\(\)|\w_\w+ ?=|;$|^(?:def|import|SELECT|Traceback)\b|\w(?:Error|Exception)\b|</\w"
 )
+_PARTICULAR = ("change", "time", "female", "male", "person", "pet", "household")
 
 
 class Basis(StrEnum):
@@ -50,9 +53,10 @@ def asserted_clauses(text: str) -> list[Clause]:
 
 
 def candidate_clauses(text: str, earlier: str = "") -> list[Clause]:
-    """The asserted clauses and the doubtful ones. `earlier` is the user's previous message, for "he" and "she"."""
+    """The asserted clauses and the doubtful ones. `earlier` is the user's last message, for "he" and "she"."""
     if len(text) > MAX_READ:
-        text = f"{text[: MAX_READ // 2].rpartition(' ')[0]}?\n{text[-MAX_READ // 2 :].partition('. ')[2]}"
+        head, tail = text[: MAX_READ // 2], text[-MAX_READ // 2 :]
+        text = f"{head.rpartition('. ')[0]}.\n{tail.partition('. ')[2]}"
     speech = own_speech(text)
     reader = _Reader(earlier)
     for sentence in speech.sentences:
@@ -60,11 +64,21 @@ def candidate_clauses(text: str, earlier: str = "") -> list[Clause]:
     found: dict[str, Clause] = {}
     for clause in reader.clauses:
         whole = as_sentence(speech.restore(clause.text))
-        if len(whole) <= MAX_CLAUSE and MASK not in whole:
-            found.setdefault(
-                whole.casefold(), replace(clause, text=whole, context=speech.restore(clause.context))
-            )
+        beside_secret = MASK in text and clause.language.finds("credential", whole)
+        if len(whole) <= MAX_CLAUSE and MASK not in whole and GAP not in whole and not beside_secret:
+            restored = replace(clause, text=whole, context=speech.restore(clause.context))
+            found.setdefault(whole.casefold(), restored)
     return list(found.values())
+
+
+def asks_something(text: str) -> bool:
+    """Whether a message holds a question or a request, and so needs a reply of its own."""
+    return any(
+        _is_question(plain, piece, sentence.language) and not _is_instruction(plain, sentence.language)
+        for sentence in own_speech(text).sentences
+        for piece in pieces(sentence.text, sentence.language)
+        if (plain := without_filler(piece.text, sentence.language))
+    )
 
 
 class _Reader:
@@ -79,34 +93,26 @@ class _Reader:
     def read(self, sentence: Sentence) -> None:
         language = sentence.language
         for piece in _real(pieces(sentence.text, language), language):
-            text = without_filler(piece.text, language)
-            count = len(self.clauses)
-            claimed = bool(text) and not _CODE.search(text) and self._take(text, piece, sentence)
-            self._follows_claim = claimed or (self._follows_claim and not text and count == len(self.clauses))
+            if text := f"{piece.subject} {without_filler(piece.text, language)}".strip():
+                self._follows_claim = not _CODE.search(text) and self._take(text, piece, language)
             self._before = f"{self._before}{piece.link or ' '}{piece.text}"[-_CONTEXT:]
 
-    def _take(self, text: str, piece: Piece, sentence: Sentence) -> bool:
+    def _take(self, text: str, piece: Piece, language: Language) -> bool:
         """Add the clauses of one piece, and tell whether the piece was itself a claim."""
-        language = sentence.language
-        is_english = language.code == "en"
+        if language.opens("forget", text):
+            return False
         if _is_instruction(text, language):
-            self.clauses.append(Clause(_as_instruction(text, language), Basis.INSTRUCTION, language))
+            wish = language.regex(r"^(?:<polite> )+").sub("", text)
+            self.clauses.append(Clause(wish, Basis.INSTRUCTION, language))
             return False
-        if _is_question(text, piece, sentence):
-            self._mention(mentions(text) if is_english else [], language)
+        if _is_question(text, piece, language):
+            self._mention(mentions(text) if language.code == "en" else [], language)
             return False
-        text = text.rstrip(" .!?…。！")
-        text = language.regex(r"^<cause> (?=<subject>\b)").sub("", text)
-        if is_english and (
-            role := re.match(r"(?:speaking )?(?:as|being) [^,]+?(?=$|,| I\b)", text, re.IGNORECASE)
-        ):
-            self._mention(facts := roles(role[0]), language)
-            text = text[role.end() :].lstrip(", ") if facts else text
-        if not text or language.finds("modal", text) or language.opens("addressed", text):
+        text = language.regex(r"^<cause> (?=<subject>\b)").sub("", text.rstrip(" .!?…。！？"))
+        if language.code == "en":
+            text = self._completed(text, language)
+        if not text or language.opens("modal", text) or language.opens("addressed", text):
             return False
-        if is_english:
-            text = with_referent(text, self._before) or with_referent(text, self._earlier) or text
-            text = self._with_carried_subject(text, piece, language)
         if self._follows_claim and self._joins_previous(text, piece, language):
             return True
         if clause := _statement(text, language):
@@ -119,27 +125,30 @@ class _Reader:
             Clause(fact, Basis.MENTIONED, language) for fact in facts if substance(fact, language)
         ]
 
-    def _with_carried_subject(self, text: str, piece: Piece, language: Language) -> str:
-        """The second half of "I live in Leeds and work nights"."""
-        verb = language.regex(r"(?:<adverb> |don't |can't |no longer )*(?:<verb>|<past>|am) ").match(text)
-        if not (verb and piece.link):
-            return text
-        subjects = re.findall(r"\b(?:I|we)\b", self._before, re.IGNORECASE)
-        return f"{subjects[-1]} {text}" if subjects else text
+    def _completed(self, text: str, language: Language) -> str:
+        """An English statement with its "as a nurse" set apart, and its "she" or "there" named."""
+        role = re.match(r"(?:speaking )?(?:as|being) [^,]+?(?=$|,| I\b)", text, re.IGNORECASE)
+        if role and (facts := roles(role[0])):
+            self._mention(facts, language)
+            text = text[role.end() :].lstrip(", ")
+        before = self._before if language.finds("own", self._before) else f"{self._earlier} {self._before}"
+        return with_referent(text, before) or with_place(text, self._before) or text
 
     def _joins_previous(self, text: str, piece: Piece, language: Language) -> bool:
         """Add "but I sold it" to the claim before it, which it cannot be read without and may undo."""
         words = set(substance(text, language))
-        turns = bool(language.finds("negation", text) or language.finds("change", text))
-        only_turns = turns and not words - language.words("change")
+        changes = language.finds("change", text) is not None
+        contrasts = changes or language.finds("contrast", piece.link + piece.text[:12]) is not None
+        turns = changes or language.finds("negation", text) is not None
+        only_turns = turns and contrasts and not words - language.words("change")
         anaphor = language.finds("anaphor", text)
         leans = anaphor is not None and len(substance(text[: anaphor.start()], language)) <= 1
-        contrast = language.finds("contrast", piece.link + piece.text[:12]) or language.finds("change", text)
-        if not ((only_turns and contrast) or (leans and words)):
-            return False
         last = self.clauses[-1]
-        joined = f"{last.text}{piece.link if piece.link.strip() else '. '}{text if piece.link.strip() else as_sentence(text)[:-1]}"
-        if len(joined) > MAX_CLAUSE // 2 and not only_turns:
+        if piece.link.strip():
+            joined = f"{last.text}{piece.link}{text.removeprefix(f'{piece.subject} ')}"
+        else:
+            joined = f"{last.text}. {as_sentence(text)[:-1]}"
+        if not (only_turns or (leans and words and len(joined) <= _MAX_JOINED)):
             return False
         personal = last.basis in (Basis.DOUBTFUL, Basis.IMPERSONAL) and language.finds("own", text)
         self.clauses[-1] = replace(last, text=joined, basis=Basis.STATED if personal else last.basis)
@@ -151,67 +160,47 @@ def _real(found: list[Piece], language: Language) -> Iterator[Piece]:
     supposing = False
     for piece in found:
         text = without_filler(piece.text, language)
-        if supposing and language.finds("contrast", piece.link):
-            supposing = False
-        unreal = language.finds("unreal", text)
-        if unreal and not supposing and not _is_instruction(text, language):
-            before = text[: unreal.start()]
-            if before and asks(text, language):
-                yield Piece(before + "?", piece.link)
-            elif (
-                language.regex(r"I(?: <adverb>)* (?:<verb>|feel|can't)\b").match(before)
-                and len(before.split()) > 2
-            ):
-                yield piece  # "I get migraines if I skip lunch" holds as a whole
-            supposing = True
+        if supposing and not language.finds("contrast", piece.link):
+            continue
+        unreal = None if _is_instruction(text, language) else language.finds("unreal", text)
+        before = text[: unreal.start()] if unreal else ""
+        supposing = unreal is not None and not (before and asks(text, language))
+        if unreal is None or language.opens("general_truth", before):
+            yield piece  # "I get migraines if I skip lunch" holds as a whole
         elif not supposing:
-            yield piece
+            yield Piece(before + "?", piece.link)
 
 
 def _is_instruction(text: str, language: Language) -> bool:
     standing = language.finds("standing", text)
-    if not standing or language.finds("once", text) or MASK in text:
+    if not standing or language.finds("once", text):
         return False
     rest = (text[: standing.start()] + text[standing.end() :]).strip(" ,")
-    about_self = language.opens("subject", rest) and not re.search(r"\byour?\b", rest, re.IGNORECASE)
-    inquires = language.opens("question", text) and not re.match(
-        r"(?:can|could|would|will) you", text, re.IGNORECASE
-    )
-    return not inquires and not (about_self and language.opens("lasting", standing[0]))
+    resolves = language.opens("lasting", standing[0]) and language.opens("subject", rest)
+    inquires = language.opens("question", text) and not language.opens("polite", text)
+    return not inquires and not (resolves and not language.finds("addressed", rest))
 
 
-def _as_instruction(text: str, language: Language) -> str:
-    return language.regex(r"^(?:(?:can|could|would|will) you |please )+").sub("", text)
-
-
-def _is_question(text: str, piece: Piece, sentence: Sentence) -> bool:
-    language = sentence.language
+def _is_question(text: str, piece: Piece, language: Language) -> bool:
     if asks(text, language):
         return True
     if not piece.text.rstrip(" !)").endswith(("?", "？")):
         return False
-    # "Any ideas, since I'm vegan?" and "Did I tell you I moved?" end in a statement. "I live in Rome?" does not.
-    introduced = bool(piece.link.strip(" ,")) or "," in piece.link or piece.link == " "
-    introduced |= (
-        language.regex(r"(?:did|have) (?:I|you)|can you believe").search(piece.text[: -len(text)]) is not None
-    )
-    return not (introduced and language.opens("subject", text))
+    # "Any ideas, since I'm vegan?" and "Did I tell you I moved?" end in a statement; "I live in Rome?" does not.
+    introduced = bool(piece.link) or language.finds("news", piece.text) is not None
+    return not (introduced and language.opens("own", text))
 
 
 def _statement(text: str, language: Language) -> Clause | None:
     words = substance(text, language)
-    if not words and not (STAND_IN.search(text) and language.finds("own", text)):
+    own = language.finds("own", text)
+    if not words and not (own and (STAND_IN.search(text) or language.opens("plain_fact", text))):
         return None
     if language.code == "en" and not language.opens("subject", text) and (whole := with_subject(text)):
         return Clause(whole, Basis.CLIPPED, language)
-    if language.finds("own", text):
+    if own or language.opens("durable", text):
         return Clause(text, Basis.STATED, language)
-    if language is UNKNOWN:
-        return Clause(text, Basis.IMPERSONAL, language) if len(words) >= 3 else None
-    if len(words) < 2 and not re.search(r"\d", text):
-        return None
-    particular = re.search(r"\d", text) or any(
-        language.finds(name, text)
-        for name in ("change", "time", "female", "male", "person", "pet", "household")
-    )
-    return Clause(text, Basis.IMPERSONAL if particular and len(words) > 1 else Basis.DOUBTFUL, language)
+    if len(words) < (3 if language is UNKNOWN else 2):
+        return Clause(text, Basis.DOUBTFUL, language) if len(text.split()) > 1 else None
+    particular = re.search(r"\d", text) or any(language.finds(name, text) for name in _PARTICULAR)
+    return Clause(text, Basis.IMPERSONAL if particular or language is UNKNOWN else Basis.DOUBTFUL, language)

@@ -21,6 +21,7 @@ class Language:
         self.code = code
         self.spaced = code not in dict(_SCRIPTS)
         self.spellings = table.get("spellings", {})
+        self.example = table.get("example", {})
         self.synonyms = table.get("synonyms", {})
         self.contractions = table.get("contractions", {})
         self._words = {name: frozenset(text.split()) for name, text in table.get("words", {}).items()}
@@ -44,8 +45,8 @@ class Language:
     def opens(self, name: str, text: str) -> re.Match[str] | None:
         return self._whole(name).match(text)
 
-    def finds(self, name: str, text: str) -> re.Match[str] | None:
-        return self._whole(name).search(text)
+    def finds(self, name: str, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._whole(name).search(text, start)
 
     def _whole(self, name: str) -> re.Pattern[str]:
         return self.regex(rf"(?<![\w'])<{name}>(?:(?![\w'])|(?<=\W))" if self.spaced else f"<{name}>")

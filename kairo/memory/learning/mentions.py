@@ -31,19 +31,33 @@ _POSSESSION = (
 )
 # A question about what KAIRO remembers presupposes its facts without telling them.
 _RECALL = (
-    r"^(?:do you (?:know|remember|recall)|remind me|what did I|what do you (?:know|remember)|tell me about my|who(?:'s| is| was))\b"
-    r"|^(?:what|when|where|how old|which)(?: \w+)?(?:'s| is| was| are| does| did| do) (?:my|our|I)\b"
+    r"^(?:do you (?:remember|recall|know (?:my|our|<wh>))|remind me|what (?:did|have) I|what do you (?:know|remember)"
+    r"|tell me (?:about )?my|who(?:'s| is| was)|(?:do|did|have|am) I (?!need|have to|supposed|allowed))\b"
+    r"|^(?:what|when|where|how old|which)(?: \w+)?(?:'s| is| was| are| does| did| do) (?:my|our)\b"
 )
 _NOT_A_ROLE = (
     r"\b(?:result|rule|whole|joke|test|example|list|table|start|reminder|follow-up|matter|side|gift|present|treat|snack"
     r"|substitute|replacement|alternative|child|kid|teenager|first|last|next|bonus|favou?r|aside|note|ai|assistant|model)\b"
 )
 _TELLING = r"(?:\d.*|.*-old|<number>|new|bad|broken|sprained|torn|vegan|vegetarian|elderly|teenage|pregnant|electric|gluten-free)"
+_HEAD = rf"{_BEING}|<condition>|<occasion>|<belonging>|<household>|.*-old"
+_DESCRIBED = (
+    rf"(?:(?:19|20)\d\d|new|old) {_NAME}(?: \d+\w*)?|{_NAME} (?:\d+\w*|{_NAME})"
+    r"|(?:bad|broken|sprained|torn|new|electric|vintage|(?:gluten|dairy)-free|low-\w+|vegan|keto) [\w-]+"
+)
+_NOT_OWNED = "<chatter>|code|password|file|link|script|build"
+_THEIRS = rf" {_MODIFIER}{{0,2}}(?:<condition>|<occasion>)\b(?: (?:(?:to|in|on) )?(?:<time>|{_NAME}))*"
+_HOME = rf"(?P<place>{_NAME}),? \(?where (?P<does>(?:I|we) (?:live|work|study|grew up))\b"
+_SOMEONE = rf"\b(?:someone|somebody|people) like me (?P<what>(?:with|who) [^,;?!]{{3,60}}?){_STOP}"
 _DEPENDANT = r"<pet>|wife|husband|girlfriend|boyfriend|son|daughter|toddler|baby|newborn|twins"
 
 
 def mentions(text: str) -> list[str]:
     """What a question or request lets slip about the user."""
+    return [re.sub(r"^I am some(?:one|body) with ", "I have ", fact) for fact in _mentions(text)]
+
+
+def _mentions(text: str) -> list[str]:
     find = english().regex
     if find(_RECALL).search(text):
         return []
@@ -56,6 +70,8 @@ def mentions(text: str) -> list[str]:
     for match in find(_APPOSITION).finditer(text):
         found.append(f"{match['who']} is {match['what']}")
         text = text.replace(match[0], ",")
+    found += [f"{match['does']} in {match['place']}" for match in find(_HOME).finditer(text)]
+    found += [f"I am someone {match['what']}" for match in find(_SOMEONE).finditer(text)]
     for match in find(_ACQUIRED).finditer(text):
         found.append(f"{match['did']} {_with_article(match['thing'].strip())}{match['rest']}")
     found += [match["clause"] for match in find(_WHEN).finditer(text) if _is_dated_or_named(match["clause"])]
@@ -85,51 +101,57 @@ def _is_dated_or_named(text: str) -> bool:
 
 
 def _possession(match: re.Match[str]) -> str | None:
+    """What "my ..." tells, when it tells more than that the user owns an everyday thing."""
     find = english().regex
     words = match["thing"].split()
     have = "I have" if match["whose"].lower() == "my" else "We have"
-    heads = [
-        n for n, word in enumerate(words) if find(f"{_BEING}|<condition>|<occasion>|.*-old").fullmatch(word)
-    ]
+    heads = [place for place, word in enumerate(words) if find(_HEAD).fullmatch(word)]
     if not heads:
         # No known noun ends the phrase, so keep only as much as is surely part of it.
-        telling = find(
-            rf"(?:(?:19|20)\d\d |new |old )?{_NAME}(?: \d+\w*)?|(?:bad|broken|sprained|torn|new|electric) [\w-]+"
-        ).match(match["thing"])
-        sure = (
-            telling
-            and " " in telling[0]
-            and not find("<chatter>|code|password|file").fullmatch(telling[0].split()[-1])
-        )
-        return f"{have} {_with_article(telling[0])}" if telling and sure else None
+        thing = find(_DESCRIBED).match(match["thing"])
+        if not thing or find(_NOT_OWNED).fullmatch(thing[0].split()[-1]):
+            return None
+        return f"{have} {_with_article(thing[0])}"
     head = heads[0]
     while head + 1 in heads:
         head += 1
-    thing, after = " ".join(words[: head + 1]), " ".join(words[head + 1 :])
-    if find(f"{_BEING}|.*-old").fullmatch(words[head]):
-        if name := find(_NAME).match(after):
-            return f"{match['whose']} {thing} {'are' if _is_plural(thing) else 'is'} called {name[0]}"
-        if match["owns"]:
-            rest = match.string[match.end("owns") :]
-            owned = find(
-                rf" {_MODIFIER}{{0,2}}(?:<condition>|<occasion>)\b(?: (?:(?:to|in|on) )?(?:<time>|{_NAME}))*"
-            ).match(rest)
-            if owned and (
-                _is_dated_or_named(owned[0])
-                or english().finds("condition", owned[0])
-                or re.search(r"\d", owned[0])
-            ):
-                return f"{match['whose']} {thing} has {_with_article(owned[0].strip())}"
-        telling_word = head > 0 or words[head].endswith("-old") or find(_DEPENDANT).fullmatch(words[head])
-        return f"{have} {_with_article(thing)}" if telling_word else None
-    if after:
-        return None
-    if (
-        find("<condition>").fullmatch(words[head])
-        or match["rest"]
+    noun, thing, after = words[head], " ".join(words[: head + 1]), " ".join(words[head + 1 :])
+    if find(f"{_BEING}|.*-old").fullmatch(noun):
+        if about := _about_someone(match, thing, after):
+            return about
+        tells = head > 0 or noun.endswith("-old") or find(_DEPENDANT).fullmatch(noun)
+        return f"{have} {_with_article(thing)}" if tells else None
+    rest = "" if after else match["rest"]
+    tells = (
+        rest
+        or find("<condition>|<belonging>").fullmatch(noun)
         or (head and find(_TELLING).fullmatch(words[0]))
+    )
+    if (
+        not tells
+        or match["owns"]
+        or (after and not find(r"(?:<verb>s?|\w+ing|\w+er|alive|worse)\b").match(after))
     ):
-        return f"{have} {_with_article(thing)}{match['rest']}"
+        return None
+    return f"{have} {_with_article(thing)}{rest}"
+
+
+def _about_someone(match: re.Match[str], who: str, after: str) -> str | None:
+    """ "My son Eli", "my mum in Accra" or "my sister's wedding in May"."""
+    find = english().regex
+    subject, verb = f"{match['whose']} {who}", "are" if _is_plural(who) else "is"
+    if name := find(_NAME).match(after):
+        return f"{subject} {verb} called {name[0]}"
+    if match["owns"]:
+        owned = find(_THEIRS).match(match.string, match.end("owns"))
+        if owned and (_is_dated_or_named(owned[0]) or find(r"\d|<condition>").search(owned[0])):
+            return f"{subject} has {_with_article(owned[0].strip())}"
+    elif suffers := find(rf" with (?P<what>{_MODIFIER}{{0,2}}<condition>)\b").match(
+        match.string, match.end("thing")
+    ):
+        return f"{subject} has {_with_article(suffers['what'])}"
+    elif place := find(rf" in {_NAME}").match(match["rest"]):
+        return None if english().finds("time", place[0]) else f"{subject} {verb}{place[0]}"
     return None
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from kairo.memory.learning.check import checked
-from kairo.memory.learning.gate import Basis, Clause, candidate_clauses
+from kairo.memory.learning.commands import Action, commanded_clauses, read_command
+from kairo.memory.learning.gate import Clause, candidate_clauses
 from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.learning.rewrite import rewrite
+from kairo.memory.learning.worth import worth_keeping
 from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Source, StoredMessage
 from kairo.memory.store import MemoryStore
@@ -47,8 +49,12 @@ class Learner:
         """What `message` has that is worth keeping, in the user's own words."""
         if message.role is not Role.USER:
             return []
-        found = candidate_clauses(message.text, self._said_before(message))
-        found = [clause for clause in found if clause.basis is not Basis.DOUBTFUL]
+        earlier, command = self._said_before(message), read_command(message.text)
+        found = worth_keeping(candidate_clauses(message.text, earlier), self._embedder)
+        if command and command.action is Action.REMEMBER:
+            bare = not command.about and not found
+            found = _together(commanded_clauses(command, earlier), found)
+            found = worth_keeping(candidate_clauses(earlier), self._embedder) if bare else found
         return found if len(found) <= MAX_CLAUSES else found[: MAX_CLAUSES // 2] + found[-MAX_CLAUSES // 2 :]
 
     def keep(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
@@ -91,3 +97,9 @@ class Learner:
                 valid_from=fact.valid_from,
             )
             self._check(memory)
+
+
+def _together(commanded: list[Clause], others: list[Clause]) -> list[Clause]:
+    """What the user asked to have remembered, and whatever else the message says."""
+    covered = {word for clause in commanded for word in (*words(clause.text), "remember")}
+    return commanded + [clause for clause in others if not covered.issuperset(content_words(clause.text))]

@@ -6,26 +6,21 @@ from collections.abc import Sequence
 
 from kairo.errors import UnusableOutputError
 from kairo.memory.learning.gate import Clause
+from kairo.memory.learning.language import Language, english
 from kairo.models.chat import ChatModel, Completion
 
 # Each reply evicts this prompt from Ollama's cache, so every token is read again for each message.
 PROMPT = (
     (
         "system",
-        "Rewrite the text as a list of short facts that each stand alone. Use its own words, language and "
-        '"I". Keep every name, number and time. Add nothing.',
+        'Split the text into facts, one on each line after "- ". Copy its exact words and keep "I" and "my". '
+        "Text in brackets only shows what a word refers to. Add nothing.",
     ),
-    ("user", "(Is Tartu nice?) I fly there on Friday.\nMy aunt Vera, who teaches judo, no longer drives."),
-    (
-        "assistant",
-        "- I fly to Tartu on Friday.\n- My aunt Vera teaches judo.\n- My aunt Vera no longer drives.",
-    ),
-    ("user", "Ich spiele Harfe und sammle Fossilien."),
-    ("assistant", "- Ich spiele Harfe.\n- Ich sammle Fossilien."),
 )
 # About ten seconds of writing on two cores. Clauses past it are kept in the user's own words.
 MAX_INPUT = 450
-_MAX_CONTEXT = 120
+MAX_OUTPUT = 500  # tokens
+_CONTEXT_WORDS = 20
 _ITEM = re.compile(r"\s*(?:[-*•–]|\d{1,2}[.)])\s+")
 _FENCE = re.compile(r"```\w*")
 _JSON_START = re.compile(r"""\{\s*(?:["']|\}|$)|\[\s*(?:["'{\]\d]|$)""")
@@ -35,18 +30,21 @@ def rewrite(clauses: Sequence[Clause], model: ChatModel) -> list[str]:
     """The model's restatements, from one call."""
     lines: list[str] = []
     for clause in clauses:
-        context = (
-            clause.context[-_MAX_CONTEXT:].partition(" ")[2]
-            if clause.context[_MAX_CONTEXT:]
-            else clause.context
-        )
+        context = " ".join(clause.context.split()[-_CONTEXT_WORDS:])
         line = f"({context}) {clause.text}" if context else clause.text
         if not lines or sum(map(len, lines)) + len(line) <= MAX_INPUT:
             lines.append(line)
     text = "\n".join(lines)
     # Splitting repeats subjects, and a character outside ASCII can take a token for each of its bytes.
-    budget = 24 + len(text) // 2 + 2 * (len(text.encode()) - len(text))
-    return read_facts(model.complete([*PROMPT, ("user", text)], max_tokens=min(budget, 400)))
+    budget = 48 + len(text) // 2 + 2 * (len(text.encode()) - len(text))
+    messages = [*prompt(clauses[0].language), ("user", text)]
+    return read_facts(model.complete(messages, max_tokens=min(budget, MAX_OUTPUT)))
+
+
+def prompt(language: Language) -> list[tuple[str, str]]:
+    """All that comes before the message. Given examples in two languages, a small model answers in either."""
+    example = language.example or english().example
+    return [*PROMPT, ("user", example["text"]), ("assistant", example["facts"])]
 
 
 def read_facts(completion: Completion) -> list[str]:

@@ -63,15 +63,15 @@ def own_speech(message: str) -> Speech:
     return Speech(tuple(_in_earnest(sentences)), tuple(quotations))
 
 
-def without_filler(text: str, language: Language) -> str:
+def without_filler(text: str, language: Language, *, trailers: bool = True) -> str:
     """`text` without the "oh, by the way" before it and the "lol" after it."""
-    text = text.strip(" ,;:-–—，、¡")
+    text = text.lstrip(" ,;:-–—，、¡")
     while filler := language.opens("filler", text):
         text = text[filler.end() :].lstrip(" ,;:.!-–—，、")
     trailer = language.regex(r"[ ,]+<trailer>[ ,.!]*$")
-    while found := trailer.search(text, max(0, len(text) - 60)):
+    while trailers and (found := trailer.search(text, max(0, len(text) - 60))):
         text = text[: found.start()]
-    return text
+    return text.rstrip(" ,;:") if trailers else text
 
 
 def _lines(text: str) -> list[str]:
@@ -139,23 +139,45 @@ def _in_earnest(sentences: list[Sentence]) -> list[Sentence]:
             if not WORD.search(without_filler(text[: retraction.start()], language)):
                 del kept[-1:]
             text = text[retraction.end() :]
-        if earnest := pretending and language.finds("earnest", text):
+        if pretending and (earnest := language.finds("earnest", text)):
             pretending, text = False, text[earnest.end() :]
         if pretending:
             continue
         if (start := _fiction_start(text, following, language)) is not None:
             pretending, text = True, text[:start]
-        elif (task := language.finds("task", text)) and not _tells_of_task(text[: task.start()], language):
-            rest = text[task.start() :]
-            points = language.finds("pointer", rest) is not None and not STAND_IN.search(rest)
-            if points and not following and ":" not in rest and len(rest) < 50:
-                del kept[-1:]  # "I have two cats. Translate that."
-            text = text[: task.start()] if language.spaced else ""
-            if points or ":" in rest or "：" in rest or (len(rest.split()) < 5 and not STAND_IN.search(rest)):
-                return [*kept, Sentence(text + "?", language)]
-            text += "?"
+        elif task := _task_in(text, language):
+            rest = text[task.end() :]
+            named = not STAND_IN.search(rest)  # a quotation is the whole of the text to work on
+            points = named and language.finds("pointer", task[0] + " ".join(rest.split(" ")[:3]))
+            announces = re.search(r"[:：](?!\d|//)", rest) or (named and len(rest.split()) < 3)
+            if points and not following and not announces and len(rest) < 40:
+                del kept[-1:]  # "I have two cats. Translate that into French."
+            if points or announces:
+                return [*kept, *_before_task(text, task.start(), language)]
+            dictated = rest.split(", ")[0]
+            if (
+                language.finds("self", dictated)
+                or language.opens("own", dictated.strip())
+                or not language.spaced
+            ):
+                kept += _before_task(text, task.start(), language)
+                continue
         kept.append(Sentence(text, language))
     return kept
+
+
+def _task_in(text: str, language: Language) -> re.Match[str] | None:
+    """The words that ask for work on a text, unless it is the user's own work: "I translate contracts"."""
+    start = len(text) - len(without_filler(text, language, trailers=False))
+    task = language.finds("task", text, start)
+    return None if task and language.regex(r"\b<doer> $").search(text[: task.start()]) else task
+
+
+def _before_task(text: str, start: int, language: Language) -> list[Sentence]:
+    """What was said before a task, with the task as a bare request so that no half clause is left."""
+    breaks = list(language.regex(r"[,;，] ?| <joiner> ").finditer(text, 0, start))
+    said = text[: breaks[-1].start()] if breaks else ""
+    return [Sentence(said, language), Sentence(f"{text[len(said) : start]}?", language)]
 
 
 def _fiction_start(text: str, following: str, language: Language) -> int | None:
@@ -165,8 +187,3 @@ def _fiction_start(text: str, following: str, language: Language) -> int | None:
         if language.opens("fiction", f"{rest} {following[:100]}" if rest.endswith(".") else rest):
             return boundary.start()
     return None
-
-
-def _tells_of_task(before: str, language: Language) -> bool:
-    """Whether the task word is the user's own doing, as in "I translate contracts"."""
-    return language.regex(r"\b<doer> $").search(before) is not None

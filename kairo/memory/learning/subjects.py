@@ -16,13 +16,16 @@ _DROPPED = (
     ("I", rf"{_ADVERBS}(?:love|hate|prefer|live|work (?:as|at|for|in|from)|have (?!an? (?:\w+ )?(?:day|look|night|one|weekend|go)\b)(?:an?|\d+|<number>)|don't (?:eat|drink|like|have|own|drive|smoke|live|work))\b"),
 )  # fmt: skip
 _FINITE = r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I)\b"
-_BEING = r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )(?:[\w-]+ ){0,2}?(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])(?! (?:<pet>|<person>)\b)"
+_BEING = r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )(?P<kind>(?:[\w-]+ ){0,2}?)(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])(?! (?:<pet>|<person>)\b)"
 _NAMED = r"(?:'s name is| is called| is named| called| named|,)? (?P<name>(?-i:(?!I\b)[A-Z][^\W\d_]+))"
+_MOTION = r"mov(?:e|ed|ing)|go(?:ing)?|went|fl(?:y|ew|ying)|heading|travell?(?:ing|ed)?|driving|been"
+_STAY = r"liv(?:e|ed|ing)|work(?:ed|ing)?|stud(?:y|ied|ying)|born|grew up|stay(?:ed|ing)?|be"
 
 
 def with_subject(text: str) -> str | None:
     """ "Moved house" as "I moved house", or None when `text` does not begin with the user's own verb."""
     find = english().regex
+    text = re.sub(r"^([\w-]+) here(?=$|,)", r"\1", text)  # "Vegetarian here"
     if find(_FINITE).search(text) and not re.match(r"\w+ (?:out|that) ", text):
         return None
     for subject, opening in _DROPPED:
@@ -42,6 +45,8 @@ def with_referent(text: str, before: str) -> str | None:
     for match in language.regex(f"{_BEING}(?:{_NAMED})?").finditer(before):
         noun = match["noun"].lower()
         if noun not in other_sex and not re.search(r"(?:[^s]s|children)$", noun):
+            kind = re.match(r"(?:best|older|younger|oldest|youngest|eldest|little|big|twin) |", match["kind"])
+            noun = f"{kind[0] if kind else ''}{noun}"
             names[noun] = match["name"] or names.get(noun, "")
     if len(names) != 1:
         return None
@@ -52,3 +57,17 @@ def with_referent(text: str, before: str) -> str | None:
     if pronoun[0].endswith("'s"):
         rest = (" has" if re.match(r" (?:just )?(?:got|been|had|moved|started)\b", rest) else " is") + rest
     return f"My {noun} {name}".strip() + rest
+
+
+def with_place(text: str, before: str) -> str | None:
+    """ "I'm moving there" as "I'm moving to Tartu", when `before` holds exactly one name."""
+    language = english()
+    there = language.regex(rf"\b(?:(?P<motion>{_MOTION})|{_STAY}) (?P<there>there)\b").search(text)
+    names = (
+        re.findall(r"(?<=[\w,] )(?!I\b)[A-Z][^\W\d_]+(?: (?!I\b)[A-Z][^\W\d_]+)*", before) if there else []
+    )
+    places = {name for name in names if not language.finds("time", name)}
+    if not there or len(places) != 1 or re.search(r"(?:ish|ese|ian|French|German|Greek)$", *places):
+        return None
+    preposition = "to" if there["motion"] else "at" if re.search(r"\b(?:at|for) [A-Z]", before) else "in"
+    return f"{text[: there.start('there')]}{preposition} {places.pop()}{text[there.end() :]}"
