@@ -41,7 +41,8 @@ class Sessions:
     def end(self, secret: str) -> None:
         """Sign this session's browser out."""
         self._db.run(
-            "DELETE FROM browser_sessions WHERE browser = (SELECT browser FROM browser_sessions WHERE hash = ?)",
+            "DELETE FROM browser_sessions"
+            " WHERE browser = (SELECT browser FROM browser_sessions WHERE hash = ?)",
             digest(secret),
         )
 

@@ -1,0 +1,192 @@
+"""Answers chat clients, which keep a conversation themselves and send all of it each time."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from kairo.chat.conversations import Conversations
+from kairo.chat.reply import Reply
+from kairo.chat.resent import Exchange, Overlap, is_chore, overlap, quotes
+from kairo.errors import InvalidInputError
+from kairo.memory.erasing import GAP
+from kairo.memory.messages import MAX_MESSAGE, MAX_STORED, MessageStore
+from kairo.memory.records import Message, Role
+from kairo.memory.secrets import mask_secrets
+from kairo.memory.text import checked_text, moment
+from kairo.storage.database import json_list, new_id
+
+SYSTEM = "system"
+# Far more than a prompt holds, and few enough to compare in milliseconds.
+WINDOW = 100
+CANDIDATES = 8
+RECENT = 50
+# An opening message that comes again this soon is a retry or a regeneration, and later a new chat.
+SAME_OPENING = timedelta(minutes=30)
+
+Turns = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class _Place:
+    conversation: str
+    stored: list[Exchange]
+    overlap: Overlap
+
+
+class ClientChats:
+    """Only the newest message is saved as the user's and learned from, and only once."""
+
+    def __init__(self, conversations: Conversations, messages: MessageStore) -> None:
+        self._conversations = conversations
+        self._messages = messages
+        self._bank = messages.bank
+        self._guard = threading.Lock()
+
+    def answer(self, turns: Turns, persona: str | None, *, off_record: bool = False) -> Reply:
+        """`turns` are (role, text), with the roles system, user and assistant."""
+        spoken = [(role, text) for role, text in turns if role != SYSTEM and text.strip()]
+        if off_record or self._is_chore(turns, spoken):
+            return self._off_record(turns, persona)
+        if not spoken or spoken[-1][0] != Role.USER:
+            raise InvalidInputError("The last message must be the user's, and must hold text.")
+        checked_text(spoken[-1][1], MAX_MESSAGE)
+        *earlier, newest = _exchanges(spoken)
+        while True:
+            with self._guard:
+                place = self._place(earlier, newest.said)
+                live = self._conversations.latest_reply(place.conversation) if place else None
+                if live is None or live.done:
+                    reply = self._send(place, earlier, spoken, persona)
+                    self._note(reply.conversation)
+                    return reply
+            live.wait()  # A client that asks two personas at once must get two whole answers.
+
+    def _is_chore(self, turns: Turns, spoken: Turns) -> bool:
+        last = spoken[-1][1] if spoken and spoken[-1][0] == Role.USER else ""
+        instructions = [text for role, text in turns if role == SYSTEM]
+        if turns and turns[-1][0] == SYSTEM and not last:
+            return True
+        if is_chore(last) or (len(spoken) == 1 and any(map(is_chore, instructions))):
+            return True
+        if len(spoken) != 1:
+            return False
+        whole = mask_secrets("\n".join([*instructions, last])[:MAX_STORED])
+        for conversation in self._recent()[:3]:
+            stored = self._stored(conversation)
+            if any(quotes(whole, exchange) for exchange in stored[:1] + stored[-1:]):
+                return True
+        return False
+
+    def _off_record(self, turns: Turns, persona: str | None) -> Reply:
+        history = [(role, text) for role, text in turns if role != SYSTEM and text.strip()]
+        asked = [text for role, text in turns if role == SYSTEM]
+        if history and history[-1][0] == Role.USER:
+            asked.append(history.pop()[1])
+        text = "\n\n".join(asked)
+        if len(text) > MAX_MESSAGE:
+            keep = MAX_MESSAGE // 2 - 3
+            text = f"{text[:keep]} […] {text[-keep:]}"
+        return self._conversations.send_off_record(text, persona, history[-2 * WINDOW :])
+
+    def _place(self, earlier: Sequence[Exchange], newest: str) -> _Place | None:
+        recent = self._recent()
+        if not earlier:
+            return next(filter(None, (self._opened_with(newest, known) for known in recent)), None)
+        texts = [text for exchange in earlier[-4:] for text in (exchange.said, *exchange.replies)]
+        holding = self._bank.db.column(
+            "SELECT conversation FROM messages WHERE text IN (SELECT value FROM json_each(?))"
+            " GROUP BY conversation ORDER BY count(DISTINCT text) DESC, max(rowid) DESC LIMIT ?",
+            *(json_list([*texts, newest]), CANDIDATES),
+        )
+        # The most recent ones too, for after forgetting has reworded what the client still holds.
+        places = [
+            _Place(conversation, stored, overlap(earlier, newest, stored))
+            for conversation in dict.fromkeys([*holding, *recent[:CANDIDATES]])
+            if (stored := self._stored(conversation))
+        ]
+        return max((p for p in places if _convincing(p, recent)), key=_strength, default=None)
+
+    def _opened_with(self, text: str, conversation: str) -> _Place | None:
+        asked = self._messages.select(
+            "rowid IN (SELECT rowid FROM messages WHERE conversation = ? AND role = 'user' LIMIT 2)",
+            conversation,
+        )
+        if len(asked) == 1 and asked[0].text == text and moment() - asked[0].at < SAME_OPENING:
+            return _Place(conversation, [Exchange(text, id=asked[0].id)], Overlap(again=0))
+        return None
+
+    def _send(
+        self, place: _Place | None, earlier: Sequence[Exchange], spoken: Turns, persona: str | None
+    ) -> Reply:
+        if place and place.overlap.again is not None:
+            asked = place.stored[place.overlap.again]
+            if GAP in asked.said:  # Saving a new reply would bring the forgotten words back.
+                return self._off_record(spoken, persona)
+            message = None if asked is place.stored[-1] else asked.id
+            return self._conversations.regenerate(place.conversation, persona, message)
+        conversation = place.conversation if place else None
+        if unseen := earlier[place.overlap.known if place else 0 :]:
+            conversation = conversation or new_id()
+            self._keep_as_context(conversation, unseen)
+        return self._conversations.send(spoken[-1][1], persona, conversation)
+
+    def _keep_as_context(self, conversation: str, exchanges: Sequence[Exchange]) -> None:
+        """These may be a preset's invented examples, so they are muted: neither recalled nor learned from."""
+        with self._bank.db.transaction():
+            for exchange in exchanges:
+                for role, text in [
+                    (Role.USER, exchange.said),
+                    *((Role.ASSISTANT, r) for r in exchange.replies),
+                ]:
+                    self._messages.mute(
+                        self._messages.add(Message(text, conversation=conversation, role=role)).id
+                    )
+
+    def _stored(self, conversation: str) -> list[Exchange]:
+        exchanges: list[Exchange] = []
+        for message in self._messages.in_conversation(conversation):
+            if message.role == Role.USER:
+                exchanges.append(Exchange(message.text, id=message.id))
+            elif exchanges:
+                exchanges[-1] = replace(exchanges[-1], replies=(*exchanges[-1].replies, message.text))
+        return exchanges[-4 * WINDOW :]
+
+    def _recent(self) -> list[str]:
+        """The conversations that clients have written to, the latest first."""
+        return list(self._bank.preference("client_conversations", []))
+
+    def _note(self, conversation: str | None) -> None:
+        recent = self._recent()
+        if conversation and recent[:1] != [conversation]:
+            self._bank.set_preference(
+                "client_conversations", [*dict.fromkeys([conversation, *recent])][:RECENT]
+            )
+
+
+def _exchanges(spoken: Turns) -> list[Exchange]:
+    """The last of them, worded as they would be stored. A greeting before the first message is left out."""
+    exchanges: list[Exchange] = []
+    for role, raw in spoken[-2 * WINDOW :]:
+        if not raw.strip().strip("\u200b\ufeff"):
+            continue
+        text = mask_secrets(checked_text(raw, MAX_STORED))
+        if role == Role.USER:
+            exchanges.append(Exchange(text))
+        elif exchanges:
+            exchanges[-1] = replace(exchanges[-1], replies=(*exchanges[-1].replies, text))
+    return exchanges
+
+
+def _convincing(place: _Place, recent: Sequence[str]) -> bool:
+    found = place.overlap
+    # Of a long history that is new to us, an "ok" and a "thanks" will be found somewhere.
+    if not found.known or 2 * (found.messages + found.replies) < found.known:
+        return False
+    at_the_end = place.conversation in recent and found.anchor == len(place.stored) - 1
+    return bool(found.replies) or found.messages > 1 or found.distinctive or at_the_end
+
+
+def _strength(place: _Place) -> tuple[int, bool]:
+    found = place.overlap
+    return found.messages + found.replies, found.anchor == len(place.stored) - 1
