@@ -1,4 +1,4 @@
-"""Finding memories a page at a time. Filtering, order and paging happen in SQL, so a large bank costs little."""
+"""Finding memories a page at a time. Filters, order and paging are SQL, so a large bank costs little."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -70,6 +70,16 @@ def find(memories: MemoryStore, wanted: Filter, order: Order, limit: int | None,
         ).fetchall()
     found = {memory.id: memory for memory in memories.get_many(row[0] for row in rows)}
     return Page([found[row[0]] for row in rows if row[0] in found], total)
+
+
+def taught_by(memories: MemoryStore, conversation: str) -> list[Memory]:
+    sources = "SELECT memory FROM memory_sources JOIN messages ON messages.id = message"
+    return memories.select(
+        f"id IN ({sources} WHERE conversation = ?1)"
+        f" AND NOT EXISTS ({sources} WHERE memory = memories.id AND conversation != ?1)"
+        " AND NOT EXISTS (SELECT 1 FROM memory_changes WHERE memory = memories.id AND action = 'added')",
+        conversation,
+    )
 
 
 def member(choices: type[E], value: str) -> E:

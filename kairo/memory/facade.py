@@ -5,14 +5,19 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
+from kairo.memory.ageing import archive_faded
+from kairo.memory.browsing import Filter, Order, Page, find, taught_by
+from kairo.memory.curating import Check, Curator
+from kairo.memory.erasing import TextColumns, was_forgotten
+from kairo.memory.forget import Forgetter, Forgetting
 from kairo.memory.index import Progress
 from kairo.memory.messages import MAX_MESSAGE, MessageStore
 from kairo.memory.recall import Recaller, Recollection
-from kairo.memory.records import Memory, Message, Recalled, Role, Status, StoredMessage
+from kairo.memory.records import Change, Kind, Memory, Message, Recalled, Role, Status, StoredMessage
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary
 from kairo.memory.text import checked_text, moment
-from kairo.storage.jobs import Priority
+from kairo.storage.jobs import Handler, Priority
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +33,21 @@ class UserMemory:
         *,
         run_jobs: Callable[[Priority], None],
         release: Callable[[str], None],
+        check: Check | None = None,
+        erasable: Callable[[], Iterable[TextColumns]] = tuple,
     ) -> None:
-        """`run_jobs` works off the queue up to a priority; `release` settles a memory's conflicts before it goes."""
+        """`run_jobs` works off the queue up to a priority; `release` settles a memory's conflicts before it goes.
+
+        `check` looks for a changed memory's conflicts; `erasable` lists where the features keep text.
+        """
         self._memories = memories
         self._messages = messages
         self._recaller = recaller
         self._run_jobs = run_jobs
         self._release = release
         self._bank = memories.bank
+        self._curator = Curator(memories, check)
+        self._forgetter = Forgetter(memories, messages, release, erasable)
 
     def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
         """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
@@ -68,7 +80,7 @@ class UserMemory:
                 if not isinstance(message, Message):
                     raise InvalidInputError(f"Item {number} is a {type(message).__name__}, not a Message.")
                 try:
-                    if self._messages.has(message):
+                    if self._messages.has(message) or was_forgotten(self._bank, message):
                         continue
                     stored = self._messages.add(message)
                 except InvalidInputError as error:
@@ -122,13 +134,78 @@ class UserMemory:
                 self._memories.delete(memory_id)
             self._messages.mute(message_id)
 
-    def forget(self, memory_id: str) -> None:
-        with self._bank.db.transaction():
-            for message in self._memories.get(memory_id).sources:
-                self._messages.mute(message)
-            self._release(memory_id)
-            self._memories.delete(memory_id)
-        self._bank.scrub()
+    def find(
+        self,
+        wanted: Filter | None = None,
+        *,
+        order: Order = Order.NEWEST,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Page:
+        return find(self._memories, wanted or Filter(), order, limit, offset)
+
+    def history(self, memory_id: str) -> list[Change]:
+        """Oldest first."""
+        return self._memories.history(self._memories.get(memory_id).id)
+
+    def sources(self, memory_id: str) -> list[StoredMessage]:
+        """The messages that it came from, oldest first."""
+        return self._messages.get_many(self._memories.get(memory_id).sources)
+
+    def taught_by(self, conversation: str) -> list[Memory]:
+        """The memories that have no source outside this conversation."""
+        return taught_by(self._memories, self._messages.conversation(conversation).id)
+
+    def add(
+        self,
+        text: str,
+        kind: Kind | str = Kind.SEMANTIC,
+        *,
+        pinned: bool = False,
+        at: datetime | None = None,
+        happened_at: datetime | None = None,
+    ) -> Memory:
+        """Store a memory as it is worded, without the model. One that is there already is strengthened."""
+        return self._curator.add(text, kind, pinned, at, happened_at)
+
+    def edit(self, memory_id: str, text: str | None = None, *, kind: Kind | str | None = None) -> Memory:
+        return self._curator.edit(memory_id, text, kind)
+
+    def pin(self, memory_id: str, pinned: bool = True) -> Memory:
+        return self._curator.pin(memory_id, pinned)
+
+    def archive(self, memory_id: str) -> Memory:
+        return self._curator.archive(memory_id)
+
+    def restore(self, memory_id: str) -> Memory:
+        """Bring a memory back from the archive. Ageing then leaves it alone."""
+        return self._curator.restore(memory_id)
+
+    def confirm(self, memory_id: str) -> Memory:
+        """Say that it still holds: its confidence rises, and it stops fading."""
+        return self._curator.confirm(memory_id)
+
+    def age(self, now: datetime | None = None) -> list[Memory]:
+        """Move what has faded to the archive, and return it."""
+        return archive_faded(self._memories, moment(now))
+
+    def preview_forget(self, memory_ids: str | Iterable[str], *, everywhere: bool = False) -> Forgetting:
+        """What `forget_many` would take. Nothing changes."""
+        return self._forgetter.preview(memory_ids, everywhere=everywhere)
+
+    def forget(self, memory_id: str, *, everywhere: bool = False) -> Forgetting:
+        """Remove a memory and all that repeats it, from the disk too.
+
+        With `everywhere`, its uncommon words also leave other memories and unrelated conversations.
+        """
+        return self._forgetter.forget([memory_id], everywhere=everywhere)
+
+    def forget_many(self, memory_ids: Iterable[str], *, everywhere: bool = False) -> Forgetting:
+        """All or none."""
+        return self._forgetter.forget(memory_ids, everywhere=everywhere)
+
+    def jobs(self) -> dict[str, Handler]:
+        return {"scrub": self._forgetter.scrub}
 
     def learning(self) -> int:
         """How many messages wait to be learned from."""

@@ -1,0 +1,121 @@
+"""What a user does to memories by hand: add, reword, archive, restore and confirm them."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from kairo.errors import InvalidInputError
+from kairo.memory.browsing import member
+from kairo.memory.dates import find_period
+from kairo.memory.learning.language import language_of
+from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.secrets import mask_secrets
+from kairo.memory.store import MAX_MEMORY, MemoryStore
+from kairo.memory.text import checked_text, moment, words
+from kairo.storage.jobs import Priority
+
+# Higher than anything learned, since nothing was inferred; short of 1, so that a repeat still shows.
+ADDED_CONFIDENCE = 0.95
+
+Check = Callable[[Memory], object]
+
+
+class Curator:
+    def __init__(self, memories: MemoryStore, check: Check | None) -> None:
+        """`check` looks for conflicts at once. Without it they are found in the background."""
+        self._memories = memories
+        self._check = check
+        self._bank = memories.bank
+
+    def add(
+        self, text: str, kind: Kind | str, pinned: bool, at: datetime | None, happened_at: datetime | None
+    ) -> Memory:
+        text, kind, said = _one_line(text), member(Kind, kind), moment(at)
+        if happened_at is None and kind is Kind.EPISODIC:
+            happened_at = _when(text, said)
+        with self._bank.db.transaction():
+            if known := self._same(text):
+                memory = self._memories.strengthen(known.id)
+            else:
+                memory = self._memories.add(
+                    text,
+                    kind=kind,
+                    confidence=ADDED_CONFIDENCE,
+                    said_at=said,
+                    happened_at=happened_at and moment(happened_at),
+                )
+            if pinned:
+                self._memories.set_pinned(memory.id, True)
+            return self._changed(memory.id)
+
+    def edit(self, memory_id: str, text: str | None, kind: Kind | str | None) -> Memory:
+        with self._bank.db.transaction():
+            before = self._memories.get(memory_id)
+            text = before.text if text is None else _one_line(text)
+            memory = self._memories.edit(memory_id, text, kind=None if kind is None else member(Kind, kind))
+            when = _when(text, memory.said_at) if memory.kind is Kind.EPISODIC else None
+            if when and (before.happened_at is None or when != _when(before.text, memory.said_at)):
+                self._bank.db.run(
+                    "UPDATE memories SET happened_at = ? WHERE id = ?", when.isoformat(), memory_id
+                )
+                self._memories.reindex(self._memories.get(memory_id))
+            return self._changed(memory_id)
+
+    def archive(self, memory_id: str) -> Memory:
+        with self._bank.db.transaction():
+            self._current(memory_id, "archived")
+            self._memories.set_pinned(memory_id, False)
+            self._bank.jobs.add("reflect")
+            return self._memories.set_status(memory_id, Status.ARCHIVED)
+
+    def restore(self, memory_id: str) -> Memory:
+        with self._bank.db.transaction():
+            self._current(memory_id, "restored")
+            return self._changed(self._memories.set_status(memory_id, Status.ACTIVE).id)
+
+    def confirm(self, memory_id: str) -> Memory:
+        with self._bank.db.transaction():
+            if self._current(memory_id, "confirmed").status is Status.ARCHIVED:
+                self.restore(memory_id)
+            return self._memories.strengthen(memory_id)
+
+    def pin(self, memory_id: str, pinned: bool) -> Memory:
+        with self._bank.db.transaction():
+            if pinned and self._memories.get(memory_id).status is Status.ARCHIVED:
+                self.restore(memory_id)
+            return self._memories.set_pinned(memory_id, bool(pinned))
+
+    def _current(self, memory_id: str, action: str) -> Memory:
+        """A superseded memory belongs to a settled conflict, whose Undo depends on its status."""
+        memory = self._memories.get(memory_id)
+        if memory.status is Status.SUPERSEDED:
+            raise InvalidInputError(
+                f"That memory was replaced by another, so it cannot be {action}. Undo their conflict first."
+            )
+        return memory
+
+    def _same(self, text: str) -> Memory | None:
+        said = words(text) or text
+        known = self._memories.select(
+            "status = 'active' AND speaker IS NULL AND length(text) BETWEEN ? AND ?",
+            len(text) - 3,
+            len(text) + 3,
+        )
+        return next((memory for memory in known if (words(memory.text) or memory.text) == said), None)
+
+    def _changed(self, memory_id: str) -> Memory:
+        if self._check:
+            self._check(self._memories.get(memory_id))
+        else:
+            self._bank.jobs.add("scan", priority=Priority.SOON)
+        self._bank.jobs.add("reflect")
+        return self._memories.get(memory_id)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(mask_secrets(checked_text(text, MAX_MEMORY, "memory")).split())
+
+
+def _when(text: str, said_at: datetime) -> datetime | None:
+    language = language_of(text)
+    period = find_period(text, said_at, future=not language.finds("happened", text))
+    return period and (said_at if said_at in period else period.start)

@@ -1,0 +1,223 @@
+"""Taking what repeats a forgotten memory out of one text, and no more than that."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from kairo.memory.erasing import GAP
+from kairo.memory.learning.language import Language, english, language_of
+from kairo.memory.traces import Matcher, Token, Trace, Weight, tokens
+from kairo.memory.vocabulary import is_empty, is_everyday, listed
+
+Span = tuple[int, int]
+
+# Two words of three, or three of five: enough for "Ana lives in Porto" to repeat "My sister Ana lives in Porto".
+REPEAT_SHARE = 0.6
+# A cut-off word shorter than this could be the start of too many others.
+CUT_OFF_FROM = 4
+
+_SENTENCE_BREAK = re.compile(r"[.!?…]+[\"”’')]*(?:\s+|$)|[。！？]|\s*\n\s*(?:[-*•]\s+|\d{1,2}[.)]\s+)?")
+_CLAUSE_BREAK = re.compile(
+    r"[,;:]\s+|[，；、：]|\s[-–]\s|—|(?<!\w)(?:and|but|because|although|though|whereas|so|und|aber|pero|et|mais)\s+",
+    re.IGNORECASE,
+)
+_PERSONAL = frozenset(
+    "i my we our you your user ich mein meine du dein deine yo mi mis tu tus je mon ma ton ta 我 你 您 私".split()  # noqa: SIM905
+)
+_GAPS = re.compile(rf"{re.escape(GAP)}(?:[ ,.!'’-]*{re.escape(GAP)})+")
+
+
+@dataclass(frozen=True)
+class Place:
+    """How close a text is to each forgotten memory. The closer, the less it takes to repeat one."""
+
+    taught: Collection[str] = ()  # the memories that this message taught, or that its reply answers
+    knew: Collection[str] = ()  # those that were in the conversation or in the prompt
+    is_reply: bool = False
+
+
+@dataclass(frozen=True)
+class _Clause:
+    span: Span
+    tokens: Sequence[Token]
+    found: frozenset[str]
+
+
+class Redactor:
+    def __init__(
+        self,
+        going: Sequence[Trace],
+        staying: Sequence[Trace],
+        loose: Collection[str],
+        shared: Collection[str],
+    ) -> None:
+        """`loose` words go wherever they stand. `shared` ones are also those of a memory that stays."""
+        self._loose = frozenset(loose)
+        self._shared = frozenset(shared)
+        self._match = Matcher([*going, *staying])
+        self._going_by_word = _by_word(going)
+        self._staying_by_word = _by_word(staying)
+        self._signs = frozenset(w for each in going for w, weight in each.weights.items() if weight)
+        # A memory of emoji or of grammar alone can only be recognised whole.
+        bare = [
+            re.escape(each.text.rstrip(".!")) for each in going if not each.weights and each.text.rstrip(".!")
+        ]
+        self._verbatim = re.compile(rf"(?<!\w)(?:{'|'.join(bare)})(?!\w)", re.IGNORECASE) if bare else None
+
+    def redact(self, text: str, place: Place = Place()) -> str:
+        spans = [match.span() for match in self._verbatim.finditer(text)] if self._verbatim else []
+        if not self._signs.isdisjoint(self._match.found_in(text)):
+            for sentence in _pieces(text, (0, len(text)), _SENTENCE_BREAK):
+                if not self._signs.isdisjoint(self._match.found_in(text[slice(*sentence)])):
+                    spans += self._in_sentence(text, sentence, place)
+        if place.knew or place.taught:
+            spans += self._cut_off(text)
+        return _replace(text, spans)
+
+    def without_loose_words(self, text: str) -> str:
+        if self._loose.isdisjoint(self._match.found_in(text)):
+            return text
+        return _replace(text, [(t.start, t.end) for t in tokens(text) if self._match(t.word) & self._loose])
+
+    def _in_sentence(self, text: str, sentence: Span, place: Place) -> Iterator[Span]:
+        clauses = [self._clause(text, span) for span in _pieces(text, sentence, _CLAUSE_BREAK)]
+        whole = self._clause(text, sentence)
+        for clause in clauses:
+            yield from ((t.start, t.end) for t in clause.tokens if self._match(t.word) & self._loose)
+            for each in _sharing(self._going_by_word, clause.found & self._signs):
+                if not self._repeats(each, clause, whole, place):
+                    continue
+                if each.memory in place.taught:
+                    others = [
+                        s for s in _sharing(self._staying_by_word, whole.found) if s.memory in place.taught
+                    ]
+                elif self._is_another_fact(each, clause):
+                    continue
+                else:
+                    others = []
+                if place.is_reply and each.memory in place.taught and not _speaks_of(others, whole, each):
+                    yield sentence  # The rest of it is a comment on the same fact.
+                else:
+                    elsewhere = frozenset().union(*(other.found for other in clauses if other is not clause))
+                    yield from self._cut(each, clause, others, elsewhere)
+
+    def _repeats(self, each: Trace, clause: _Clause, sentence: _Clause, place: Place) -> bool:
+        here = {word: each.weights[word] for word in clause.found if each.weights.get(word)}
+        if each.memory in place.taught:
+            return bool(here)
+        if each.points.isdisjoint(here):
+            return False
+        if each.memory in place.knew and any(
+            _gives_away(*item) for item in here.items() if item[0] not in self._shared
+        ):
+            return True
+        count = len(sentence.found.intersection(each.weights))
+        if count < REPEAT_SHARE * len(each.weights):
+            return False
+        if count > 1 and not each.is_plain:
+            return True
+        # Everyday words, or a single one, repeat the memory only when said of the user and of little else.
+        others = [t for t in clause.tokens if self._is_other(t, each) and not is_empty(t.word, each.language)]
+        return len(others) <= 1 and any(token.word in _PERSONAL for token in sentence.tokens)
+
+    def _is_another_fact(self, each: Trace, clause: _Clause) -> bool:
+        """Whether a memory that stays explains the clause at least as well."""
+        rivals = _sharing(self._staying_by_word, clause.found & each.points)
+        return any(_fit(rival, clause) >= _fit(each, clause) for rival in rivals) and not (
+            clause.found & each.points - self._shared
+        )
+
+    def _cut(
+        self, each: Trace, clause: _Clause, others: Sequence[Trace], elsewhere: frozenset[str]
+    ) -> Iterator[Span]:
+        """The whole clause if it says nothing else; otherwise only the memory's own words."""
+        spared = {word for other in others for word in other.weights}
+        if not (clause.found & spared) - elsewhere and not any(
+            self._is_other(token, each) and _is_uncommon(token.word, each.language) for token in clause.tokens
+        ):
+            yield clause.span
+            return
+        covered = [token for token in clause.tokens if self._match(token.word).intersection(each.weights)]
+        for token in covered:
+            if self._match(token.word).isdisjoint(spared):
+                yield token.start, token.end
+
+    def _is_other(self, token: Token, each: Trace) -> bool:
+        """Whether a word is none of the memory's. A Chinese character counts if it is in none of its pairs."""
+        if "\u3400" <= token.word[0] <= "\u9fff":
+            return (
+                len(token.word) == 1 and token.word not in each.text and token.word not in listed("between")
+            )
+        return self._match(token.word).isdisjoint(each.weights)
+
+    def _cut_off(self, text: str) -> Iterator[Span]:
+        """A stopped reply or a shortened title can end in the middle of a word."""
+        start = max(0, len(text) - 80)
+        for token in tokens(text[start:]):
+            is_last = text[start + token.end :] in ("", "…")
+            telling = len(token.word) >= CUT_OFF_FROM and _is_uncommon(token.word, english())
+            if is_last and telling and any(word.startswith(token.word) for word in self._loose):
+                yield start + token.start, start + token.end
+
+    def _clause(self, text: str, span: Span) -> _Clause:
+        found = [Token(t.word, t.start + span[0], t.end + span[0]) for t in tokens(text[slice(*span)])]
+        return _Clause(span, found, frozenset().union(*(self._match(token.word) for token in found)))
+
+
+def says_nothing(text: str) -> bool:
+    """Whether only gaps and grammar are left."""
+    language = language_of(text)
+    small_talk = language.words("chatter")
+    return all(is_empty(token.word, language) or token.word in small_talk for token in tokens(text))
+
+
+def _gives_away(word: str, weight: Weight) -> bool:
+    return weight >= Weight.DETAIL or (weight is Weight.NUMBER and len(word) > 1)
+
+
+def _is_uncommon(word: str, language: Language) -> bool:
+    return not is_empty(word, language) and not is_everyday(word, language)
+
+
+def _speaks_of(others: Iterable[Trace], sentence: _Clause, going: Trace) -> bool:
+    return any(sentence.found & other.points.difference(going.weights) for other in others)
+
+
+def _fit(each: Trace, clause: _Clause) -> tuple[float, int]:
+    count = len(clause.found.intersection(each.weights))
+    return count / len(each.weights), count
+
+
+def _by_word(traces: Iterable[Trace]) -> dict[str, list[Trace]]:
+    found = defaultdict(list)
+    for each in traces:
+        for word in each.weights:
+            found[word].append(each)
+    return found
+
+
+def _sharing(by_word: dict[str, list[Trace]], found: Iterable[str]) -> list[Trace]:
+    return list({id(each): each for word in found for each in by_word.get(word, ())}.values())
+
+
+def _pieces(text: str, span: Span, breaks: re.Pattern[str]) -> Iterator[Span]:
+    """What lies between the breaks, without the spaces and quotation marks around it."""
+    start, end = span
+    for stop, resume in [*(match.span() for match in breaks.finditer(text, start, end)), (end, end)]:
+        piece = text[start:stop]
+        if bare := piece.strip(' \t"“”'):
+            first = start + piece.index(bare)
+            yield first, first + len(bare)
+        start = resume
+
+
+def _replace(text: str, spans: Sequence[Span]) -> str:
+    if not spans:
+        return text
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            parts += [text[done:start], GAP]
+        done = max(done, end)
+    return _GAPS.sub(GAP, "".join(parts) + text[done:])
