@@ -1,0 +1,66 @@
+"""The references and figures that a person taking over a case would ask for."""
+
+import re
+
+from kairo.support.records import Detail
+
+MAX_DETAILS = 20
+# Two cases that differ in one of these are about different things.
+IDENTIFYING = ("Invoice", "Order")
+
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_MONEY = re.compile(
+    rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF) ?){_NUMBER}"
+    rf"|\b{_NUMBER} ?(?:[$€£¥₹]|(?:dollars?|euros?|pounds?|bucks|quid|USD|EUR|GBP|CHF)\b)|(?<![\w.:-])\d+\.\d\d(?![\w.:]\w|\w)",
+    re.IGNORECASE,
+)
+_EXPECTED = re.compile(
+    r"(?:should(?: only)? (?:be|have been|say|cost)|instead of|rather than|supposed to be|expect\w+|agreed|quoted|promised"
+    r"|usual\w*|normal\w*|plan (?:is|costs)|signed up for|not)(?: (?:the|my|on|to|pay|only|just|is|usual|a|me))* $",
+    re.IGNORECASE,
+)
+
+
+def _labelled(words: str) -> re.Pattern[str]:
+    """A code with a digit in it, after one of these words. A sum, a date or a count is not one."""
+    return re.compile(
+        rf"\b(?:{words})\b(?: (?:number|no\.?|id|code|ref\w*))?(?: is| was)?[ :(]*#?"
+        r"(?P<value>(?=[A-Z/-]{0,12}\d)[A-Z0-9][A-Z0-9/-]{1,30}[A-Z0-9])(?<!\dth)(?<!\d[snr][td])"
+        r"(?![\w%$€£]|[.,]\d| (?:dollars?|euros?|pounds?|bucks|quid|times|days|weeks|months|[$€£]))",
+        re.IGNORECASE,
+    )
+
+
+_REFERENCES = (
+    ("Invoice", re.compile(r"\b(?P<value>INV[-/]?\d[\w/-]{0,30})", re.IGNORECASE)),
+    ("Invoice", _labelled("invoice|bill(?! is| was)|statement(?! is| was)")),
+    ("Order", _labelled("order")),
+    ("Account", _labelled("account|customer")),
+    ("Tracking", _labelled("tracking")),
+    ("Reference", _labelled("ticket|reference|ref")),
+    ("Error", _labelled("error")),
+    ("Model", _labelled("model|serial")),
+    ("Plan", re.compile(r"\b(?:on|have) (?:the|a|your) (?P<value>\w+(?: \w+)?) (?:plan|tariff)\b")),
+    (
+        "Message",
+        re.compile(r"\b(?:says?|saying|shows?|error|message)[ :,]+[\"“](?P<value>[^\"”\n]{3,100})[\"”]"),
+    ),
+)
+
+
+def find_details(text: str) -> list[Detail]:
+    found = [
+        Detail(label, match["value"]) for label, pattern in _REFERENCES for match in pattern.finditer(text)
+    ]
+    for match in _MONEY.finditer(text):
+        expected = _EXPECTED.search(text[max(0, match.start() - 50) : match.start()])
+        found.append(Detail("Expected" if expected else "Amount", match[0]))
+    return list(dict.fromkeys(found))[:MAX_DETAILS]
+
+
+def parse_detail(line: str) -> Detail:
+    """The reverse of `str(detail)`. A line without a label is a note."""
+    label, colon, value = line.partition(":")
+    if colon and label.strip() and value.strip():
+        return Detail(label.strip(), value.strip())
+    return Detail("Note", line.strip())

@@ -1,0 +1,162 @@
+"""Cases in the bank. Secrets are masked here, before a word is written."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from kairo.errors import NotFoundError
+from kairo.memory.erasing import TextColumns
+from kairo.memory.secrets import mask_secrets
+from kairo.storage.database import Database, new_id
+from kairo.support.details import MAX_DETAILS
+from kairo.support.records import Attempt, Case, CaseStatus, Detail, Mention, Mood, Need, Outcome
+
+_T = TypeVar("_T")
+
+
+def erasable() -> list[TextColumns]:
+    """Where cases keep words, for forgetting."""
+    return [
+        TextColumns("cases", "case", plain=("issue", "resolution", "handoff", "handoff_base")),
+        TextColumns("case_details", "case detail", plain=("label", "value")),
+        TextColumns("case_attempts", "fix", plain=("fix", "wording")),
+    ]
+
+
+class CaseStore:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def all(self) -> list[Case]:
+        """The most recently touched first."""
+        rows = self.db.rows("SELECT * FROM cases ORDER BY rowid DESC")
+        return sorted(self._cases(rows), key=lambda case: case.updated_at, reverse=True)
+
+    def get(self, case_id: str) -> Case:
+        for case in self._cases(self.db.rows("SELECT * FROM cases WHERE id = ?", str(case_id))):
+            return case
+        raise NotFoundError(f"There is no case {case_id!r}.")
+
+    def in_conversation(self, conversation: str) -> Case | None:
+        """The case that a conversation was last about."""
+        sql = "SELECT case_id FROM case_mentions WHERE conversation = ? ORDER BY rowid DESC LIMIT 1"
+        case_id = self.db.value(sql, conversation)
+        return self.get(case_id) if case_id else None
+
+    def of_message(self, message_id: str) -> list[Case]:
+        sql = "SELECT case_id FROM case_mentions WHERE message = ? ORDER BY rowid"
+        return [self.get(case_id) for case_id in dict.fromkeys(self.db.column(sql, message_id))]
+
+    def of_attempt(self, attempt_id: str) -> Case:
+        case_id = self.db.value("SELECT case_id FROM case_attempts WHERE id = ?", str(attempt_id))
+        if case_id is None:
+            raise NotFoundError(f"There is no fix {attempt_id!r}.")
+        return self.get(case_id)
+
+    def add(self, issue: str, playbook: str, symptom: str | None, at: datetime) -> Case:
+        case_id = new_id()
+        self._insert(
+            "cases",
+            id=case_id,
+            issue=issue,
+            playbook=playbook,
+            symptom=symptom,
+            status=CaseStatus.OPEN,
+            mood=Mood.CALM,
+            opened_at=at,
+            updated_at=at,
+        )
+        return self.get(case_id)
+
+    def update(self, case_id: str, **columns: object) -> Case:
+        self._update("cases", case_id, columns)
+        return self.get(case_id)
+
+    def delete(self, case_id: str) -> None:
+        self.db.run("DELETE FROM cases WHERE id = ?", case_id)
+
+    def set_details(self, case_id: str, details: Iterable[Detail]) -> None:
+        with self.db.transaction():
+            self.db.run("DELETE FROM case_details WHERE case_id = ?", case_id)
+            for detail in list(dict.fromkeys(details))[:MAX_DETAILS]:
+                # Masked together, since "Password" makes a secret of the value beside it.
+                value = mask_secrets(str(detail)).partition(": ")[2] or detail.value
+                self._insert("case_details", id=new_id(), case_id=case_id, label=detail.label, value=value)
+
+    def add_attempt(self, case_id: str, attempt: Attempt) -> None:
+        self._insert("case_attempts", case_id=case_id, **vars(attempt))
+
+    def update_attempt(self, attempt_id: str, **columns: object) -> None:
+        self._update("case_attempts", attempt_id, columns)
+
+    def delete_attempt(self, attempt_id: str) -> None:
+        self.db.run("DELETE FROM case_attempts WHERE id = ?", attempt_id)
+
+    def withdraw_offers(self, message_id: str) -> None:
+        """Drop what an earlier reply to this message suggested, unless the user has said how it went."""
+        sql = "DELETE FROM case_attempts WHERE message = ? AND suggested AND outcome = ?"
+        self.db.run(sql, message_id, Outcome.PENDING)
+
+    def add_mention(self, case_id: str, mention: Mention) -> None:
+        self._insert("case_mentions", id=new_id(), case_id=case_id, **vars(mention))
+
+    def edited_handoff(self, case_id: str) -> tuple[str, str]:
+        """The generated hand-off that the user edited, and their version. Both are empty if they have not."""
+        row = self.db.row("SELECT handoff_base, handoff FROM cases WHERE id = ?", case_id)
+        return (row[0], row[1]) if row else ("", "")
+
+    def _insert(self, table: str, **columns: object) -> None:
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        self.db.run(sql, *(_stored(name, value) for name, value in columns.items()))
+
+    def _update(self, table: str, row_id: str, columns: dict[str, object]) -> None:
+        if columns:
+            sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?"
+            self.db.run(sql, *(_stored(name, value) for name, value in columns.items()), row_id)
+
+    def _cases(self, rows: list[sqlite3.Row]) -> list[Case]:
+        def children(table: str, make: Callable[[dict[str, Any]], _T]) -> dict[str, list[_T]]:
+            only = [rows[0]["id"]] if len(rows) == 1 else []
+            found = defaultdict(list)
+            sql = f"SELECT * FROM {table} {'WHERE case_id = ?' if only else ''} ORDER BY rowid"
+            for row in self.db.rows(sql, *only):
+                found[row["case_id"]].append(make(_values(row, "case_id")))
+            return found
+
+        details = children("case_details", lambda row: Detail(row["label"], row["value"]))
+        attempts = children("case_attempts", lambda row: Attempt(**row))
+        mentions = children(
+            "case_mentions", lambda row: Mention(**{k: v for k, v in row.items() if k != "id"})
+        )
+        return [
+            Case(
+                **_values(row, "handoff", "handoff_base"),
+                details=tuple(details[row["id"]]),
+                attempts=tuple(attempts[row["id"]]),
+                mentions=tuple(mentions[row["id"]]),
+            )
+            for row in rows
+        ]
+
+
+_FREE_TEXT = {"issue", "resolution", "handoff", "fix", "wording", "label"}
+_TYPES: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("at", "opened_at", "updated_at"), datetime.fromisoformat),
+    **dict.fromkeys(("suggested", "new_contact"), bool),
+    "status": CaseStatus,
+    "mood": Mood,
+    "outcome": Outcome,
+    "need": Need,
+}
+
+
+def _stored(column: str, value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return mask_secrets(value) if isinstance(value, str) and column in _FREE_TEXT else value
+
+
+def _values(row: sqlite3.Row, *without: str) -> dict[str, Any]:
+    return {k: _TYPES[k](v) if k in _TYPES else v for k, v in dict(row).items() if k not in without}
