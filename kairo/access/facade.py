@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from kairo.access.passphrases import Passphrases, SignInError
+from kairo.access.passphrases import Passphrases, SignInError, checked_passphrase
 from kairo.access.reach import Reach
 from kairo.access.sessions import Sessions
 from kairo.access.tokens import Tokens
@@ -58,6 +58,14 @@ class Access:
                 "KAIRO is serving beyond this computer, and this token's user has no passphrase."
             )
         return user_id
+
+    def change_passphrase(self, user_id: str, current: str, new: str) -> str:
+        """Set it, given the current one if there is one. All sessions end, and a new one is returned."""
+        checked_passphrase(new)
+        if self.passphrases.has(user_id):
+            self.passphrases.check(user_id, current)
+        self.passphrases.set(user_id, new)
+        return self.sessions.start(user_id)
 
     def remove_passphrase(self, user_id: str, current: str) -> None:
         if self.reach.beyond_loopback:

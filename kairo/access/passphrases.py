@@ -25,7 +25,7 @@ FIRST_WAIT = 5
 LONGEST_WAIT = 300
 REMEMBERED_STRANGERS = 10_000
 
-_WRONG = "The name or passphrase is wrong."
+_WRONG = "That is not the passphrase for this name."
 _hasher = PasswordHasher()
 # Each hash takes 64 MB, so a flood of attempts must queue.
 _hashing = threading.Semaphore(2)
@@ -73,8 +73,8 @@ class Passphrases:
     def has(self, user_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM passphrases WHERE user = ?", user_id))
 
-    def set(self, user_id: str, passphrase: str, *, keep: str = "") -> None:
-        """Set or replace it, and end the user's browser sessions, except for the session `keep`."""
+    def set(self, user_id: str, passphrase: str) -> None:
+        """Set or replace it, and end the user's browser sessions."""
         passphrase = checked_passphrase(passphrase)
         with _hashing:
             hashed = _hasher.hash(passphrase)
@@ -85,7 +85,7 @@ class Passphrases:
             if account.sample:
                 raise InvalidInputError("A sample user cannot have a passphrase.")
             self._db.run("INSERT OR REPLACE INTO passphrases (user, hash) VALUES (?, ?)", user_id, hashed)
-            self._db.run("DELETE FROM browser_sessions WHERE user = ? AND hash != ?", user_id, digest(keep))
+            self._db.run("DELETE FROM browser_sessions WHERE user = ?", user_id)
 
     def remove(self, user_id: str) -> None:
         with self._db.transaction():

@@ -29,7 +29,9 @@ class Reach:
         if not is_loopback(address or ""):
             machine = socket.gethostname().lower()
             short = machine.partition(".")[0]
-            names += [(address or machine).lower(), machine, short, f"{short}.local"]
+            names += [machine, short, f"{short}.local"]
+            if address and not _address(address):
+                names.append(address.lower())
         return cls(bool(names), tuple(dict.fromkeys(names)), tuple(map(_allowed_origin, api_origins)))
 
     def allows_host(self, header: str) -> bool:

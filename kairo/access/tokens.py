@@ -32,11 +32,7 @@ class Tokens:
 
     def create(self, user_id: str, name: str) -> tuple[Token, str]:
         """The token, and its secret, which cannot be had again."""
-        name = " ".join(name.split())
-        if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
-            raise InvalidInputError(
-                f"Give the token a name of up to {MAX_NAME} characters, such as the program that will use it."
-            )
+        name = checked_name(name)
         token, secret = Token(new_id(), name, self._clock().astimezone(), None), PREFIX + new_secret()
         with self._db.transaction():
             if any(other.name.casefold() == name.casefold() for other in self.all(user_id)):
@@ -77,6 +73,15 @@ class Tokens:
             with contextlib.suppress(StorageError):  # A full disk must not stop anyone from reading.
                 self._db.run("UPDATE tokens SET used_at = ? WHERE id = ?", stamp(now), token.id)
         return str(row["user"])
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise InvalidInputError(
+            f"Give the token a name of up to {MAX_NAME} characters, such as the program that will use it."
+        )
+    return name
 
 
 def _token(row: sqlite3.Row) -> Token:

@@ -65,7 +65,10 @@ def token() -> None:
 @_user_option
 @json_option
 def create_token(name: str, user_name: str | None, as_json: bool) -> None:
-    """Print a new token. NAME says what it is for."""
+    """Print a new token. NAME says what it is for. A new user name becomes a new user."""
+    from kairo.access.tokens import checked_name
+
+    name = checked_name(name)
     with open_kairo() as kairo:
         user = kairo.user(_account(kairo, None).name if user_name is None else user_name)
         created, secret = kairo.access.tokens.create(user.id, name)

@@ -16,14 +16,23 @@ from kairo.settings import Settings
 def serve() -> None:
     from streamlit.web import cli
 
+    from kairo.access import Reach
     from kairo.core import Kairo
 
     settings = Settings.from_env()
-    Kairo.open(settings).close()  # A home that cannot be used is one plain line here, not a traceback later.
+    reach = Reach.of(settings.host, settings.allowed_hosts, settings.api_origins)
+    # A home that cannot be used or served is one plain line here, not a traceback later.
+    with Kairo.open(settings) as kairo:
+        kairo.access.serve(reach)
     _check_port(settings)
     host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
     url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
     say(f"KAIRO is at {url}. Press Ctrl+C to stop it.")
+    if reach.beyond_loopback:
+        say(
+            f"Other devices can sign in, under the names {', '.join(reach.names)} or this computer's address."
+        )
+        say("KAIRO speaks plain HTTP. On a network that you do not trust, put HTTPS in front of it.")
     if sys.stdout.isatty():
         threading.Thread(target=_open_browser, args=(host, settings.port, url), daemon=True).start()
     options = {

@@ -1,16 +1,24 @@
 """The app's process: its one Kairo, the worker, and what wraps every request."""
 
 import contextlib
+import functools
 import threading
 from collections.abc import AsyncIterator
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import config
 
+from kairo.access import Reach
+from kairo.api.guard import API_PATH, Guard
 from kairo.core import Kairo
 from kairo.errors import KairoError
+from kairo.ui import cookies
 
 # Even if some text were drawn as an image, the browser would not fetch it from anywhere else.
 CONTENT_POLICY = (
@@ -30,6 +38,12 @@ def kairo() -> Kairo:
 async def lifespan(_app: object) -> AsyncIterator[None]:
     global _kairo
     with Kairo.open() as _kairo:
+        settings = _kairo.settings
+        reach = Reach.of(config.get_option("server.address"), settings.allowed_hosts, settings.api_origins)
+        _kairo.access.serve(reach)
+        if reach.beyond_loopback:
+            # Streamlit's list cannot say "any bare address". The guard has checked the host by then.
+            config.set_option("server.allowedHosts", ["*"])
         _kairo.ollama.start()
         _kairo.start_worker()
         threading.Thread(target=_load_embedder, args=(_kairo,), name="kairo-embedder", daemon=True).start()
@@ -37,11 +51,32 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def routes() -> list[BaseRoute]:
-    return []
+    return [
+        Route(cookies.PATH, _session, methods=["POST"]),
+        Route(API_PATH, RedirectResponse(f"{API_PATH}/openapi.json")),
+        Mount(API_PATH, _rest),
+    ]
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(_Headers)]
+    return [Middleware(_Headers), Middleware(Guard, reach=lambda: kairo().access.reach)]
+
+
+async def _session(request: Request) -> Response:
+    return await cookies.redeem(request, kairo().access.sessions)
+
+
+async def _rest(scope: Scope, receive: Receive, send: Send) -> None:
+    app = await run_in_threadpool(_rest_app, kairo())
+    await app(scope, receive, send)
+
+
+@functools.lru_cache(maxsize=1)
+def _rest_app(opened: Kairo) -> ASGIApp:
+    # Built on first use, so that those who only chat do not wait for it.
+    from kairo.api.app import create_app
+
+    return create_app(opened)
 
 
 def _load_embedder(opened: Kairo) -> None:
@@ -60,6 +95,7 @@ class _Headers:
                 headers = MutableHeaders(scope=message)
                 headers.append("Content-Security-Policy", CONTENT_POLICY)
                 headers["Referrer-Policy"] = "same-origin"
+                headers["X-Content-Type-Options"] = "nosniff"
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

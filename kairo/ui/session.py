@@ -5,16 +5,20 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from kairo.errors import KairoError, NotFoundError
+from kairo.errors import KairoError
+from kairo.ui import cookies
 from kairo.ui.server import kairo
 from kairo.ui.text import literal
 from kairo.user import User
 
 __all__ = [
     "attempt",
+    "browser_session",
     "callback",
     "current_user",
+    "hold",
     "kairo",
+    "keep_in_step",
     "refresh_when_learned",
     "sign_in",
     "sign_out",
@@ -22,22 +26,31 @@ __all__ = [
 ]
 
 POLL_SECONDS = 1.5
+# How long an idle tab may go on showing a user who has been signed out elsewhere.
+ADMISSION_SECONDS = 4
+
+_UNSEEN = (
+    '<span id="kairo-session"></span>'
+    "<style>:is(.stElementContainer, [data-testid=stLayoutWrapper]):has(#kairo-session)"
+    " { display: none; }</style>"
+)
 
 
 def signed_in() -> User | None:
-    user_id = st.session_state.get("user") or st.query_params.get("user")
+    """The address says which user a tab wants. For one with a passphrase, the cookie must prove it."""
+    user_id = st.session_state.get("user") or st.query_params.get("user") or _remembered()
     if not user_id:
         return None
-    try:
-        user = kairo().user_by_id(user_id)
-    except NotFoundError:
-        sign_out()
+    session = browser_session(user_id)
+    if not kairo().access.admits(user_id, session):
+        _empty_tab()
+        st.session_state["asking"] = user_id
         return None
-    st.session_state["user"] = user.id
+    st.session_state.update(user=user_id, session=session)
     # A refresh empties the session, and a change of page empties the address.
-    if st.query_params.get("user") != user.id:
-        st.query_params["user"] = user.id
-    return user
+    if st.query_params.get("user") != user_id:
+        st.query_params["user"] = user_id
+    return kairo().user_by_id(user_id)
 
 
 def current_user() -> User:
@@ -47,14 +60,65 @@ def current_user() -> User:
     return user
 
 
-def sign_in(user: User) -> None:
-    sign_out()
+def browser_session(user_id: str) -> str:
+    """What this browser has to show for the user, which may be nothing or no longer good."""
+    held = st.session_state.get("session") if st.session_state.get("user") == user_id else None
+    return str(held or st.context.cookies.get(cookies.name(user_id), ""))
+
+
+def sign_in(user: User, session: str = "") -> None:
+    """It grants nothing by itself: `signed_in` checks on every run."""
+    _empty_tab()
     st.session_state["user"] = user.id
+    if session:
+        hold(user, session)
+
+
+def hold(user: User, session: str) -> None:
+    """Use this session from now on, and after a refresh. An empty one removes the cookie."""
+    st.session_state.update(session=session, ticket=cookies.offer(user.id, session))
 
 
 def sign_out() -> None:
+    user_id, session = st.session_state.get("user"), st.session_state.get("session")
+    kairo().access.sessions.end(session or "")
+    _empty_tab()
+    st.session_state["leaving"] = True
+    if user_id and session:
+        st.session_state["ticket"] = cookies.offer(user_id, "")
+
+
+def keep_in_step() -> None:
+    """Pass cookies to the browser, and leave once the user is signed out elsewhere. It shows nothing."""
+
+    @st.fragment(run_every=ADMISSION_SECONDS if "user" in st.session_state else None)
+    def watch() -> None:
+        if not _admitted():
+            st.rerun(scope="app")
+        st.html(_UNSEEN + cookies.script(st.session_state.get("ticket", "")), unsafe_allow_javascript=True)
+
+    watch()
+
+
+def _admitted() -> bool:
+    user_id = st.session_state.get("user")
+    return not user_id or kairo().access.admits(user_id, browser_session(user_id))
+
+
+def _remembered() -> str | None:
+    """For a new tab: the user whom this browser has signed in as, if there is just one."""
+    if "visited" in st.session_state:
+        return None
+    st.session_state["visited"] = True
+    holds = kairo().access.sessions.holds
+    known = [account.id for account in kairo().users() if holds(account.id, browser_session(account.id))]
+    return known[0] if len(known) == 1 else None
+
+
+def _empty_tab() -> None:
     st.session_state.clear()
     st.query_params.clear()
+    st.session_state["visited"] = True
 
 
 @contextmanager
@@ -71,7 +135,9 @@ def callback(action: Callable[..., object], *arguments: object) -> Callable[[], 
 
     def run() -> None:
         try:
-            action(*arguments)
+            # Callbacks run before the page, and so before its check.
+            if _admitted():
+                action(*arguments)
         except KairoError as error:
             st.toast(literal(str(error)), icon="⚠️", duration="long")
 

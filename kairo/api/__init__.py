@@ -1,0 +1,1 @@
+"""The REST routes, which the app serves under /api."""
