@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,20 @@ def unwritable(path: Path, error: OSError) -> StorageError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return StorageError(DISK_FULL)
     return StorageError(f"{path} cannot be written: {error.strerror}.")
+
+
+@contextmanager
+def scratch_database() -> Iterator[sqlite3.Connection]:
+    """A database that spills to a file with no name, so that not even a crash leaves a copy behind."""
+    try:
+        with closing(sqlite3.connect("", isolation_level=None)) as connection:
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA journal_mode=OFF")
+            yield connection
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise StorageError(DISK_FULL) from error
+        raise
 
 
 class Database:

@@ -1,0 +1,159 @@
+"""`kairo import`, `export`, `learn` and `erase`."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kairo.cli.common import counter, json_option, open_kairo, print_json, say, user_command
+from kairo.errors import InvalidInputError, KairoError, NotFoundError
+
+if TYPE_CHECKING:
+    from kairo.core import Kairo
+    from kairo.storage.users import Account
+    from kairo.user import User
+
+# How often `kairo learn` says where it is: on a terminal, and in a log.
+REDRAW_SECONDS = 1
+LOG_SECONDS = 60
+
+
+@click.command("import")
+@click.argument("file")
+@click.option("--no-learn", is_flag=True, help="Make the messages searchable, but learn nothing from them.")
+@click.option("--me", metavar="NAME", help="Which of the file's speakers you are.")
+@click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2026.")
+@click.option("--again", is_flag=True, help="Also bring back what was imported before and deleted since.")
+@user_command
+def import_(
+    user: "User",
+    file: str,
+    no_learn: bool,
+    me: str | None,
+    day_first: bool | None,
+    again: bool,
+    as_json: bool,
+) -> None:
+    """Bring in history, notes or a KAIRO export.
+
+    FILE is an export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO; notes as text, Markdown or CSV;
+    a zip or a folder of these; or - for standard input.
+    """
+    try:
+        imported = user.transfer.import_file(
+            sys.stdin.buffer if file == "-" else file,
+            "standard input" if file == "-" else None,
+            learn=not no_learn,
+            again=again,
+            me=me,
+            day_first=day_first,
+            progress=lambda step, done, total: counter(step)(done, total),
+        )
+    except KeyboardInterrupt:
+        raise KairoError("Stopped. Run the same command to finish; nothing will be added twice.") from None
+    if as_json:
+        print_json(imported)
+        return
+    say(str(imported))
+    if imported.warning:
+        say(imported.warning, err=True)
+    if waiting := user.transfer.learning().waiting:
+        say(f"Still to learn from: {waiting:,}. Open the app, or run `kairo learn`.")
+
+
+@click.command()
+@click.argument("file")
+@click.option("--markdown", is_flag=True, help="Write Markdown, for reading. A name in .md implies it.")
+@click.option(
+    "--user", "-u", "user_name", metavar="NAME", help="Whose memory. Optional while there is one user."
+)
+@json_option
+def export(user_name: str | None, file: str, markdown: bool, as_json: bool) -> None:
+    """Write everything in a user's bank to FILE, or to standard output for -."""
+    markdown = markdown or Path(file).suffix.lower() in (".md", ".markdown")
+    with open_kairo() as kairo:
+        user = kairo.user_by_id(_account(kairo, user_name).id)
+        exported = user.transfer.export(sys.stdout.buffer if file == "-" else file, markdown=markdown)
+    if file != "-":
+        print_json(exported) if as_json else say(f"Exported {exported} to {file}.")
+
+
+@click.command()
+@click.option("--status", is_flag=True, help="Only say how far it has come.")
+@click.option("--pause", is_flag=True, help="Hold it, in the app too, until `kairo learn` or Resume.")
+@user_command
+def learn(user: "User", status: bool, pause: bool, as_json: bool) -> None:
+    """Learn from imported history, and from whatever else waits. Ctrl-C loses nothing."""
+    report = None
+    if pause:
+        user.transfer.pause()
+    elif not status:
+        user.transfer.resume()
+        user.memory.retry_failures()
+        waiting, memories = user.memory.learning(), user.memories.count()
+        try:
+            with _reporting(user):
+                user.run_jobs()
+        except KeyboardInterrupt:
+            raise KairoError(f"Stopped. {user.transfer.learning()}") from None
+        if waiting and not user.memory.learning():
+            report = f"Done. Messages read: {waiting:,}. New memories: {user.memories.count() - memories:,}."
+    learning = user.transfer.learning()
+    print_json(learning) if as_json else say(report or str(learning))
+    if failures := user.memory.failures():
+        say(f"Learning failed for {len(failures):,}: {failures[-1][1]} `kairo learn` tries again.", err=True)
+
+
+@click.command()
+@click.option("--user", "-u", "user_name", metavar="NAME", required=True, help="Whom to erase.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@json_option
+def erase(user_name: str, yes: bool, as_json: bool) -> None:
+    """Erase a user and everything in their bank, for good."""
+    with open_kairo() as kairo:
+        account = _account(kairo, user_name)
+        if not yes:
+            if not sys.stdin.isatty():
+                raise InvalidInputError("Erasing cannot be undone. Add --yes to go ahead.")
+            typed = click.prompt("This cannot be undone. Type the user's name to go ahead", err=True)
+            if kairo.accounts.find(typed) != account:
+                raise InvalidInputError("That is not the name. Nothing was erased.")
+        kairo.erase(account.name)
+    print_json({"erased": account.name}) if as_json else say(f"Erased {account.name}.")
+
+
+def _account(kairo: "Kairo", name: str | None) -> "Account":
+    """It is never created here: a mistyped name must not write an empty export over a good one."""
+    if name is None:
+        people = [account for account in kairo.users() if not account.sample]
+        if len(people) != 1:
+            raise InvalidInputError("Say whose memory to use with --user NAME.")
+        return people[0]
+    if account := kairo.accounts.find(name):
+        return account
+    raise NotFoundError(f"There is no user {name!r}.")
+
+
+@contextmanager
+def _reporting(user: "User") -> Iterator[None]:
+    over, terminal = threading.Event(), sys.stderr.isatty()
+
+    def report() -> None:
+        with suppress(KairoError):  # The work itself reports it.
+            while not over.wait(REDRAW_SECONDS if terminal else LOG_SECONDS):
+                if (learning := user.transfer.learning()).waiting:
+                    click.echo(f"\r{learning}\x1b[K" if terminal else learning, nl=not terminal, err=True)
+
+    thread = threading.Thread(target=report, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+        if terminal:
+            click.echo("\r\x1b[K", nl=False, err=True)

@@ -1,0 +1,104 @@
+"""Copying the rows of a staged export into a bank that may have rows of its own. The bank's always stay."""
+
+import sqlite3
+from collections import Counter
+from typing import Any
+
+from kairo.transfer.layout import Table, exported_tables
+from kairo.transfer.records import fingerprint
+
+# Two banks that imported one file hold the same messages and memories under different ids.
+_TWINS = {
+    "messages": "INDEXED BY messages_by_ref WHERE ref = :ref AND conversation = :conversation AND text = :text",
+    "memories": "WHERE julianday(said_at) = julianday(:said_at) AND text = :text AND speaker IS :speaker",
+}
+# They say that a memory has been compared with all others, which holds only in its own bank.
+_CHECKS = ("conflict_checks", "conflict_topics")
+# Forgetting deletes these whole and keeps no id, so an export from before it would bring the words back.
+_FORMED_AGAIN = ("reflections",)
+# Rows that serve others, and are no news to the user.
+_BOOKKEEPING = (*_CHECKS, "jobs", "imported", "forgotten", "memory_arrivals")
+
+Row = dict[str, Any]
+
+
+class Merge:
+    """Run it inside a transaction."""
+
+    def __init__(self, stage: sqlite3.Connection, bank: sqlite3.Connection, *, again: bool) -> None:
+        self._stage = stage
+        self._bank = bank
+        self._again = again
+        self._twins: dict[tuple[str, str], str] = {}
+        self._forgotten = {row[0] for row in bank.execute("SELECT id FROM forgotten")}
+        self._last = {name: self._value(f"SELECT coalesce(max(rowid), 0) FROM {name}") for name in _TWINS}
+        self.had_memories = bool(self._last["memories"])
+        self.added: Counter[str] = Counter()
+        self.known: Counter[str] = Counter()
+        self.differing = 0  # memories that the bank has in another state or wording
+
+    def run(self) -> None:
+        skipped = [*_CHECKS * self.had_memories, *_FORMED_AGAIN * self._predates_forgetting()]
+        for table in sorted(exported_tables(self._stage), key=lambda table: table.name == "jobs"):
+            if table.name in skipped or (table.name == "jobs" and not self.added):
+                continue
+            for row in map(dict, self._stage.execute(table.select)):
+                if not self._copy(table, row):
+                    self.known[table.name] += 1
+                    self.differing += table.name == "memories" and self._differs(row)
+                elif table.name not in _BOOKKEEPING:
+                    self.added[table.name] += 1
+
+    def conversations_with_news(self) -> list[str]:
+        sql = "SELECT DISTINCT conversation FROM messages WHERE rowid > ?"
+        return [row[0] for row in self._bank.execute(sql, (self._last["messages"],))]
+
+    def _copy(self, table: Table, row: Row) -> bool:
+        key = fingerprint(table.name, *(row[column] for column in table.key))
+        seen = not self._bank.execute("INSERT OR IGNORE INTO local_restored VALUES (?)", (key,)).rowcount
+        if self._last.get(table.name):
+            sql = f"SELECT id FROM {table.name} {_TWINS[table.name]} AND rowid <= {self._last[table.name]}"
+            if twin := self._value(sql, row):
+                self._twins[table.name, row["id"]] = twin
+                return False
+        if (seen and not self._again) or (table.name in _TWINS and row["id"] in self._forgotten):
+            return False
+        for link in table.links:
+            if (parent := self._twins.get((link.parent, row[link.column]), row[link.column])) is None:
+                continue
+            exists = self._value(f'SELECT 1 FROM "{link.parent}" WHERE "{link.parent_column}" = ?', (parent,))
+            if not exists and not link.optional:
+                return False
+            row[link.column] = parent if exists else None
+        sql = f'INSERT OR IGNORE INTO "{table.name}" ({table.listed}) VALUES ({", ".join("?" * len(row))})'
+        return bool(self._bank.execute(sql, [*row.values()]).rowcount) or self._join(table, row)
+
+    def _join(self, table: Table, row: Row) -> bool:
+        """Add to a row that both have what only the export's has. True if the user would notice."""
+        if table.name == "conversations":
+            self._bank.execute(
+                "UPDATE conversations SET started_at = min(started_at, :started_at),"
+                " updated_at = max(updated_at, :updated_at) WHERE id = :id",
+                row,
+            )
+        if table.name != "preferences":
+            return False
+        # Such as the user's own personas, which are one object.
+        sql = (
+            "UPDATE preferences SET value = json_patch(:value, value) WHERE key = :key"
+            " AND json_type(value) = 'object' AND json_type(:value) = 'object'"
+            " AND EXISTS (SELECT key FROM json_each(:value) EXCEPT SELECT key FROM json_each(preferences.value))"
+        )
+        return bool(self._bank.execute(sql, row).rowcount)
+
+    def _differs(self, memory: Row) -> bool:
+        sql = "SELECT 1 FROM memories WHERE id = :id AND (text != :text OR status != :status)"
+        return bool(self._value(sql, memory))
+
+    def _predates_forgetting(self) -> bool:
+        held = "SELECT id FROM memories UNION ALL SELECT id FROM messages EXCEPT SELECT id FROM forgotten"
+        return bool(self._forgotten) and any(row[0] in self._forgotten for row in self._stage.execute(held))
+
+    def _value(self, sql: str, parameters: Any = ()) -> Any:
+        row = self._bank.execute(sql, parameters).fetchone()
+        return row and row[0]

@@ -1,0 +1,111 @@
+"""Notes as plain text or Markdown: each paragraph, line or list item is a message."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from kairo.errors import InvalidInputError
+from kairo.transfer.readers.loaders import load_text
+from kairo.transfer.readers.times import day_comes_first, typed_time
+from kairo.transfer.records import Choices, Said
+
+# The first line of KAIRO's own Markdown export, whose replies would be taken for the user's words.
+READING_COPY = "<!-- A KAIRO export for reading. Only the JSON export can be imported. -->"
+
+# An editor that wraps lines breaks them later than this.
+WRAPPED_FROM = 55
+# A note this short, such as "peanuts", means little without its heading.
+FRAGMENT_WORDS = 3
+
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t-]).*\n|\n){0,100}?)---[ \t]*(?:\n|\Z)"
+)
+_HEADING = re.compile(r"#{1,6}\s+(.*)")
+_RULE = re.compile(r"[-=*_ ]{3,}|\|[-:| ]+")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
+_LEADING_DATE = re.compile(r"\[?(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)\]?(?:\s*[:–—-])?\s+")
+_FENCES = ("```", "~~~")
+
+
+def read_notes(text: str, name: str, choices: Choices) -> tuple[str | None, list[Said]]:
+    """The title that the file gives itself, and its notes. A date in a heading dates what follows."""
+    if text.lstrip().startswith(READING_COPY):
+        raise InvalidInputError("This is KAIRO's export for reading. Import the JSON export instead.")
+    text, fields = _without_front_matter(load_text(text).lstrip())
+    blocks = list(_blocks(text))
+    day_first = choices.day_first
+    if day_first is None:
+        day_first = day_comes_first(block for _, block in blocks if len(block) <= 60)
+    named = re.search(r"\d{4}-\d\d-\d\d", name)
+    at = typed_time(fields.get("date") or fields.get("created") or (named[0] if named else ""), day_first)
+    title, heading, unused, notes = fields.get("title"), "", list[str](), list[Said]()
+    for is_heading, block in blocks:
+        if dated := _date(block, day_first):
+            at = dated
+            continue
+        if (lead := _LEADING_DATE.match(block)) and (dated := typed_time(lead[1], None)):
+            at, block = dated, block[lead.end() :]
+        if is_heading:
+            title = title or (None if notes else block)
+            heading = block
+            unused.append(block)
+            continue
+        is_fragment = heading and len(block.split()) <= FRAGMENT_WORDS and block[-1] not in ".!?。"
+        above = unused or ([heading] if is_fragment else [])
+        # What is left out here depends on its place, and a note added above it must change nothing.
+        identity = f"{heading}\n{block}" if is_fragment else block
+        notes.append(Said("\n".join([*above, block]), at=at, same_as=identity))
+        unused = []
+    if unused:
+        notes.append(Said("\n".join(unused), at=at))
+    return title, notes
+
+
+def _without_front_matter(text: str) -> tuple[str, dict[str, str]]:
+    if not (found := _FRONT_MATTER.match(text)):
+        return text, {}
+    pairs = (line.partition(":") for line in found[1].splitlines())
+    return text[found.end() :], {key.lower(): value.strip(" \"'") for key, _, value in pairs}
+
+
+def _blocks(text: str) -> Iterator[tuple[bool, str]]:
+    """Each heading and each note, with whether it is a heading."""
+    held: list[str] = []
+    fenced = False
+    for raw in [*text.split("\n"), None]:
+        line = (raw or "").strip().removeprefix("> ")
+        if raw is not None and (fenced or line.startswith(_FENCES)):
+            held.append(f"\n{raw.rstrip()}")
+            fenced ^= line.startswith(_FENCES) and line.count("```") < 2
+            continue
+        if held and line and _continues(held[-1], line):
+            held.append(f" {line}")
+            continue
+        if block := "".join(held).strip():
+            yield len(held) == 1 and line.startswith("==="), block
+        held = []
+        if heading := _HEADING.fullmatch(line):
+            if words := heading[1].rstrip("# "):
+                yield True, words
+        elif line and not _RULE.fullmatch(line):
+            item = _ITEM.match(line)
+            held = [line[item.end() :] if item else line]
+
+
+def _continues(before: str, line: str) -> bool:
+    if _ITEM.match(line) or _HEADING.match(line) or _RULE.fullmatch(line) or _LEADING_DATE.match(line):
+        return False
+    if before.startswith("\n") or line.startswith("|"):
+        return False
+    return not before.endswith(tuple(".!?。")) and (len(before) >= WRAPPED_FROM or before.endswith(","))
+
+
+def _is_date_like(line: str) -> bool:
+    return len(line) <= 60 and bool(re.search(r"\b\d{4}\b|\d/\d\d?/\d", line)) and len(line.split()) <= 6
+
+
+def _date(block: str, day_first: bool | None) -> datetime | None:
+    text = block.strip("*_[]: ")
+    if not _is_date_like(text) or text.isdigit() or typed_time(text, True) is None:
+        return None
+    return typed_time(text, day_first)

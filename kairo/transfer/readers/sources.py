@@ -1,0 +1,204 @@
+"""The files that an import consists of: one file, or the useful ones in a zip or a folder."""
+
+import contextlib
+import io
+import os
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from kairo.errors import InvalidInputError
+
+MAX_BYTES = 8 << 30  # of text, once unpacked
+MAX_ENTRIES = 200_000
+# Chat exports pack about 10 to 1. Only a large file is held to this, since a small one does no harm.
+MAX_PACKING = 200
+PACKING_FROM_BYTES = 32 << 20
+
+_CONVERSATIONS = re.compile(r"conversations(?:[-_ ]?\(?\d+\)?)?\.json", re.IGNORECASE)
+_SUFFIXES = (".json", ".jsonl", ".txt", ".md", ".markdown", ".csv", ".tsv")
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    size: int
+    modified: datetime
+    open: Callable[[], AbstractContextManager[IO[bytes]]]  # from its start, as often as needed
+    optional: bool = False  # found among others, so it may be something else
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+
+@contextmanager
+def open_parts(
+    file: str | os.PathLike[str] | IO[bytes], name: str | None = None
+) -> Iterator[tuple[str, list[Part]]]:
+    """What to call the whole, and its parts."""
+    with ExitStack() as stack:
+        modified = datetime.now().astimezone()
+        if isinstance(file, str | os.PathLike):
+            path = Path(file).expanduser()
+            name = name or path.name or str(path)
+            with _reading(str(path)):
+                if path.is_dir():
+                    found = _in_folder(path)
+                else:
+                    found, modified = [], _modified(path)
+                    file = stack.enter_context(path.open("rb"))
+            if isinstance(file, str | os.PathLike):
+                yield name, _chosen(found, name)
+                return
+        name = name or Path(str(getattr(file, "name", "file"))).name
+        with _reading(name):
+            if not file.seekable():  # a pipe
+                copy = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(file, copy)
+                file = copy
+            whole = Part(name, file.seek(0, io.SEEK_END), modified, partial(_rewound, file, name))
+            file.seek(0)
+            is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+            parts = _chosen(_in_zip(file, name, stack), name) if is_zip else _within_limit([whole], name)
+        yield name, parts
+
+
+def _in_folder(folder: Path) -> list[Part]:
+    parts = []
+    for root, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        for path in (Path(root, name) for name in files):
+            if path.suffix.lower() in _SUFFIXES and path.is_file():
+                name = path.relative_to(folder).as_posix()
+                parts.append(Part(name, path.stat().st_size, _modified(path), partial(_opened, path), True))
+        _check_entries(len(parts), folder.name)
+    return parts
+
+
+def _in_zip(file: IO[bytes], name: str, stack: ExitStack, *, inner: bool = False) -> list[Part]:
+    archive = stack.enter_context(zipfile.ZipFile(file))
+    entries = archive.infolist()
+    _check_entries(len(entries), name)
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        raise InvalidInputError(f"{name} is an office document. Save it as plain text or CSV and try again.")
+    useful = [entry for entry in entries if entry.filename.lower().endswith(_SUFFIXES)]
+    parts = [
+        Part(entry.filename, entry.file_size, _zip_time(entry), partial(_unpacked, archive, entry), True)
+        for entry in useful
+    ]
+    _check_packing(useful, name)
+    if not inner and not any(map(_holds_conversations, parts)):
+        # An account's whole download may hold its conversations in a zip of their own.
+        nested = [e for e in entries if e.filename.lower().endswith(".zip") and not _is_hidden(e.filename)]
+        nested = [entry for entry in nested if "conversation" in entry.filename.lower()] or nested
+        _check_packing(nested, name)
+        for entry in nested[:20]:
+            opened = stack.enter_context(archive.open(_readable(entry)))
+            parts += _in_zip(opened, entry.filename, stack, inner=True)
+    return parts
+
+
+def _chosen(parts: list[Part], name: str) -> list[Part]:
+    parts = sorted((part for part in parts if not _is_hidden(part.name)), key=lambda part: part.name)
+    # Beside an account's conversations lie its settings and uploads, which are not the user's words.
+    if conversations := [part for part in parts if _holds_conversations(part)]:
+        parts = [Part(part.name, part.size, part.modified, part.open) for part in conversations]
+    if not parts:
+        raise InvalidInputError(
+            f"{name} holds no conversations.json, and no JSON, text, Markdown or CSV file."
+        )
+    return _within_limit(parts, name)
+
+
+def _within_limit(parts: list[Part], name: str) -> list[Part]:
+    size = sum(part.size for part in parts)
+    if size > MAX_BYTES:
+        raise InvalidInputError(
+            f"{name} holds {size / 2**30:,.1f} GB of text; the limit is {MAX_BYTES >> 30} GB."
+        )
+    return parts
+
+
+def _check_entries(count: int, name: str) -> None:
+    if count > MAX_ENTRIES:
+        raise InvalidInputError(f"{name} holds too many files; the limit is {MAX_ENTRIES:,}.")
+
+
+def _check_packing(entries: list[zipfile.ZipInfo], name: str) -> None:
+    # zipfile stops at the size that an entry declares, so a false one gains nothing.
+    size, packed = sum(entry.file_size for entry in entries), sum(entry.compress_size for entry in entries)
+    if size > PACKING_FROM_BYTES and size > packed * MAX_PACKING:
+        raise InvalidInputError(
+            f"{name} would unpack to {size >> 20:,} MB, {size // max(packed, 1):,} times its size; "
+            f"the limit is {MAX_PACKING} times."
+        )
+
+
+def _readable(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    # zipfile unpacks its other methods without a bound on memory.
+    if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        cause = "has a password" if entry.flag_bits & 1 else "is packed by an unusual method"
+        raise InvalidInputError(f"{entry.filename} {cause}. Unpack the zip and import its folder.")
+    return entry
+
+
+def _holds_conversations(part: Part) -> bool:
+    return bool(_CONVERSATIONS.fullmatch(PurePosixPath(part.name).name))
+
+
+def _is_hidden(name: str) -> bool:
+    return any(step.startswith((".", "__MACOSX")) for step in PurePosixPath(name).parts)
+
+
+def _modified(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+
+
+def _zip_time(entry: zipfile.ZipInfo) -> datetime:
+    # Programs that record no time write 1980.
+    with contextlib.suppress(ValueError):
+        if entry.date_time[0] > 1980:
+            return datetime(*entry.date_time).astimezone()
+    return datetime.now().astimezone()
+
+
+@contextmanager
+def _rewound(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    with _reading(name):
+        file.seek(0)
+        yield file
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    with _reading(path.name), path.open("rb") as file:
+        yield file
+
+
+@contextmanager
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with _reading(entry.filename), archive.open(_readable(entry)) as file:
+        yield file
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _ZIP_FAULTS as error:
+        raise InvalidInputError(f"The zip is damaged or cut off, at {name}. Download it again.") from error
+    except FileNotFoundError:
+        raise InvalidInputError(f"There is no file {name}.") from None
+    except OSError as error:
+        raise InvalidInputError(f"{name} cannot be read: {error.strerror or error}.") from error

@@ -1,0 +1,110 @@
+"""Restoring a KAIRO export.
+
+Its rows are copied in one transaction, with a job that indexes them. Indexing takes far longer, so it is
+done in short turns, and the job finishes it if this process dies.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from kairo.errors import InvalidInputError
+from kairo.memory.index import Progress
+from kairo.memory.messages import MessageStore
+from kairo.memory.store import MemoryStore
+from kairo.storage.jobs import Priority
+from kairo.transfer.merging import Merge
+from kairo.transfer.readers.sources import Part
+from kairo.transfer.records import Imported, count
+from kairo.transfer.staging import staged
+
+INDEX_JOB = "index_restored"
+_PAGE = 200
+# The rows of each table that belong in the search index, and their source there.
+_INDEXED = {
+    "messages": ("complete AND NOT muted", "message"),
+    "memories": ("1", "memory"),
+    "conversations": ("summary != ''", "summary"),
+}
+
+
+class Restorer:
+    def __init__(
+        self, memories: MemoryStore, messages: MessageStore, features: Sequence[Callable[[], object]]
+    ) -> None:
+        self._memories = memories
+        self._messages = messages
+        self._features = features
+        self._bank = messages.bank
+        self._db = messages.bank.db
+
+    def restore(self, part: Part, version: int, *, again: bool, progress: Progress | None) -> Imported:
+        jobs = self._bank.jobs
+        with staged(part, version) as stage, self._db.transaction() as connection:
+            had = set(self._db.column("SELECT id FROM conversations"))
+            merge = Merge(stage, connection, again=again)
+            merge.run()
+            conversations = merge.conversations_with_news()
+            if merge.added:
+                self._read_back(part)
+                jobs.add(INDEX_JOB, priority=Priority.LIVE)
+            for conversation in had.intersection(conversations):
+                jobs.add("summarise", conversation)
+            if merge.had_memories and merge.added["memories"]:
+                jobs.add("scan", priority=Priority.IDLE)
+        if job := jobs.get(INDEX_JOB):
+            self.index(progress)
+            self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
+        messages, memories = merge.added["messages"], merge.added["memories"]
+        differing = count(merge.differing, "memory differs", "memories differ")
+        return Imported(
+            *("a KAIRO export", len(conversations), messages, memories),
+            other=merge.added.total() - messages - memories,
+            known=merge.known["messages"],
+            warning=f"{differing} from the file; what was here is kept." if merge.differing else None,
+        )
+
+    def index(self, progress: Progress | None = None) -> None:
+        """Index whatever is not indexed yet."""
+        total = sum(self._db.value(f"SELECT count(*) {_unindexed(table)}") for table in _INDEXED)
+        with self._db.long_write() as give_way:
+            for done, _ in enumerate(self._index_each(give_way), 1):
+                if progress:
+                    progress(done, max(done, total))
+
+    def _index_each(self, give_way: Callable[[], None]) -> Iterator[None]:
+        # A page is read and indexed in one turn, so that nothing forgotten meanwhile is written back.
+        for ids in self._pages("messages", give_way):
+            for message in self._messages.get_many(ids):
+                self._messages.reindex(message, new=True)
+                yield
+        for ids in self._pages("memories", give_way):
+            for memory in self._memories.get_many(ids):
+                self._memories.reindex(memory)
+                yield
+        for ids in self._pages("conversations", give_way):
+            for conversation in self._messages.get_conversations(ids):
+                self._messages.set_summary(conversation.id, conversation.summary)
+                yield
+
+    def _pages(self, table: str, give_way: Callable[[], None]) -> Iterator[list[str]]:
+        sql, after = f"SELECT rowid, id {_unindexed(table)} AND rowid > ? ORDER BY rowid LIMIT {_PAGE}", 0
+        while rows := self._db.rows(sql, after):
+            yield [row["id"] for row in rows]
+            after = rows[-1][0]
+            give_way()
+
+    def _read_back(self, part: Part) -> None:
+        """A value that only its feature can judge must fail now, not each time a page is opened."""
+        try:
+            for read in (self._memories.all, *self._features):
+                read()
+        except (ValueError, LookupError, TypeError, AttributeError, InvalidInputError) as error:
+            cause = " ".join(str(error).split())[:120]
+            raise InvalidInputError(f"{part.name}: One of its records cannot be read ({cause}).") from error
+
+
+def _unindexed(table: str) -> str:
+    wanted, source = _INDEXED[table]
+    return (
+        f"FROM {table} WHERE {wanted} AND NOT EXISTS"
+        f" (SELECT 1 FROM search_items WHERE record = {table}.id AND source = '{source}')"
+    )
