@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
+from kairo.conflicts.detect import Note
+from kairo.memory.entities import find_entities
 from kairo.memory.records import Memory, Source
 from kairo.memory.store import MemoryStore
 from kairo.memory.text import content_words
@@ -42,27 +44,26 @@ class Candidates:
     def vectors(self) -> tuple[list[str], Vectors]:
         return self._index.vectors(Source.MEMORY)
 
-    def near(
-        self, memory: Memory, topics: Collection[str], vector: Vectors, bank: tuple[list[str], Vectors]
-    ) -> list[Memory]:
-        """Current memories of the same speaker that share a topic, an entity, a word or a meaning with it."""
-        found = set(self._index.matching(Source.MEMORY, content_words(memory.text), 2 * PER_SEARCH))
-        for topic in topics:
+    def near(self, note: Note, speaker: str | None, bank: tuple[list[str], Vectors]) -> list[Memory]:
+        """The speaker's current memories that share a topic, an entity, a word or a meaning with the note."""
+        text = note.statement.text
+        found = set(self._index.matching(Source.MEMORY, content_words(text), 2 * PER_SEARCH))
+        for topic in note.statement.rivals:
             found.update(
                 self._db.column(
                     "SELECT memory FROM conflict_topics JOIN memories ON id = memory WHERE topic = ?"
                     " AND status != 'superseded' AND speaker IS ? ORDER BY conflict_topics.rowid DESC LIMIT ?",
-                    *(topic, memory.speaker, PER_SEARCH),
+                    *(topic, speaker, PER_SEARCH),
                 )
             )
-        if memory.entities:
-            found.update(other.id for other in self._memories.with_entities(memory.entities)[-PER_SEARCH:])
+        if entities := find_entities(text):
+            found.update(other.id for other in self._memories.with_entities(entities)[-PER_SEARCH:])
         records, matrix = bank
         if records:
-            found.update(records[row] for row in np.argsort(-(matrix @ vector))[: PER_SEARCH + 1])
+            found.update(records[row] for row in np.argsort(-(matrix @ note.vector))[: PER_SEARCH + 1])
         # The last few may have no vector yet, and are what a bare "sorry, I meant 7" refers to.
         found.update(self._db.column("SELECT id FROM memories ORDER BY rowid DESC LIMIT ?", PER_SEARCH // 3))
         return self._memories.select(
             "id IN (SELECT value FROM json_each(?)) AND status != 'superseded' AND speaker IS ?",
-            *(json_list(found - {memory.id}), memory.speaker),
+            *(json_list(found), speaker),
         )

@@ -1,18 +1,13 @@
-"""Decides whether two statements conflict."""
+"""Decides whether two memories conflict."""
 
 from dataclasses import dataclass
 
-from kairo.conflicts.records import ConflictKind, Finding
-from kairo.memory.records import Slot
-from kairo.memory.slots import attributes, read_slot
+from kairo.conflicts.meaning import Meaning
+from kairo.conflicts.pair import Pair
+from kairo.conflicts.records import Finding
+from kairo.conflicts.rules import RULES
+from kairo.conflicts.statement import Statement, read_statement
 from kairo.models.embedder import Embedder, Vectors
-
-
-@dataclass(frozen=True)
-class Statement:
-    slot: Slot
-    topics: frozenset[str]
-    rivals: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -22,25 +17,18 @@ class Note:
 
     @classmethod
     def of(cls, text: str, vector: Vectors, source: str = "") -> "Note":
-        slot = read_slot(text)
-        topics = frozenset([slot.attribute] if slot.attribute else [])
-        return cls(Statement(slot, topics, topics), vector)
+        return cls(read_statement(text, source), vector)
 
 
 class Detector:
     def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+        self._meaning = Meaning(embedder)
 
     def compare(self, older: Note, newer: Note) -> Finding | None:
-        old, new = older.statement.slot, newer.statement.slot
-        if not old.attribute or (old.subject, old.attribute) != (new.subject, new.attribute):
-            return None
-        if (
-            attributes()[old.attribute].single
-            and old.value != new.value
-            and old.polarity == new.polarity == 1
-        ):
-            return Finding(
-                ConflictKind.NEW_VALUE, "They give different values.", old.attribute == "residence"
-            )
+        cosine = self._meaning.scaled(float(older.vector @ newer.vector))
+        for rule in RULES:
+            for old in older.statement.parts:
+                for new in newer.statement.parts:
+                    if found := rule(Pair(old, new, cosine, self._meaning)):
+                        return found
         return None

@@ -12,7 +12,7 @@ from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import InvalidInputError, NotFoundError
 from kairo.memory.erasing import TextColumns
 from kairo.memory.messages import MessageStore
-from kairo.memory.records import Memory, Source, Status
+from kairo.memory.records import Memory, Source, Status, StoredMessage
 from kairo.memory.store import MemoryStore
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder, Vectors
@@ -23,6 +23,8 @@ from kairo.storage.jobs import Priority
 MAX_QUESTIONS = 3
 # A background scan gives way to other jobs after this many memories.
 SCAN_BATCH = 100
+# In a message no longer than this, "Oops." or "I changed it." speaks of every sentence.
+SHORT_MESSAGE = 160
 
 
 class Conflicts:
@@ -77,6 +79,18 @@ class Conflicts:
     def check(self, memory: Memory) -> list[Conflict]:
         """Compare a new memory with the bank, and settle what is plain. It never calls the chat model."""
         return self._check(memory.id, self._candidates.vectors())
+
+    def contradicts(self, text: str, message: StoredMessage) -> bool:
+        """Whether a clause of the message clashes with a current memory, which makes it worth keeping."""
+        if not self._memories.count(Status.ACTIVE):
+            return False
+        note = Note.of(text, self._embedder.embed([text])[0], _context(message.text, text))
+        others = [
+            other
+            for other in self._candidates.near(note, message.speaker, self._candidates.vectors())
+            if other.said_at <= message.at and message.id not in other.sources
+        ]
+        return any(self._detector.compare(other, note) for other in self._notes(others))
 
     def scan(self) -> list[Conflict]:
         """Check the whole bank again, and return the conflicts that are new."""
@@ -183,8 +197,8 @@ class Conflicts:
             known = self._review(memory)
             others = [
                 other
-                for other in self._candidates.near(memory, note.statement.rivals, note.vector, bank)
-                if other.id not in known and not _one_message(memory, other)
+                for other in self._candidates.near(note, memory.speaker, bank)
+                if other.id not in {*known, memory.id} and not _one_message(memory, other)
             ]
             findings = []
             for other, other_note in zip(others, self._notes(others), strict=True):
@@ -246,7 +260,7 @@ class Conflicts:
             Note.of(
                 memory.text,
                 vectors[memory.id],
-                closest_sentence(sources.get(memory.sources[0], ""), memory.text) if memory.sources else "",
+                _context(sources.get(memory.sources[0], ""), memory.text) if memory.sources else "",
             )
             for memory in memories
         ]
@@ -264,3 +278,7 @@ class Conflicts:
 def _one_message(one: Memory, other: Memory) -> bool:
     """Whoever says two things in one breath means both."""
     return not set(one.sources).isdisjoint(other.sources)
+
+
+def _context(message: str, memory: str) -> str:
+    return message if len(message) <= SHORT_MESSAGE else closest_sentence(message, memory)
