@@ -55,9 +55,7 @@ def archive_faded(memories: MemoryStore, now: datetime) -> list[Memory]:
         f"status = 'active' AND NOT pinned AND (kind = 'episodic' OR confidence < {TENTATIVE_BELOW})"
         " AND NOT EXISTS (SELECT 1 FROM memory_changes WHERE memory = memories.id AND action = 'archived')"
     )
-    # A bank ages only as far as its own history goes, so one that is filled with the past stays in it.
-    latest = db.value("SELECT max(updated_at) FROM conversations")
-    clock = min(now, datetime.fromisoformat(latest)) if latest else now
+    clock = _clock(memories, now)
     db.run(
         f"INSERT OR IGNORE INTO memory_arrivals SELECT id, ? FROM memories WHERE {may_fade}", now.isoformat()
     )
@@ -74,6 +72,20 @@ def archive_faded(memories: MemoryStore, now: datetime) -> list[Memory]:
         # Deciding took no lock, and the user may have pinned or confirmed one meanwhile.
         unchanged = set(spent).intersection(memories.get_many(memory.id for memory in spent))
         return [memories.set_status(memory.id, Status.ARCHIVED) for memory in spent if memory in unchanged]
+
+
+def archive_if_due(memories: MemoryStore, now: datetime) -> None:
+    """Nothing fades within a day, so once a day of the bank's own history is enough."""
+    today = _clock(memories, now).date().isoformat()
+    if memories.bank.cache.get("aged") != today:
+        archive_faded(memories, now)
+        memories.bank.cache["aged"] = today
+
+
+def _clock(memories: MemoryStore, now: datetime) -> datetime:
+    """A bank ages only as far as its own history goes, so one that is filled with the past stays in it."""
+    latest = memories.bank.db.value("SELECT max(updated_at) FROM conversations")
+    return min(now, datetime.fromisoformat(latest)) if latest else now
 
 
 def _fading(memory: Memory) -> _Fading | None:

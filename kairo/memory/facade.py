@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
-from kairo.memory.ageing import archive_faded
+from kairo.memory.ageing import archive_faded, archive_if_due
 from kairo.memory.browsing import Filter, Order, Page, find, taught_by
 from kairo.memory.curating import Check, Curator
 from kairo.memory.erasing import TextColumns, was_forgotten
@@ -14,6 +14,8 @@ from kairo.memory.index import Progress
 from kairo.memory.messages import MAX_MESSAGE, MessageStore
 from kairo.memory.recall import Recaller, Recollection
 from kairo.memory.records import Change, Kind, Memory, Message, Recalled, Role, Status, StoredMessage
+from kairo.memory.reflections import Answer, Reflections, Voice
+from kairo.memory.reflections.answering import Answerer
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary
 from kairo.memory.text import checked_text, moment
@@ -35,10 +37,12 @@ class UserMemory:
         release: Callable[[str], None],
         check: Check | None = None,
         erasable: Callable[[], Iterable[TextColumns]] = tuple,
+        voices: Callable[[], Iterable[Voice]] = tuple,
     ) -> None:
-        """`run_jobs` works off the queue up to a priority; `release` settles a memory's conflicts before it goes.
+        """`run_jobs` works off the queue up to a priority.
 
-        `check` looks for a changed memory's conflicts; `erasable` lists where the features keep text.
+        `release` settles a memory's conflicts before it goes, and `check` looks for those of a changed one.
+        `erasable` lists where the features keep text, and `voices` the personas that a user can prefer.
         """
         self._memories = memories
         self._messages = messages
@@ -47,16 +51,21 @@ class UserMemory:
         self._release = release
         self._bank = memories.bank
         self._curator = Curator(memories, check)
-        self._forgetter = Forgetter(memories, messages, release, erasable)
+        self.reflections = reflections = Reflections(memories, messages, voices)
+        self._answerer = Answerer(reflections, memories, messages, recaller)
+        self._forgetter = Forgetter(
+            memories, messages, release, lambda: [*reflections.erasable(), *erasable()]
+        )
 
     def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
         """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
 
-        When the model's answers are unusable the message is kept, the list is empty, and `failures()` says why.
+        When the model's answers are unusable the message is kept, and `failures()` says why.
         """
         with self._bank.db.transaction():
             message = self._messages.add(Message(checked_text(text, MAX_MESSAGE), speaker, at))
             self._bank.jobs.add("learn", message.id, Priority.LIVE)
+            self._bank.jobs.add("reflect")
         try:
             self._run_jobs(Priority.LIVE)
         except ModelUnavailableError as error:
@@ -92,6 +101,8 @@ class UserMemory:
                     self._bank.jobs.add("learn", stored.id, Priority.BACKLOG)
             for conversation in sorted(conversations):
                 refresh_summary(self._messages, conversation)
+            if added:
+                self._bank.jobs.add("reflect")
             if learn and added:
                 self._bank.jobs.add("scan", priority=Priority.IDLE)
         try:
@@ -111,6 +122,10 @@ class UserMemory:
                 f"The limit must be a whole number from 1 to {MAX_RECALL}, not {limit!r}."
             )
         return self._recaller.recall(checked_text(query, MAX_MESSAGE, "question"), limit, moment(at))
+
+    def reflect(self, question: str) -> Answer:
+        """Answer a question about the user with citations, without the chat model."""
+        return self._answerer.answer(checked_text(question, MAX_MESSAGE, "question"))
 
     def all(self, status: Status | None = None) -> list[Memory]:
         return self._memories.all(status)
@@ -205,7 +220,11 @@ class UserMemory:
         return self._forgetter.forget(memory_ids, everywhere=everywhere)
 
     def jobs(self) -> dict[str, Handler]:
-        return {"scrub": self._forgetter.scrub}
+        return {"scrub": self._forgetter.scrub, "reflect": self._upkeep}
+
+    def _upkeep(self, _: str) -> None:
+        archive_if_due(self._memories, moment())
+        self.reflections.refresh()
 
     def learning(self) -> int:
         """How many messages wait to be learned from."""

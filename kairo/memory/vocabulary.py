@@ -33,6 +33,10 @@ def is_everyday(word: str, language: Language) -> bool:
     return word in NUMBER_WORDS or stem(word) in _everyday(language)
 
 
+def is_listed(name: str, word: str) -> bool:
+    return stem(word) in _stems(name)
+
+
 def is_health_word(word: str) -> bool:
     return stem(word) in _health() or bool(_MEDICINE.regex.fullmatch(word))
 

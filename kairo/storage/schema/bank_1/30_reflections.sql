@@ -16,14 +16,25 @@ CREATE TABLE reflection_evidence (
 );
 CREATE INDEX reflection_evidence_by_message ON reflection_evidence (message);
 
--- A reflection can quote its evidence, so it must leave the disk with it. The job forms it again if it still holds.
+-- A topic or a thread quotes its evidence, so its words must leave the disk with that evidence. The row
+-- stays, without words, to hold the user's verdict; the job words it again if it still holds.
 CREATE TRIGGER reflection_evidence_deleted BEFORE DELETE ON messages
 WHEN EXISTS (SELECT 1 FROM reflection_evidence WHERE message = old.id) BEGIN
-    DELETE FROM reflections WHERE id IN (SELECT reflection FROM reflection_evidence WHERE message = old.id)
-        AND (status = 'inferred' OR (SELECT count(*) FROM reflection_evidence WHERE reflection = id) = 1);
-    REPLACE INTO jobs (kind, subject, priority) VALUES ('reflect', '', 1);
+    UPDATE reflections SET key = '', text = '' WHERE kind IN ('topic', 'thread')
+        AND id IN (SELECT reflection FROM reflection_evidence WHERE message = old.id);
+    DELETE FROM jobs WHERE kind = 'reflect';
+    INSERT INTO jobs (kind, subject, priority) VALUES ('reflect', '', 1);
 END;
 
-CREATE TRIGGER reflection_evidence_changed AFTER UPDATE OF rating, muted ON messages BEGIN
-    REPLACE INTO jobs (kind, subject, priority) VALUES ('reflect', '', 1);
+CREATE TRIGGER reflection_evidence_reworded AFTER UPDATE OF text, muted ON messages
+WHEN EXISTS (SELECT 1 FROM reflection_evidence WHERE message = old.id) BEGIN
+    UPDATE reflections SET key = '', text = '' WHERE kind IN ('topic', 'thread')
+        AND id IN (SELECT reflection FROM reflection_evidence WHERE message = old.id);
+    DELETE FROM jobs WHERE kind = 'reflect';
+    INSERT INTO jobs (kind, subject, priority) VALUES ('reflect', '', 1);
+END;
+
+CREATE TRIGGER reply_rated AFTER UPDATE OF rating ON messages BEGIN
+    DELETE FROM jobs WHERE kind = 'reflect';
+    INSERT INTO jobs (kind, subject, priority) VALUES ('reflect', '', 1);
 END;

@@ -1,0 +1,132 @@
+"""Answering a question about the user from reflections and memories. Code writes it, so every line has a source."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from kairo.errors import ModelUnavailableError
+from kairo.memory.dates import find_period
+from kairo.memory.learning.language import language_of
+from kairo.memory.messages import MessageStore
+from kairo.memory.profile import overview
+from kairo.memory.recall import Recaller
+from kairo.memory.records import Memory, Recalled, Role, Source
+from kairo.memory.reflections.phrases import matches, say
+from kairo.memory.reflections.reading import meaning_of
+from kairo.memory.reflections.records import Answer, Evidence, Insight, ReflectionKind
+from kairo.memory.reflections.service import Reflections
+from kairo.memory.slots import attributes
+from kairo.memory.store import MemoryStore
+from kairo.memory.text import moment, sentences, shorten
+
+CITED = 3  # for each insight
+QUOTED = 5
+QUOTE_LENGTH = 200
+# How close a text must be to the words of the question that it lacks, by the default embedder:
+# "pets" is 0.4 from a dog, and "colour" 0.1 from a favourite food.
+NEAR = 0.25
+
+_SUBJECTS = {f"about_{kind}": kind for kind in ReflectionKind}
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    evidence: Sequence[Evidence]
+
+
+class Answerer:
+    def __init__(
+        self, reflections: Reflections, memories: MemoryStore, messages: MessageStore, recaller: Recaller
+    ) -> None:
+        self._reflections = reflections
+        self._memories = memories
+        self._messages = messages
+        self._recaller = recaller
+
+    def answer(self, question: str) -> Answer:
+        about = matches(question, [*_SUBJECTS, "about_me"])
+        language = language_of(question).code
+        kinds = {kind for name, kind in _SUBJECTS.items() if name in about}
+        insights = self._reflections.insights()
+        if kinds:
+            wanted = kinds | {ReflectionKind.PERSONA} if ReflectionKind.STYLE in kinds else kinds
+            stated = self._reflections.instructions()[-QUOTED:] if ReflectionKind.STYLE in kinds else []
+            lines = self._inferred([each for each in insights if each.kind in wanted], language)
+            lines += _quoted(map(Evidence.of_memory, stated), language)
+        elif about:
+            lines = _quoted(map(Evidence.of_memory, overview(self._memories, QUOTED)), language)
+            lines += self._inferred([each for each in insights if each.established], language)
+        else:
+            asked = meaning_of(question, language_of(question))
+            lines = _quoted(self._bearing_on(question), language)
+            topics = [each for each in insights if each.kind is ReflectionKind.TOPIC and each.key in asked]
+            lines += self._inferred(topics, language)
+        return _cited(lines) if lines else Answer(say("nothing", language), [])
+
+    def _inferred(self, insights: Sequence[Insight], language: str) -> list[_Line]:
+        status = {reflection.id: reflection.status for reflection in self._reflections.all()}
+        return [
+            _Line(
+                f"{each.text} ({say(status.get(each.id, 'tentative'), language)})",
+                [Evidence.of_message(message) for message in each.evidence[-CITED:]],
+            )
+            for each in insights
+        ]
+
+    def _bearing_on(self, question: str) -> list[Evidence]:
+        """Recall is generous, since a model reads what it finds. An answer quotes only what is to the point."""
+        found = self._recaller.recall(question, 2 * QUOTED, moment()).found
+        memories = {memory.id: memory for memory in self._memories.get_many(item.id for item in found)}
+        quoted = {source for memory in memories.values() for source in memory.sources}
+        found = [item for item in found if _is_a_statement(item) and item.id not in quoted]
+        lacking = {item.id: _lacking(question, item, memories.get(item.id)) for item in found}
+        chosen = [item for item in found if not lacking[item.id]]
+        evidence = []
+        for item in chosen or [item for item in found if self._is_near(lacking[item.id], item.text)]:
+            if memory := memories.get(item.id):
+                evidence.append(Evidence.of_memory(memory))
+            elif message := self._messages.get(item.id):
+                evidence.append(Evidence.of_message(replace(message, text=item.text)))
+        return evidence[:QUOTED]
+
+    def _is_near(self, words: str, text: str) -> bool:
+        with suppress(ModelUnavailableError):
+            wanted, said = self._memories.index.embedder.embed([words, text])
+            return float(wanted @ said) >= NEAR
+        return False
+
+
+def _lacking(question: str, item: Recalled, memory: Memory | None) -> str:
+    """The words of the question that a result does not have."""
+    attribute = attributes().get(memory.slot.attribute or "") if memory else None
+    language = language_of(question)
+    has = meaning_of(f"{item.text} {item.speaker or ''} {attribute.asked_as if attribute else ''}", language)
+    if "time" in item.found_by and (period := find_period(question, moment())):
+        question = question.replace(period.text, " ")
+    return " ".join(word for word in question.split() if meaning_of(word, language) - has)
+
+
+def _is_a_statement(item: Recalled) -> bool:
+    if item.source is not Source.MESSAGE:
+        return item.source is Source.MEMORY
+    return item.role is Role.USER and not all(part.endswith(("?", "？")) for part in sentences(item.text))
+
+
+def _quoted(evidence: Iterable[Evidence], language: str) -> list[_Line]:
+    lines = []
+    for each in evidence:
+        quote = shorten(each.text, QUOTE_LENGTH)
+        lines.append(
+            _Line(f"{each.speaker}: “{quote}”" if each.speaker else say("said", language, quote), [each])
+        )
+    return lines
+
+
+def _cited(lines: Sequence[_Line]) -> Answer:
+    evidence = {each.id: each for line in lines for each in line.evidence}
+    number = {key: n for n, key in enumerate(evidence, 1)}
+    text = "\n".join(
+        f"{line.text} {''.join(f'[{number[each.id]}]' for each in line.evidence)}" for line in lines
+    )
+    return Answer(text, list(evidence.values()))

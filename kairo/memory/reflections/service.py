@@ -1,0 +1,143 @@
+"""`user.reflections`: forming them, and the user's say over them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from kairo.memory.erasing import TextColumns
+from kairo.memory.messages import MessageStore
+from kairo.memory.records import Memory, StoredMessage
+from kairo.memory.reflections.phrases import Style, styles
+from kairo.memory.reflections.preferences import persona_insights, style_insights
+from kairo.memory.reflections.reading import Reading, read, requests_in
+from kairo.memory.reflections.records import (
+    Evidence,
+    Insight,
+    Reflection,
+    ReflectionKind,
+    ReflectionStatus,
+    Voice,
+    reflection_id,
+)
+from kairo.memory.reflections.store import ReflectionStore
+from kairo.memory.reflections.subjects import thread_insights, topic_insights
+from kairo.memory.store import MemoryStore
+
+# Reflections are about the user as they are now, and are formed again after every reply.
+RECENT_MESSAGES = 600
+RECENT_THUMBS = 100
+
+_OWN = "role = 'user' AND speaker IS NULL AND NOT muted"
+# Once replies suit them, users stop asking. What they asked for, or confirmed, must not slip out of view.
+_HELD = """SELECT message FROM reflection_evidence JOIN reflections ON reflections.id = reflection
+    WHERE kind = 'style' OR status = 'confirmed'"""
+
+
+class Reflections:
+    """Nothing here calls the chat model."""
+
+    def __init__(
+        self, memories: MemoryStore, messages: MessageStore, voices: Callable[[], Iterable[Voice]] = tuple
+    ) -> None:
+        self._memories = memories
+        self._messages = messages
+        self._voices = voices
+        self._bank = memories.bank
+        self._store = ReflectionStore(memories.bank.db)
+
+    def all(self, dismissed: bool = False) -> list[Reflection]:
+        """Styles, the persona, topics, then threads. With `dismissed`, those too."""
+        return self._store.select("(? OR status != 'dismissed')", dismissed)
+
+    def get(self, reflection_id: str) -> Reflection:
+        return self._store.get(reflection_id)
+
+    def evidence(self, reflection_id: str) -> list[Evidence]:
+        found = self._messages.get_many(self.get(reflection_id).evidence)
+        return [Evidence.of_message(message) for message in sorted(found, key=lambda message: message.at)]
+
+    def confirm(self, reflection_id: str) -> Reflection:
+        """It then stands on less evidence. Confirming also takes back a dismissal."""
+        return self._store.judge(reflection_id, ReflectionStatus.CONFIRMED)
+
+    def dismiss(self, reflection_id: str) -> Reflection:
+        """For good: no later evidence brings it back."""
+        return self._store.judge(reflection_id, ReflectionStatus.DISMISSED)
+
+    def refresh(self) -> list[Reflection]:
+        """Form them again from the evidence as it is now."""
+        self.insights()
+        return self.all()
+
+    def insights(self) -> list[Insight]:
+        """Refresh, and return all that is not dismissed, including what is too thin to be a reflection."""
+        self._readings()  # Reading is the slow part, and is cached, so it is done before the lock is taken.
+        with self._bank.db.transaction():
+            verdicts = self._store.verdicts()
+            found = self._form(self._readings(), verdicts)
+            found += self._still_confirmed(found)
+            found = [replace(each, established=True) if each.id in verdicts else each for each in found]
+            self._store.replace([each for each in found if each.established])
+        return [each for each in found if verdicts.get(each.id) is not ReflectionStatus.DISMISSED]
+
+    def instructions(self) -> list[Memory]:
+        """The memories in which the user has said how they want to be answered."""
+        return self._memories.select(
+            "status = 'active' AND speaker IS NULL AND (kind = 'procedural' OR attribute LIKE 'reply%')"
+        )
+
+    def styles(self) -> list[Style]:
+        """What should shape replies, one style an axis. What the user has said outranks what is inferred."""
+        names = [each.key for each in self._store.select("kind = 'style' AND status != 'dismissed'")]
+        names += [name for memory in self.instructions() for name in requests_in(memory.text)]
+        chosen = {styles()[name].axis: styles()[name] for name in names if name in styles()}
+        verdicts = self._store.verdicts()
+        return [
+            style
+            for _, style in sorted(chosen.items())
+            if verdicts.get(reflection_id(ReflectionKind.STYLE, style.name)) is not ReflectionStatus.DISMISSED
+        ]
+
+    def erasable(self) -> list[TextColumns]:
+        quotes = "kind != 'style'"
+        return [TextColumns("reflections", "reflection", plain=("text", "key"), drop=True, where=quotes)]
+
+    def _form(self, readings: Sequence[Reading], judged: Iterable[str]) -> list[Insight]:
+        rated = self._messages.select("role = 'assistant' AND rating AND NOT muted")[-RECENT_THUMBS:]
+        plans = self._memories.select(
+            "status = 'active' AND kind = 'episodic' AND julianday(happened_at) > julianday(said_at)"
+        )
+        return [
+            *style_insights(readings, rated),
+            *persona_insights(readings, rated, self._voices()),
+            *topic_insights(readings, set(judged)),
+            *thread_insights(readings, plans),
+        ]
+
+    def _still_confirmed(self, found: Sequence[Insight]) -> list[Insight]:
+        """A confirmed style or topic stands while any of its evidence does and nothing has taken its place."""
+        taken = {each.id for each in found} | {
+            styles()[each.key].axis
+            for each in found
+            if each.kind is ReflectionKind.STYLE and each.established
+        }
+        kept = []
+        for old in self._store.select("status = 'confirmed' AND kind IN ('style', 'topic')"):
+            style = styles().get(old.key) if old.kind is ReflectionKind.STYLE else None
+            evidence = tuple(
+                message for message in self._messages.get_many(old.evidence) if not message.muted
+            )
+            if evidence and old.id not in taken and not (style and style.axis in taken):
+                kept.append(Insight(old.kind, old.key, old.text, evidence))
+        return kept
+
+    def _readings(self) -> list[Reading]:
+        recent = f"SELECT id FROM messages WHERE {_OWN} ORDER BY julianday(at) DESC, rowid DESC LIMIT ?"
+        said = self._messages.select(f"{_OWN} AND (id IN ({recent}) OR id IN ({_HELD}))", RECENT_MESSAGES)
+        known: dict[str, Reading] = self._bank.cache.get("readings", {})
+        found = {message.id: _reading(message, known.get(message.id)) for message in said}
+        self._bank.cache["readings"] = found
+        return sorted(found.values(), key=lambda reading: reading.message.at)
+
+
+def _reading(message: StoredMessage, known: Reading | None) -> Reading:
+    return known if known and known.message.text == message.text else read(message)
