@@ -1,0 +1,109 @@
+"""Which action a mediator recommends: the situation, then its disposition, mission and directives."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from kairo.chat.personas import Persona
+from kairo.mediator.knowledge import Action, knowledge, mentioned
+from kairo.mediator.records import Outcome, Recommendation, Verdict
+
+# A value in the mission outweighs a trait one point off neutral; an action named in a directive outweighs any trait.
+VALUE_BONUS = 1.5
+NAME_BONUS = 6.0
+# A trait is given as a reason from this much added score.
+REASON_FROM = 0.5
+
+_CLAUSE = re.compile(
+    r"[.;:!?\n]|\bbut\b|, (?=(?:and )?(?:prefer|always|use|suggest|recommend|try|favou?r)\b)", re.I
+)
+_TURN = re.compile(
+    r"\b(?:never|not|no|avoid\w*|without|stop|forbid\w*|ban|dont|instead of|rather than|rule out)\b|n['’]t\b",
+    re.I,
+)
+_COMPARISON = re.compile(r"(\b(?:prefer|favou?r|choose|put)\b.*?)\b(?:over|before|above)\b", re.I)
+_DISMISSED = re.compile(
+    r"\b(?:(?:do|does)(?: not|n['’]?t)|never) (?:work|help)|\b(?:is|are) (?:banned|forbidden|useless|not allowed)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Situation:
+    family: str
+    needs: Mapping[str, str]  # what is true of it, each with the reason to give
+    blanks: Mapping[str, str]  # what fills a step
+    agreed: Sequence[Outcome]
+
+
+def recommend(situation: Situation, persona: Persona) -> tuple[list[Recommendation], list[str]]:
+    """The actions that suit, the best first, and why others are not proposed."""
+    scored, set_aside = [], []
+    for action in knowledge().actions:
+        if (action.families and situation.family not in action.families) or (
+            action.needs and action.needs not in situation.needs
+        ):
+            continue
+        if objection := _objection(action, situation.agreed, persona):
+            set_aside.append(f"{action.title}: {objection}")
+            continue
+        score, reasons = _score(action, persona)
+        if action.needs:
+            reasons.insert(0, situation.needs[action.needs])
+        elif action.families:
+            reasons.insert(0, f"It suits disputes about {situation.blanks['topic']}.")
+        step = action.step.format(**situation.blanks)
+        scored.append((score, Recommendation(action.id, action.title, step, tuple(reasons))))
+    return [recommendation for _, recommendation in sorted(scored, key=lambda pair: -pair[0])], set_aside
+
+
+def barred(agreed: Sequence[Outcome], persona: Persona) -> list[Action]:
+    """The actions that have failed, or that a directive rules out."""
+    failed = [outcome for outcome in agreed if outcome.verdict == Verdict.FAILED]
+    return [action for action in knowledge().actions if _objection(action, failed, persona)]
+
+
+def _objection(action: Action, agreed: Sequence[Outcome], persona: Persona) -> str | None:
+    tried = [o for o in agreed if o.agreement.action == action.id or _describes(o, action)]
+    if tried:
+        return (
+            "it was tried and failed."
+            if any(o.verdict == Verdict.FAILED for o in tried)
+            else "it is agreed already."
+        )
+    for rule in (persona.mission, *persona.directives):
+        if any(action.named_in(part) for part, wanted in _stances(rule) if not wanted):
+            return f"ruled out by “{rule}”"
+    return None
+
+
+def _describes(outcome: Outcome, action: Action) -> bool:
+    return outcome.agreement.action is None and action.named_in(outcome.agreement.text)
+
+
+def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
+    score, reasons = action.fit, []
+    for trait, level in asdict(persona.disposition).items():
+        lean = action.traits.get(trait, 0) * (level - 3)
+        score += lean
+        if lean >= REASON_FROM:
+            reasons.append(f"{'High' if level > 3 else 'Low'} {trait} ({level} of 5) favours it.")
+    for source, rule in [("mission", persona.mission), *(("directive", d) for d in persona.directives)]:
+        wanted = ". ".join(part for part, is_wanted in _stances(rule) if is_wanted)
+        bonus = NAME_BONUS * action.named_in(wanted) + VALUE_BONUS * min(
+            2, len(mentioned(wanted, action.values))
+        )
+        if bonus:
+            score += bonus
+            reasons.append(f"It follows the {source} “{rule}”")
+    return score, reasons
+
+
+def _stances(rule: str) -> Iterator[tuple[str, bool]]:
+    """The pieces of a rule, each with whether it is asked for. Each negation turns the rest of its clause."""
+    for clause in _CLAUSE.split(rule):
+        if dismissed := _DISMISSED.search(clause):
+            yield clause[: dismissed.start()], False
+            continue
+        for turns, part in enumerate(_TURN.split(_COMPARISON.sub(r"\1 not ", clause))):
+            yield part, turns % 2 == 0

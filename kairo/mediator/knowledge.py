@@ -1,0 +1,90 @@
+"""The topics, actions and help text of data/mediation.toml, and how their words are matched."""
+
+import functools
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+
+from kairo.chat.personas import Disposition
+from kairo.errors import InvalidInputError
+from kairo.memory.text import words
+from kairo.memory.wording import stem
+from kairo.paths import DATA_DIR
+
+NEEDS = ("", "timing", "trigger", "schedule", "heated", "mild", "stuck")
+_BLANKS = ("people", "topic", "when", "trigger", "schedule")
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    family: str
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    step: str
+    fit: float
+    names: list[str]
+    families: list[str] = field(default_factory=list)
+    needs: str = ""
+    traits: Mapping[str, float] = field(default_factory=dict)
+    values: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.step.format(**dict.fromkeys(_BLANKS, ""))
+        if self.needs not in NEEDS:
+            raise ValueError(f"{self.id} needs {self.needs!r}, which is not one of {', '.join(NEEDS[1:])}")
+        if unknown := set(self.traits) - {trait.name for trait in fields(Disposition)}:
+            raise ValueError(f"{self.id} has the unknown trait {min(unknown)!r}")
+
+    def named_in(self, text: str) -> bool:
+        return bool(mentioned(text, [self.title, *self.names]))
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    help: str
+    schedule: list[str]
+    topics: tuple[Topic, ...]
+    actions: tuple[Action, ...]
+
+    def topic_in(self, text: str) -> Topic | None:
+        """The topic that `text` names, or else the one with the most words in it."""
+        scores = [
+            2 * len(mentioned(text, [topic.name])) + len(mentioned(text, topic.words))
+            for topic in self.topics
+        ]
+        return self.topics[scores.index(max(scores))] if any(scores) else None
+
+
+@functools.cache
+def knowledge() -> Knowledge:
+    path = DATA_DIR / "mediation.toml"
+    try:
+        spec = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Knowledge(
+            spec["help"].strip(),
+            spec["schedule"],
+            tuple(Topic(name, **topic) for name, topic in spec["topics"].items()),
+            tuple(Action(key, **action) for key, action in spec["actions"].items()),
+        )
+    except KeyError as error:
+        raise InvalidInputError(f"{path} is not valid: {error} is missing or unknown.") from error
+    except (ValueError, TypeError, IndexError) as error:
+        raise InvalidInputError(f"{path} is not valid: {error}.") from error
+
+
+@functools.lru_cache(maxsize=4096)
+def stemmed(text: str) -> str:
+    """Equal for two inflections or spellings of the same words."""
+    return " ".join(stem(word) for word in words(text))
+
+
+def mentioned(text: str, phrases: Iterable[str]) -> list[str]:
+    """The phrases that occur in `text` as whole words."""
+    within = f" {stemmed(text)} "
+    return [phrase for phrase in phrases if (key := stemmed(phrase)) and f" {key} " in within]

@@ -1,0 +1,193 @@
+"""The mediator's tables: disputes, agreements, and the answers to drafts."""
+
+import hashlib
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from kairo.errors import NotFoundError
+from kairo.mediator.entries import Spellings, checked, person_key, topic_key
+from kairo.mediator.records import Agreement, Dispute, Scope, Severity
+from kairo.memory.erasing import TextColumns
+from kairo.memory.index import SearchIndex
+from kairo.memory.records import Source
+from kairo.memory.text import words
+from kairo.storage.database import json_list, new_id
+
+_COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"
+
+
+@dataclass(frozen=True)
+class DraftAnswer:
+    answered_in: str | None
+    dispute: str | None
+    agreement: str | None
+
+
+class DisputeStore:
+    """Every dispute is checked before it is written, and indexed with it."""
+
+    def __init__(self, index: SearchIndex) -> None:
+        self._index = index
+        self.db = index.bank.db
+
+    def all(self) -> list[Dispute]:
+        """The oldest first."""
+        return [_dispute(row) for row in self.db.rows("SELECT * FROM disputes ORDER BY julianday(at), rowid")]
+
+    def get(self, dispute_id: str) -> Dispute:
+        if row := self.db.row("SELECT * FROM disputes WHERE id = ?", dispute_id):
+            return _dispute(row)
+        raise NotFoundError(f"There is no dispute {dispute_id!r}.")
+
+    def save(self, dispute: Dispute) -> Dispute:
+        """Add a dispute that has no id, or replace the one with its id."""
+        dispute = checked(dispute)
+        with self.db.transaction():
+            others = [other for other in self.all() if other.id != dispute.id]
+            dispute = Spellings(others).applied_to(dispute)
+            if not dispute.id:
+                return self._insert(dispute, None)
+            self.get(dispute.id)
+            self.db.run(
+                f"UPDATE disputes SET ({_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+                *(*_values(dispute), dispute.id),
+            )
+            self._reworded(dispute.id)
+        return dispute
+
+    def add_new(self, disputes: Sequence[Dispute]) -> int:
+        """Add, all or none, those of the checked disputes that the log lacks. Returns how many."""
+        with self.db.transaction():
+            log = self.all()
+            origins = dict(map(tuple, self.db.rows("SELECT id, origin FROM disputes")))
+            held = Counter(key for d in log for key in {_digest(d), _digest(d, timed=False), origins[d.id]})
+            spellings, added = Spellings(log, disputes), 0
+            for dispute in dict.fromkeys(map(spellings.applied_to, disputes)):
+                digest = _digest(dispute)
+                held[digest] -= 1
+                if held[digest] < 0:
+                    self._insert(dispute, digest)
+                    added += 1
+        return added
+
+    def delete(self, dispute_id: str) -> None:
+        with self.db.transaction():
+            self.get(dispute_id)
+            self._index.remove(Source.DISPUTE, [dispute_id])
+            self.db.run("DELETE FROM reply_context WHERE record = ?", dispute_id)
+            self.db.run("DELETE FROM disputes WHERE id = ?", dispute_id)
+
+    def reindex(self) -> None:
+        with self.db.transaction():
+            indexed = self.db.column("SELECT record FROM search_items WHERE source = ?", Source.DISPUTE)
+            self._index.remove(Source.DISPUTE, indexed)
+            for dispute in self.all():
+                self._add_to_index(dispute)
+
+    def erasable(self) -> list[TextColumns]:
+        texts = ("person_a", "person_b", "topic")
+        return [
+            TextColumns(
+                "disputes",
+                "dispute",
+                (*texts, "description", "context", "other_side"),
+                changed=self._reworded,
+            ),
+            TextColumns("agreements", "agreement", (*texts, "text")),
+        ]
+
+    def agreements(self) -> list[Agreement]:
+        rows = self.db.rows("SELECT * FROM agreements ORDER BY julianday(at), rowid")
+        return [_agreement(row) for row in rows]
+
+    def agreement(self, agreement_id: str) -> Agreement:
+        if row := self.db.row("SELECT * FROM agreements WHERE id = ?", agreement_id):
+            return _agreement(row)
+        raise NotFoundError(f"There is no agreement {agreement_id!r}.")
+
+    def add_agreement(self, agreement: Agreement) -> Agreement:
+        agreement = replace(agreement, id=new_id())
+        self.db.run(
+            "INSERT INTO agreements VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(agreement.id, agreement.at.isoformat(), agreement.text, agreement.scope.topic),
+            *(*agreement.scope.people, "", "")[:2],
+            *(agreement.action, agreement.worked),
+        )
+        return agreement
+
+    def judge(self, agreement_id: str, worked: bool | None) -> Agreement:
+        self.db.run("UPDATE agreements SET worked = ? WHERE id = ?", worked, agreement_id)
+        return self.agreement(agreement_id)
+
+    def delete_agreement(self, agreement_id: str) -> None:
+        self.agreement(agreement_id)
+        self.db.run("DELETE FROM agreements WHERE id = ?", agreement_id)
+
+    def answers(self, message_ids: Sequence[str]) -> dict[str, DraftAnswer]:
+        """What became of the drafts that these messages began."""
+        rows = self.db.rows(
+            "SELECT * FROM draft_answers WHERE message IN (SELECT value FROM json_each(?))",
+            json_list(message_ids),
+        )
+        return {row[0]: DraftAnswer(*row[1:]) for row in rows}
+
+    def set_answer(self, message_id: str, answer: DraftAnswer) -> None:
+        self.db.run(
+            "REPLACE INTO draft_answers VALUES (?, ?, ?, ?)",
+            *(message_id, answer.answered_in, answer.dispute, answer.agreement),
+        )
+
+    def _reworded(self, dispute_id: str) -> None:
+        self._index.remove(Source.DISPUTE, [dispute_id])
+        self._add_to_index(self.get(dispute_id))
+
+    def _insert(self, dispute: Dispute, origin: str | None) -> Dispute:
+        dispute = replace(dispute, id=new_id())
+        self.db.run(
+            f"INSERT INTO disputes (id, {_COLUMNS}, origin) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(dispute.id, *_values(dispute), origin),
+        )
+        self._add_to_index(dispute)
+        return dispute
+
+    def _add_to_index(self, dispute: Dispute) -> None:
+        self._index.add(
+            *(Source.DISPUTE, dispute.id, dispute.text, dispute.at),
+            happened_at=dispute.at,
+            also="argue argument fight fought disagree quarrel",
+        )
+
+
+def _digest(d: Dispute, *, timed: bool = True) -> str:
+    """Equal for one dispute however its file was saved, and after its severity or context was revised."""
+    parts = [
+        f"{d.at:%Y%m%d%H%M}" if d.timed and timed else f"{d.at:%Y%m%d}",
+        *sorted(map(person_key, d.people)),
+        topic_key(d.topic),
+    ]
+    return hashlib.sha256("\n".join([*parts, *words(d.description)]).encode()).hexdigest()[:16]
+
+
+def _values(d: Dispute) -> tuple[object, ...]:
+    texts = (d.description, d.context, d.other_side)
+    return (d.at.isoformat(), d.timed, d.person_a, d.person_b, d.topic, d.severity, *texts)
+
+
+def _dispute(row: sqlite3.Row) -> Dispute:
+    return Dispute(
+        *(row["id"], datetime.fromisoformat(row["at"]), row["person_a"], row["person_b"], row["topic"]),
+        *(Severity(row["severity"]), row["description"], row["context"], row["other_side"]),
+        timed=bool(row["timed"]),
+    )
+
+
+def _agreement(row: sqlite3.Row) -> Agreement:
+    people = tuple(name for name in (row["person_a"], row["person_b"]) if name)
+    return Agreement(
+        *(row["id"], datetime.fromisoformat(row["at"]), row["text"], Scope(row["topic"], people)),
+        action=row["action"],
+        worked=None if row["worked"] is None else bool(row["worked"]),
+    )
