@@ -83,7 +83,7 @@ async def reflect(asked: Reflect, user: Caller) -> Answer:
 @router.get("/reflections")
 def list_reflections(user: Caller) -> list[Reflection]:
     """What KAIRO has concluded from several conversations."""
-    return user.reflections.all()
+    return user.memory.reflections.all()
 
 
 def _retain(user: User, said: Retain) -> Retained:

@@ -105,7 +105,7 @@ class ClientChats:
             for conversation in dict.fromkeys([*holding, *recent[:CANDIDATES]])
             if (stored := self._stored(conversation))
         ]
-        return max((p for p in places if _convincing(p, recent)), key=_strength, default=None)
+        return max((p for p in places if _convincing(p, recent, len(earlier))), key=_strength, default=None)
 
     def _opened_with(self, text: str, conversation: str) -> _Place | None:
         asked = self._messages.select(
@@ -126,7 +126,11 @@ class ClientChats:
             message = None if asked is place.stored[-1] else asked.id
             return self._conversations.regenerate(place.conversation, persona, message)
         conversation = place.conversation if place else None
-        if unseen := earlier[place.overlap.known if place else 0 :]:
+        unseen = list(earlier[place.overlap.known if place else 0 :])
+        if place and any(left.replies for left in place.stored[place.overlap.anchor + 1 :]):
+            # An edit starts a branch. Its past is our copy, because the client's may hold forgotten words.
+            conversation, unseen = None, [*place.stored[: place.overlap.anchor + 1][-WINDOW:], *unseen]
+        if unseen:
             conversation = conversation or new_id()
             self._keep_as_context(conversation, unseen)
         return self._conversations.send(spoken[-1][1], persona, conversation)
@@ -178,8 +182,16 @@ def _exchanges(spoken: Turns) -> list[Exchange]:
     return exchanges
 
 
-def _convincing(place: _Place, recent: Sequence[str]) -> bool:
+def _convincing(place: _Place, recent: Sequence[str], sent: int) -> bool:
     found = place.overlap
+    start = place.stored[: found.anchor + 1]
+    # Nothing is left to compare. Losing a stranger's context is better than saving forgotten words again.
+    if (
+        place.conversation in recent
+        and len(start) == found.known == sent
+        and all(GAP in e.said for e in start)
+    ):
+        return True
     # Of a long history that is new to us, an "ok" and a "thanks" will be found somewhere.
     if not found.known or 2 * (found.messages + found.replies) < found.known:
         return False
