@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from kairo.memory.wording import FUNCTION_WORDS, stems, words
 from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist, plain
 
 _BREAK = re.compile(r"(?<=[^\d\s][.!?])[\"”')*]*[ \t]+|(?<=\w\d[.!?])[ \t]+|(?<=[。！？])|\s*\n\s*")
@@ -29,6 +30,15 @@ _ASKS = either(
 _SYMPATHY = either(
     r"sorry|apolog\w+|understand\w*|thanks?|appreciate|frustrat\w+|annoying|stressful|upsetting|inconvenien\w+|disappoint\w+|worrying",
     r"glad|great|happy|pleased|wonderful|welcome|hello|hi|good (?:news|to hear|morning|afternoon|evening)|i (?:see|hear)|noted|no problem|of course",
+)
+_KIND_WORDS = stems(
+    """sorry apologise apologize apology understand understandable thank appreciate frustrate frustration annoy
+    stressful stress upset inconvenience inconvenient disappoint disappointment worry concern glad great happy pleased
+    welcome hello hi oh good news hear see note course problem issue trouble difficulty difficult situation experience
+    face deal cause continue persist ongoing happen know feel sound seem truly sincerely deeply terribly patience
+    patient help work resolve fix solve sort time tough hard bad wrong incorrect unexpected error mistake confusion
+    imagine reach bring attention let especially expect properly correctly able unable having hassle matter
+    service connection bill billing account charge internet access login log sign previous step solution"""
 )
 _DEEDS = (
     r"escalat\w+|forward(?:ed|ing)?|sen[dt]|sending|pass(?:ed|ing)?|transferr?\w*|refund\w*|reimburs\w+|credit\w*|waiv\w+|revers\w+|cancel\w*"
@@ -98,6 +108,10 @@ def is_claim(sentence: str) -> bool:
     return bool(_CLAIM.search(plain(unmarked(sentence))))
 
 
+def is_order(sentence: str) -> bool:
+    return bool(_ORDER.search(plain(unmarked(sentence))))
+
+
 def is_suggestion(sentence: str) -> bool:
     said = plain(unmarked(sentence))
     if gist(said).actions & WHOLE_ACTIONS or _MARKER.match(sentence):
@@ -105,16 +119,23 @@ def is_suggestion(sentence: str) -> bool:
     return not _ASKS.search(said) and bool(_ORDER.search(said) or _SUGGESTS.search(said))
 
 
-def is_sympathy(sentence: str) -> bool:
-    """A courtesy and nothing more: whatever follows a "but" or a colon could be a step."""
+def is_sympathy(sentence: str, known: str) -> bool:
+    """A courtesy and nothing more, made of kind words and of those in `known`."""
     said = plain(sentence)
-    clauses = re.split(r"[;:—]| - |,? but |, (?:and|so|though) ", said)
     return (
-        all(_SYMPATHY.search(clause) for clause in clauses)
+        bool(_SYMPATHY.search(said))
+        and stems(said) <= _KIND_WORDS | stems(plain(known))
+        and not gist(said).actions
         and "?" not in said
         and not _ASKS.search(said)
         and not is_suggestion(sentence)
     )
+
+
+def is_english(text: str) -> bool:
+    found = words(plain(text))
+    common = sum(word in FUNCTION_WORDS and len(word) > 1 for word in found)
+    return is_suggestion(text) or common >= max(1, len(found) / 5) or len(found) < 3
 
 
 def suggestions(sentences: Sequence[str]) -> list[list[str]]:
@@ -128,7 +149,10 @@ def suggestions(sentences: Sequence[str]) -> list[list[str]]:
             _ALTERNATIVE.search(said)
             or (before and (adds or gist(said).actions - WHOLE_ACTIONS) and not _CONTINUES.search(said))
         )
-        if starts or not groups:
+        named = gist(said)
+        # "Reconnect it" is the end of the fix before it.
+        dangles = not (named.things or named.devices) and not _ALTERNATIVE.search(said)
+        if (starts and not dangles) or not groups:
             groups.append([])
         groups[-1].append(sentence)
     return groups

@@ -14,14 +14,14 @@ from kairo.models.embedder import Embedder
 from kairo.support import playbooks, progress
 from kairo.support.details import MAX_DETAILS, parse_detail
 from kairo.support.escalation import ASKED, NO_STEP_LEFT
-from kairo.support.fixes import next_step, spent, steps_meant
+from kairo.support.fixes import next_step, spent, steps_meant, symptom_of
 from kairo.support.handoff import MAX_HANDOFF, keep_edits, write_handoff
 from kairo.support.intake import Intake
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import Playbook
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.replies import Composer
-from kairo.support.routing import MAX_ISSUE, symptom_of
+from kairo.support.routing import MAX_ISSUE
 from kairo.support.store import CaseStore, erasable
 from kairo.support.tried import Tried
 
@@ -185,6 +185,9 @@ class Support:
             base = self._generated(case_id)
             self._store.update(case_id, handoff=edited, handoff_base=edited and base)
             return self.handoff(case_id)
+
+    def handoff_is_edited(self, case_id: str) -> bool:
+        return bool(self._store.edited_handoff(case_id)[1])
 
     def _generated(self, case_id: str) -> str:
         return write_handoff(self.get(case_id), self._store.all(), self._customer)

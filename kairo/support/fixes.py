@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
-from kairo.memory.text import sentences
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import GENERAL, Playbook, Step
 from kairo.support.records import Attempt, Case, CaseStatus, Outcome
@@ -33,7 +31,7 @@ def core(text: str) -> str:
 
 def same_words(one: Gist, other: Gist) -> bool:
     shared = one.actions & other.actions
-    if not shared or _other_device(one, other):
+    if not shared or other_device(one, other):
         return False
     if shared & WHOLE_ACTIONS or one.things & other.things:
         return True
@@ -45,7 +43,7 @@ def same_fix(text: str, wording: str, meaning: Meaning) -> bool:
     one, other = gist(text), gist(core(wording))
     if same_words(one, other):
         return True
-    differ = _other_device(one, other) or bool(
+    differ = other_device(one, other) or bool(
         one.actions and other.actions and not one.actions & other.actions
     )
     # Two steps for one printer are close in meaning just because both name the printer.
@@ -53,6 +51,18 @@ def same_fix(text: str, wording: str, meaning: Meaning) -> bool:
         one.devices & other.devices and one.things and other.things and not one.things & other.things
     )
     return meaning.closest(core(text), [core(wording)]) >= (SAME_FIX_DESPITE_WORDS if differ else SAME_FIX)
+
+
+def symptom_of(text: str, book: Playbook) -> str | None:
+    found = terms(text)
+    return next(
+        (name for name, phrases in book.symptoms.items() if any(has_phrase(found, p) for p in phrases)), None
+    )
+
+
+def assumed_symptom(book: Playbook) -> str | None:
+    """A playbook lists its commonest symptom last. The one that covers everything has no such symptom."""
+    return None if book.id == GENERAL else next(reversed(list(book.symptoms)), None)
 
 
 def steps_named(text: str, book: Playbook) -> list[Step]:
@@ -75,30 +85,11 @@ def steps_meant(text: str, book: Playbook, meaning: Meaning) -> list[Step]:
     scored = [
         (meaning.closest(core(text), [step.name, step.say]), n)
         for n, step in enumerate(book.steps)
-        if not _other_device(said, own := gist(step.name))
+        if not other_device(said, own := gist(step.name))
         and not (said.actions and own.actions and (said.actions ^ own.actions) & WHOLE_ACTIONS)
     ]
     score, best = max(scored, default=(0.0, 0))
     return [book.steps[best]] if score >= NAMES_STEP else []
-
-
-@dataclass(frozen=True)
-class Spent:
-    """The fixes that a reply must not offer."""
-
-    attempts: tuple[Attempt, ...]
-    books: tuple[Playbook, ...]
-    meaning: Meaning
-
-    def includes(self, text: str) -> bool:
-        steps = {attempt.step for attempt in self.attempts}
-        if any(step.name in steps for book in self.books for step in steps_named(text, book)):
-            return True
-        return any(
-            same_fix(text, wording, self.meaning)
-            for attempt in self.attempts
-            for wording in _wordings(attempt)
-        )
 
 
 def spent(case: Case | None, cases: Iterable[Case], meaning: Meaning) -> tuple[Attempt, ...]:
@@ -117,6 +108,8 @@ def spent(case: Case | None, cases: Iterable[Case], meaning: Meaning) -> tuple[A
         )
     ]
     failed = [attempt for other in related for attempt in other.failed]
+    # A step that waits in a sibling case was given for what may be this very problem.
+    failed += [attempt for other in related if case and other.id != case.id for attempt in other.pending]
     if case is None or case.status == CaseStatus.RESOLVED:
         return tuple(failed)
     return (*failed, *(a for a in case.attempts if a.outcome == Outcome.SKIPPED and a.round == case.reopened))
@@ -139,27 +132,19 @@ def next_step(
             return steps[attempt.step], attempt
         if not any(same_fix(attempt.fix, other.fix, meaning) for other in used):
             return Step(attempt.fix, attempt.wording if attempt.suggested else f"“{attempt.fix}”."), attempt
+    symptom = case.symptom or assumed_symptom(book)
     for step in book.steps:
-        # While the symptom is unknown any step may suit, except in the playbook that covers everything.
-        suits = (
-            not step.symptoms or case.symptom in step.symptoms or (not case.symptom and book.id != GENERAL)
-        )
-        if suits and step.name not in barred:
+        if (not step.symptoms or symptom in step.symptoms) and step.name not in barred:
             return step, None
     return None
 
 
-def _wordings(attempt: Attempt) -> list[str]:
-    """A playbook's step is known by its name. Its full text mentions other things in passing."""
-    return [attempt.fix] if attempt.step else list(dict.fromkeys([attempt.fix, *sentences(attempt.wording)]))
-
-
-def _other_device(one: Gist, other: Gist) -> bool:
+def other_device(one: Gist, other: Gist) -> bool:
     return bool(one.devices and other.devices and not one.devices & other.devices)
 
 
 def _may_be_one(case: Case, other: Case, meaning: Meaning) -> bool:
     one, two = gist(case.issue), gist(other.issue)
     if one.devices and two.devices:
-        return not _other_device(one, two)
+        return not other_device(one, two)
     return not meaning.available or meaning.closest(case.issue, [other.issue]) >= RELATED

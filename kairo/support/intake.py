@@ -1,24 +1,27 @@
 """Bringing the cases up to date with a user's message."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from kairo.memory.records import StoredMessage
 from kairo.support import progress
 from kairo.support.escalation import ASKED
-from kairo.support.fixes import same_words
+from kairo.support.fixes import same_words, symptom_of
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.reading import Reading, read
 from kairo.support.records import Case, CaseStatus, Mention, Mood, Need, Outcome
-from kairo.support.routing import UNDESCRIBED, Topic, choose_case, find_topic, split_problems, symptom_of
+from kairo.support.routing import UNDESCRIBED, Topic, choose_case, find_topic, split_problems
 from kairo.support.store import CaseStore
 from kairo.support.tried import Tried, find_tried
-from kairo.support.vocabulary import gist
+from kairo.support.verdict import verdict
+from kairo.support.vocabulary import either, gist
 
 # Coming back to the same conversation after this long is another contact: a night or a working day has passed.
 NEW_CONTACT_AFTER = timedelta(hours=8)
+
+_REFERS = either("that|it|this|suggest\\w*|advice|idea|tip|fix|steps?")
 
 
 @dataclass(frozen=True)
@@ -63,23 +66,55 @@ class Intake:
         if known := self.store.of_message(message.id):
             return known
         current, cases = self.store.in_conversation(message.conversation), self.store.all()
-        parts = []
         # Everything that needs the embedder comes first, so that the bank is not locked meanwhile.
-        for text in split_problems(read(message.text).text, self.books, self.meaning):
-            reading = read(text)
-            topic = find_topic(reading, self.books, self.meaning)
-            case = choose_case(reading, topic, current, cases, self.meaning)
-            if overheard and not (case and case == current) and not (topic.problem and topic.playbook):
-                continue
-            book = self.book(case) if case else self.books[topic.playbook or GENERAL]
-            parts.append(_Part(reading, topic, case, find_tried(text, book, self.meaning)))
-        if len(parts) == 2 and parts[0].case and parts[0].case == parts[1].case:
-            parts.pop(0)
+        texts = split_problems(read(message.text).text, self.books, self.meaning)
+        parts = [self._part(text, current, cases) for text in texts]
+        if overheard:
+            parts = [
+                p for p in parts if (current and p.case == current) or (p.topic.problem and p.topic.playbook)
+            ]
+        if len(parts) > 1 and all(part.case and part.case == parts[0].case for part in parts):
+            parts = [self._part(" ".join(texts), parts[0].case, cases)]
         with self.store.db.transaction():
-            for part in parts:
+            # The case that is mentioned last is the one in hand, and that should be the first problem.
+            for part in reversed(parts):
                 if case := self.store.get(part.case.id) if part.case else self._open(part, message):
                     self._apply(case, part, message)
+            self._move_on(message)
             return self.store.of_message(message.id)
+
+    def _part(self, text: str, current: Case | None, cases: list[Case]) -> _Part:
+        reading = read(text)
+        topic = find_topic(reading, self.books, self.meaning)
+        case = choose_case(reading, topic, current, cases, self.meaning)
+        waiting = next((case for case in cases if case.pending), None)
+        if case and case.pending:
+            reading = self._judged(reading)
+        elif waiting and not case and not topic.playbook and not topic.named and _REFERS.search(text):
+            reading = self._judged(reading)
+            case = waiting if reading.outcome else None
+        book = self.book(case) if case else self.books[topic.playbook or GENERAL]
+        return _Part(reading, topic, case, find_tried(text, book, self.meaning))
+
+    def _judged(self, reading: Reading) -> Reading:
+        outcome = verdict(reading, self.meaning)
+        return replace(
+            reading, outcome=outcome, mood=Mood.SATISFIED if outcome == Outcome.WORKED else reading.mood
+        )
+
+    def _move_on(self, message: StoredMessage) -> None:
+        """With one problem solved, turn to another of this conversation's that has had no step yet."""
+        about = self.store.of_message(message.id)
+        if not about or about[-1].status != CaseStatus.RESOLVED:
+            return
+        for case in self.store.all():
+            here = any(mention.conversation == message.conversation for mention in case.mentions)
+            if here and case.status == CaseStatus.OPEN and not case.pending and case.issue != UNDESCRIBED:
+                turn = Mention(
+                    message.at, Mood.CALM, False, case.reopened, Need.STEP, message.id, message.conversation
+                )
+                self.store.add_mention(case.id, turn)
+                return
 
     def _open(self, part: _Part, message: StoredMessage) -> Case | None:
         reading, topic = part.reading, part.topic
@@ -168,8 +203,8 @@ def _outcome(case: Case, part: _Part, *, returns: bool) -> Outcome | None:
     if returns:
         return Outcome.FAILED if topic.problem else None
     adds_detail = not set(topic.details) <= set(case.details)
-    if topic.problem and not reading.question and not adds_detail:
-        return Outcome.FAILED
+    if topic.problem and topic.playbook == case.playbook != GENERAL and reading.problem and not adds_detail:
+        return Outcome.FAILED if not reading.question or reading.text.lower().startswith("why") else None
     return Outcome.FAILED if reading.mood.level >= Mood.FRUSTRATED.level and not reading.question else None
 
 

@@ -21,22 +21,24 @@ _REJECTS = either(
     r"no (?:\w+ )?(?:luck|joy|dice|good|change|difference|effect|improvement|better|help|use|success|go|cigar|different|avail)",
     r"(?:did|does|changed|achieved|made) (?:absolutely )?(?:nothing|zero)|nothing (?:happen|new|doing)\w*|without (?:success|luck)",
     r"same(?! (?:here|to you|time|day|account|email|card))|unchanged|as (?:before|ever)|like before|worse|square one|in vain",
-    r"(?:tried|done|did) (?:all )?(?:that|this|it|those)(?: one)? (?:already|before|twice)|already (?:tried|did|done)",
+    r"(?:tried|done|did) (?:all )?(?:that|this|it|those)(?: one)? (?:already|before|twice|\w+ times)|already (?:tried|did|done)",
+    r"even (?:slower|louder|higher|less)|even now|(?:solved|fixed|helped|sorted) (?:absolutely )?nothing",
     r"been there|useless|pointless|not (?:really|quite|at all|any better)|afraid not|sadly not|unfortunately",
     r"(?:that|it|this) (?:\w+ )?failed|waste of|a bust|a dud|wish (?:it|that|i could)|if only",
 )
 _PERSISTS = either(
     r"still(?! (?:work(?:s|ing)|fine|good|there\?|have to try|need to try))|persist\w*|continu(?:es|ing)|remains|ongoing|unresolved",
-    r"(?<!thanks )(?<!thank you )(?<!hello )(?<!hi )(?<!me )(?<!try )again|once more|(?:is|came|come|has come) back(?! (?:up|on|online|to normal))",
+    r"(?<!thanks )(?<!thank you )(?<!hello )(?<!hi )(?<!me )(?<!try )(?<!say that )again|once more|(?:is|came|come|has come) back(?! (?:up|on|online|to normal))",
     r"(?:has|have) returned|same (?:\w+ )?(?:problem|issue|thing|error|story)|(?:\w+th|third|second) time|back about",
     r"(?:for|lasted) (?:a|an|about|like|\d+|\w+) (?:\w+ )?(?:bit|while|minutes?|hours?|days?),? (?:and |but )?then",
 )
 _WORKED = either(
     r"(?:that|it|this|which|\w+ing(?: \w+){0,3}?) (?:has |have |really |actually |finally |totally |seems to have )*"
     r"(?:worked|fixed|solved|sorted|helped|resolved|did it|cured|nailed|cracked)",
+    r"that was the (?:problem|issue|cause|culprit)|(?:internet|wi-?fi|connection|signal|sound|picture|power) (?:is|came) back",
     r"(?:did|done) the (?:trick|job)|^\W*(?:worked|works|fixed|solved|sorted|resolved|success|bingo)|that was it|like a charm",
     r"(?:works|working|fine|good|ok|okay|right|correct|fixed|normal|loads?|loading|prints|printing|connected|stable) (?:\w+ )?now",
-    r"(?:works|working|online|fine) again|now (?:it |everything )?(?:works|is (?:working|fine|right|correct))|it works",
+    r"(?:works|working|online|fine) again|now (?:it |everything )?(?:works|does$|does\W|is (?:working|fine|right|correct))|it works",
     r"(?:is|are|been|looks?|seems?|got it|all|problem|issue) (?:all |now |finally )?(?:fixed|solved|sorted|resolved|corrected|working|cleared up)",
     r"all (?:good|set|fine)|back (?:online|to normal|in business|up and running)|(?:is|are|am) back (?:up|on|in)|up and running",
     r"(?:i am|i got|we are) (?:back |finally )?(?:in|online)(?=\W*$|\W+(?:now|thank))|i can (?:\w+ ){1,4}(?:now|again)|(?:can|managed to) (?:finally |now )?(?:log|sign|get) ?(?:in|on)\w*",
@@ -63,33 +65,40 @@ _NEXT = either(
 )
 _PROBLEM = either(
     r"not|no|never|nothing|unable|without|wrong\w*|incorrect|invalid|broke\w*|bust\w*|dead|died|down|off|offline|outage|error\w*|fault\w*",
-    r"fail\w*|problem\w*|issue\w*|trouble|bug\w*|glitch\w*|crash\w*|fr[eo]+z\w+|hangs?|stuck|stop\w*|slow\w*|lag\w*|drop\w*|keeps?",
+    r"fail\w*|problem\w*|issue\w*|trouble|bug\w*|glitch\w*|crash\w*|fr[eo]+z\w+|hangs?|stuck|stop\w*|slow\w*|dies|lag\w*|drop\w*|keeps?",
     r"miss\w+|lost|late|delayed|damaged|cracked|leak\w*|jam\w*|blank|flicker\w*|overheat\w*|drain\w*|buffer\w*|disconnect\w*|times? out",
     r"overcharg\w+|overbill\w+|charged|billed|twice|double\w*|duplicate|too (?:high|much|big|low)|higher|more than|instead of|should (?:be|have)",
     r"declin\w+|reject\w*|refus\w+|denied|locked|blocked|suspended|hacked|forgot\w*|expired|mistake|dispute|complain\w*|refund|unexpected",
     r"(?:acting|playing|messed|screwed) up|cut\w* out|weird|strange|odd|nois[ey]|terrible|awful|flaky|patchy|spotty|unstable|kick\w*|disappear\w*|vanish\w*",
 )
 _COURTESY = either(
-    r"no (?:problem|worries|thanks|thank you|rush|need)|not (?:sure|bad)|do not (?:know|understand|worry)|nothing else"
+    r"no (?:problems?|issues?|complaints?|trouble|worries|thanks|thank you|rush|need)|not (?:sure|bad)|do not (?:know|understand|worry)|nothing else"
 )
 _ACKNOWLEDGES = either(
     r"ok(?:ay)?|k|alright|all right|right|sure|fine|great|cool|got it|will do|understood|thanks?(?: you)?|thx|cheers",
     r"(?:very|so) much|a lot|bye|goodbye|(?:no,? )?that is (?:all|it|everything)|no,? thanks?(?: you)?|sounds good|then",
+    r"no (?:problem|worries)|nothing else",
 )
 _SOMEONE = (
-    r"(?:person|human(?: being)?|agent|manager|supervisor|representative|rep|operator|advis[eo]r|technician|engineer"
-    r"|staff|employee|boss|real people|customer (?:service|support|care))"
+    r"(?:person|human(?: being)?|agent|(?<!password )(?<!task )(?<!device )manager|supervisor|representative|rep"
+    r"|operator|advis[eo]r|technician|engineer|staff|employee|boss|colleague|specialist|real people"
+    r"|customer (?:service|support|care))"
 )
+_ANYONE = rf"(?:{_SOMEONE}|some(?:one|body)|any(?:one|body))"
 _PERSON = either(
-    rf"(?:speak|talk|chat|deal)(?:ing)? (?:to|with){_FEW} (?:{_SOMEONE}|some(?:one|body)|any(?:one|body))",
-    rf"(?:get|give|find|fetch|send|bring|connect|transfer|put|pass|hand) (?:me|this|it)(?: [\w'-]+){{0,4}}? (?:{_SOMEONE}|some(?:one|body))",
-    rf"(?:want|need|like|prefer|demand|request|have|get|reach|is there) (?:a|an|the|your|some) (?:\w+ ){{0,2}}{_SOMEONE}",
+    rf"(?:speak|talk|chat|deal)(?:ing)? (?:to|with){_FEW} {_ANYONE}",
+    rf"(?:get|give|find|fetch|send|bring|connect|transfer|put|pass|hand|want|need|like|prefer|demand|request"
+    rf"|reach|is there|(?:can|could|may) i have)(?: [\w'-]+){{0,5}}? (?:{_SOMEONE}|some(?:one|body))",
     rf"(?:real|actual|live|living) (?:person|human|agent|people)|^\W*(?:a )?{_SOMEONE}(?:\W+(?:please|pls|now))*\W*$",
-    r"(?:some(?:one|body)|a person|a human) (?:to |could |can )?(?:call|ring|phone|contact|look|who|take over)|call me back",
-    r"escalate|hand[- ]?(?:off|over)|put me through|transfer me|(?:done|enough|finished|tired|sick) (?:\w+ ){0,3}(?:ro)?bots?|formal complaint",
+    rf"(?:can|could|would|will) (?:an? )?{_ANYONE}(?: \w+){{0,4}}? (?:call|ring|phone|contact|look|take)",
+    r"(?:some(?:one|body)|a person|a human) (?:needs )?to (?:call|ring|phone|contact|look|take over)|call me back",
+    r"escalate|hand[- ]?(?:off|over)|put me through|transfer me|formal complaint|(?:i|to) complain",
+    r"(?:done|enough|finished|tired|sick) (?:\w+ ){0,3}(?:ro|chat)?bots?",
 )
 _NO_PERSON = either(
-    r"(?:do not|no|never) (?:want|need|wish|escalate)(?! (?:a|this|the|to talk to a) (?:ro)?bot)|not escalate|are you|am i|was (?:talk|speak)ing|after (?:talk|speak)ing|tried"
+    r"(?:do not|no|never) (?:want|need|wish|escalate)(?! (?:a|this|the|to talk to a) (?:ro)?bot)|not escalate",
+    r"are you|am i|(?:was|after|tried|been) (?:to )?(?:talk|speak)\w*|(?:can|could) not (?:\w+ )?(?:talk|speak|chat|hear)",
+    r"(?:looks?|seems?|sounds?|feels?) like|(?:e-?mail|message|file|money|text)s? (?:to|from)",
 )
 _HISTORY = either(
     r"what (?:\w+ ){0,3}(?:we|i|you) (?:\w+ )?(?:tried|try|done|suggest\w*) (?:so far|already|before|last time)|what have (?:we|i) (?:\w+ )?tried",
@@ -140,6 +149,7 @@ def read(text: str) -> Reading:
     parts = [plain(sentence) for sentence in sentences(text)]
     said = " ".join(parts)
     statements = [part for part in parts if not _HOW.search(part)]
+    clauses = [clause for part in parts for clause in re.split(r"[,;] | but ", part)]
     worked = _says_worked(parts)
     rejects = not worked and any(
         _REJECTS.search(part) or _NEXT.search(part) for part in statements if not _is_hypothetical(part)
@@ -152,7 +162,7 @@ def read(text: str) -> Reading:
         persists=persists,
         problem=not worked and any(map(is_complaint, statements)),
         question=any(_QUESTION.search(part) or _HOW.search(part) for part in parts),
-        wants_person=any(_PERSON.search(part) and not _NO_PERSON.search(part) for part in parts),
+        wants_person=any(_PERSON.search(clause) and not _NO_PERSON.search(clause) for clause in clauses),
         wants_history=bool(_HISTORY.search(said) or _SENT.search(said)),
         mood=Mood.SATISFIED if worked else _mood(text, said),
     )
@@ -205,7 +215,9 @@ def _unwell(clause: str, success: re.Match[str]) -> bool:
     rest = clause[success.end() :]
     return bool(
         re.search(r"\bstopped\b", clause[: success.start()])
-        or re.search(r"\b(?:broken|damaged|late|cracked|wrong|for (?:a|an|\d+|\w+ \w+s)|on my \w+)\b", rest)
+        or re.search(
+            r"\b(?:nothing|broken|damaged|late|cracked|wrong|for (?:a|an|\d+|\w+ \w+s)|on my \w+)\b", rest
+        )
     )
 
 

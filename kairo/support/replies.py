@@ -9,13 +9,14 @@ from kairo.memory.text import sentences, shorten
 from kairo.storage.database import new_id
 from kairo.support import advice, progress, wording
 from kairo.support.escalation import NO_STEP_LEFT
-from kairo.support.fixes import Spent, next_step, same_fix, spent, steps_named
+from kairo.support.fixes import next_step, same_fix, spent, steps_named
 from kairo.support.intake import Intake
 from kairo.support.playbooks import GENERAL
 from kairo.support.reading import is_acknowledgement, read
 from kairo.support.records import Attempt, Case, CaseStatus, Need, Outcome
 from kairo.support.routing import UNDESCRIBED
 from kairo.support.screen import FreshAdvice, only_sympathy
+from kairo.support.spent import Spent
 from kairo.support.tried import MAX_FIX
 from kairo.support.vocabulary import gist
 
@@ -44,7 +45,9 @@ class Composer:
             return self._answer(None)
         case = next((case for case in reversed(about) if case.status != CaseStatus.RESOLVED), about[-1])
         mention = next(m for m in reversed(case.mentions) if m.message == self._message.id)
-        lead = [wording.also_noted(other) for other in about if other.id != case.id]
+        lead = [wording.also_noted(other) for other in reversed(about) if other.id != case.id]
+        if lead and mention.need == Need.STEP and not case.attempts:
+            lead.append(wording.turning_to(case))
         if mention.need == Need.HISTORY:
             return Briefing(answer=wording.history(case))
         if case.status == CaseStatus.RESOLVED:
@@ -129,10 +132,12 @@ class Composer:
         def conclude() -> str:
             if active:
                 self._record_advice(active, fresh.shown, self._message)
-            if self._begun:
+            if fresh.answered:
                 return ""
             if case is None:
                 return wording.WHAT_IS_WRONG
+            if active and active.pending and not read(self._message.text).problem:
+                return wording.all_there_is(active.pending[-1])
             return wording.CANNOT_SAY if active else wording.ANYTHING_ELSE
 
         context = wording.brief_advice(case, barred.attempts, one_step=False)
@@ -194,7 +199,15 @@ class Composer:
     def _spent(self, case: Case | None) -> Spent:
         intake = self._intake
         books = (intake.book(case),) if case else tuple(intake.books.values())
-        return Spent(spent(case, self._store.all(), intake.meaning), books, intake.meaning)
+        cases = self._store.all()
+        return Spent(
+            spent(case, cases, intake.meaning),
+            books,
+            intake.meaning,
+            issue=case.issue if case else "",
+            in_hand=tuple(a for a in case.pending if a.message != self._message.id) if case else (),
+            elsewhere=tuple(attempt for other in cases for attempt in other.failed),
+        )
 
     def _hand_over(self, case: Case) -> str:
         return wording.hand_over(case, self._intake.book(case), self._handoff(case.id))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kairo.support import advice
 from kairo.support.details import find_details
-from kairo.support.fixes import Spent
+from kairo.support.spent import Spent
 
 MAX_SYMPATHY = 2  # sentences; a third only repeats them
 
@@ -19,13 +19,13 @@ _LEADS_ON = re.compile(
 def only_sympathy(pieces: Iterable[str], spent: Spent, known: str) -> Iterator[str]:
     """For a reply whose step comes from a playbook: the model may be kind, and nothing else.
 
-    This lets through what is known to be harmless, so it holds for wordings that nobody foresaw.
-    A figure that is not in `known` is one that the model made up.
+    Only words of sympathy and the user's own, which are in `known`, get through. That is why this holds for
+    wordings that nobody foresaw.
     """
     for count, sentence in enumerate(advice.whole_sentences(pieces), 1):
-        figures_known = all(figure in known for figure in re.findall(r"\d+", sentence))
-        harmless = advice.is_finished(sentence) and advice.is_sympathy(sentence) and figures_known
-        if not harmless or advice.is_claim(sentence) or spent.includes(sentence):
+        if not advice.is_finished(sentence) or not advice.is_sympathy(sentence, known):
+            return
+        if advice.is_claim(sentence) or spent.includes(sentence):
             return
         yield sentence
         if count == MAX_SYMPATHY:
@@ -46,6 +46,7 @@ class FreshAdvice:
     known: str  # what the user has said, which is where a sum or a reference has to come from
     limit: int | None = None  # how many fixes may pass
     shown: list[str] = field(default_factory=list)  # the fixes that did, each in full
+    answered: bool = False  # something more than sympathy passed
 
     def screen(self, pieces: Iterable[str]) -> Iterator[str]:
         held: list[str] = []
@@ -57,14 +58,23 @@ class FreshAdvice:
             # router" is half a restart.
             if held or advice.is_suggestion(sentence) or sentence.rstrip().endswith(":"):
                 held.append(sentence)
-            elif not self.spent.includes(sentence):
+            elif advice.is_sympathy(sentence, self.known):
+                if not self.spent.includes(sentence):
+                    yield sentence
+            # With one fix wanted, anything else would be advice that no case keeps track of.
+            elif self.limit is not None:
+                held.append(sentence)
+            elif not self._repeats([sentence]):
+                self.answered = True
                 yield sentence
         yield from self._release(held)
 
     def _release(self, held: list[str]) -> Iterator[str]:
         groups = advice.suggestions([sentence for sentence in held if not sentence.rstrip().endswith(":")])
-        fresh = [group for group in groups if not self._repeats(group)][: self.limit]
-        if fresh == groups and any(map(advice.is_suggestion, held)):
+        fixes = [group for group in groups if any(map(advice.is_suggestion, group))]
+        fresh = [group for group in fixes if not self._repeats(group)][: self.limit]
+        self.answered = self.answered or bool(fresh)
+        if fresh and fresh == groups:
             self.shown = [advice.joined(group) for group in fresh]
             yield "".join(held)
             return
@@ -76,5 +86,7 @@ class FreshAdvice:
 
     def _repeats(self, group: list[str]) -> bool:
         whole = advice.joined(group)
+        if self.spent.attempts and not advice.is_english(whole):
+            return True  # What cannot be checked is not shown.
         # "Press it again" only means something beside the sentences before it.
         return any(self.spent.includes(text) for text in {whole, *map(advice.unmarked, group)})

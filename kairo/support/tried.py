@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from kairo.memory.text import sentences, shorten
 from kairo.memory.wording import spell_out
-from kairo.support.fixes import steps_meant, steps_named
+from kairo.support.fixes import assumed_symptom, steps_meant, steps_named, symptom_of
 from kairo.support.meaning import Meaning
-from kairo.support.playbooks import Playbook
+from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist
 
 MAX_FIX = 120
@@ -21,9 +21,9 @@ _ADVERBS = r"(?:(?:have|had|also|even|just|already|since|then|both|literally|obv
 _SURE = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"\b(?:do not|stop|no need to|before you) (?:tell\w* me|ask\w*(?: me)?|suggest\w*|say\w*)(?: to)?,? (?P<fix>.+)",
+        r"\b(?:do not|stop|no need to|before you) (?:tell\w* me|ask\w*(?: me)?|suggest\w*|say\w*)(?: to)? (?P<fix>.+)",
         r"\b(?:tried|attempted)(?: to|:)? (?P<fix>.+)",
-        rf"\balready (?P<fix>{_PAST} .+)",
+        rf"\balready (?P<fix>(?:power[- ])?{_PAST}\b.*)",
         r"\b(?:even after|despite|in spite of) (?:i |we |having )?(?P<fix>.+)",
         rf"^(?P<fix>(?:{_GERUND}|an?|neither) .*?|{_GERUND}) (?:(?:did|does|has) not (?:help|work|fix|do|change|make)|did nothing|made no|changed nothing|had no|helped|fixed|worked|solved|did the trick)",
     )
@@ -31,9 +31,10 @@ _SURE = [
 _LOOSE = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:\b(?:i|we|[hs]h?e|wife|husband|son|daughter|partner) |^(?:yes,? |and )?){_ADVERBS}(?P<fix>{_PAST}\b.*)",
+        rf"(?:\b(?:i|we|s?he|wife|husband|son|daughter|partner) |^(?:yes,? |and )?){_ADVERBS}(?P<fix>(?:power[- ])?{_PAST}\b.*)",
         rf"\b(?:keep|kept|been|after) (?P<fix>{_GERUND}\b.*)",
         rf"^(?P<fix>.+ (?:has|have|was|were) (?:already )?(?:been )?{_PAST}\b.*)",
+        r"\b(?P<fix>(?:in|on|with|from) .+?),? (?:either|too|as well)\W*$",
         r"^(?P<fix>.+?) (?:(?:did|does|has) not (?:help|work|fix|change)|did nothing|made no|changed nothing)",
     )
 ]
@@ -79,7 +80,12 @@ def find_tried(text: str, book: Playbook, meaning: Meaning) -> list[Tried]:
         repairs = said.actions & WHOLE_ACTIONS or (said.actions and (said.things or said.devices))
         if not named and (_NO_FIX.match(phrase) or not (repairs or (sure and (said.things or said.devices)))):
             continue
+        if not named and not sure and book.id != GENERAL:
+            continue  # "I moved house", "I upgraded my plan": background, where the playbook knows the repairs.
         steps = named or steps_meant(phrase, book, meaning)
+        if len(steps) > 1 and len({step.symptoms for step in steps}) > 1:
+            symptom = symptom_of(text, book) or assumed_symptom(book)
+            steps = [step for step in steps if not step.symptoms or symptom in step.symptoms] or steps
         for step in steps:
             found.setdefault(step.name, Tried(step.name, phrase, step.name))
         if not steps:

@@ -29,7 +29,7 @@ _SPELLINGS = [
         (r"modems?|gateway|hub|access point|routers?|(?:internet|wifi|broadband|cable) box", "router"),
         (r"(?:power|mains) (?:cable|cord|lead|supply|adapter|source)s?|mains|electricity", "power"),
         (r"cables?|cabling|cords?|wires?|wiring|leads|connectors?|coax\w*", "cable"),
-        (r"cached?s?|cookies?|(?:browsing|browser|site|stored|temporary) (?:data|history|files)", "cache"),
+        (r"cached?s?|cookies?|(?:browsing|browser|site|stored|temporary)(?: internet)? (?:data|history|files)", "cache"),
         (r"(?:private|guest) (?:window|tab|mode|browsing)|inprivate", "incognito"),
         (r"chrome|firefox|safari|edge|browsers", "browser"),
         (r"bank statements?|banking", "bank"),
@@ -37,6 +37,9 @@ _SPELLINGS = [
         (r"itemi[sz]ed", "itemised"),
         (r"add[- ]?ons?|extras", "addon"),
         (r"junk", "spam"),
+        (r"strainer|sieve", "filter"),
+        (r"print ?heads?|nozzles?", "printhead"),
+        (r"aaa?s|cells", "batteries"),
         (r"applications?|apps|programs?", "app"),
         (r"laptop|pc|mac|macbook|desktop|notebook", "computer"),
         (r"iphone|smartphone|handset|android", "phone"),
@@ -114,7 +117,7 @@ OPEN_ACTIONS = _stems(
 )
 DEVICES = _stems(
     "router computer phone tablet tv printer app browser headphones speaker console camera scanner monitor"
-    " thermostat dishwasher washer fridge oven boiler keyboard mouse watch vacuum parcel"
+    " thermostat dishwasher washer dryer radiator doorbell microwave kettle remote fridge oven boiler keyboard mouse watch vacuum parcel"
 )
 _FILLER = _stems(
     """try tried please sure help issue problem fix resolve solve work suggest recommend step first second thing

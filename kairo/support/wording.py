@@ -63,7 +63,15 @@ def skipping(case: Case, message: str) -> str:
 def also_noted(other: Case) -> str:
     if other.status == CaseStatus.RESOLVED:
         return as_typed(f"I have marked “{other.issue}” as resolved.")
-    return as_typed(f"I am keeping “{other.issue}” as a separate case, for when you want to return to it.")
+    return as_typed(f"I am keeping “{other.issue}” as a separate case, and we will come to it.")
+
+
+def turning_to(case: Case) -> str:
+    return as_typed(f"For “{case.issue}”:")
+
+
+def all_there_is(attempt: Attempt) -> str:
+    return f"I have no more on that than the step itself: {attempt.wording}"
 
 
 def still_open(other: Case | None) -> str:

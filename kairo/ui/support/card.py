@@ -1,0 +1,167 @@
+"""One case on the Support page."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from kairo.memory.text import day
+from kairo.support import Attempt, Case, CaseStatus, Mood, Outcome
+from kairo.support.playbooks import GENERAL, Playbook
+from kairo.ui.session import callback
+from kairo.ui.support import parts
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+_OUTCOMES = {
+    Outcome.FAILED: ("Did not work", ":red[:material/cancel:]"),
+    Outcome.WORKED: ("Worked", ":green[:material/check_circle:]"),
+    Outcome.PENDING: ("No result yet", ":blue[:material/pending:]"),
+    Outcome.SKIPPED: ("Not tried", ":gray[:material/do_not_disturb_on:]"),
+}
+_MOOD_COLOURS = {Mood.ANNOYED: "orange", Mood.FRUSTRATED: "orange", Mood.ANGRY: "red"}
+_REMOVE = "remove"
+
+
+def card(user: User, case: Case, books: Mapping[str, Playbook], chat: Callable[[User, str], None]) -> None:
+    with st.container(border=True, key=f"case-{case.id}"):
+        _heading(case, books.get(case.playbook, books[GENERAL]))
+        if judged := [attempt for attempt in case.attempts if attempt.outcome != Outcome.PENDING]:
+            st.markdown("  \n".join(map(_attempt_line, judged)))
+        for attempt in case.pending:
+            st.markdown(f"{_OUTCOMES[Outcome.PENDING][1]} **To try:** {literal(attempt.wording)}")
+            with st.container(horizontal=True):
+                parts.verdict_buttons(attempt, lambda judged, outcome: _judge(user, judged, outcome))
+        if case.status == CaseStatus.ESCALATED:
+            st.markdown(f":red[:material/support_agent:] {parts.why_escalated(case)}")
+        elif case.resolution and case.resolution not in {attempt.fix for attempt in case.worked}:
+            st.markdown(f"**Resolution:** {literal(case.resolution)}")
+        _actions(user, case, chat)
+        with st.expander("Hand-off", icon=":material/description:"):
+            parts.handoff(user, case)
+        with st.expander("Edit", icon=":material/edit:"):
+            _edit_fixes(user, case)
+            _edit_case(user, case, books)
+
+
+def _heading(case: Case, book: Playbook) -> None:
+    with st.container(gap="xsmall"):
+        mood = f":{_MOOD_COLOURS.get(case.mood, 'gray')}-badge[Mood: {case.mood}]"
+        st.markdown(f"{parts.STATUS_BADGES[case.status]} :gray-badge[{literal(book.name)}] {mood}")
+        st.markdown(f"**{literal(case.issue)}**")
+        facts = [*map(str, case.details), f"Opened {day(case.opened_at)}", count(case.contacts, "contact")]
+        if case.reopened:
+            facts.append(f"came back {count(case.reopened, 'time')}")
+        st.caption(literal(" · ".join(facts)))
+
+
+def _attempt_line(attempt: Attempt) -> str:
+    label, icon = _OUTCOMES[attempt.outcome]
+    own = "" if attempt.suggested else ", your own idea"
+    return f"{icon} {literal(attempt.fix)} :gray[· {label.lower()}{own}, {attempt.at.day} {attempt.at:%b}]"
+
+
+def _judge(user: User, attempt: Attempt, outcome: Outcome) -> None:
+    case = user.support.mark(attempt.id, outcome)
+    if case.status == CaseStatus.OPEN:
+        _suggest(user, case)
+
+
+def _suggest(user: User, case: Case) -> None:
+    if user.support.suggest(case.id) is None:
+        st.toast("The playbook has no untried step for this. The chat may have an idea.", duration="long")
+
+
+def _actions(user: User, case: Case, chat: Callable[[User, str], None]) -> None:
+    def button(label: str, icon: str, action: Callable[..., object], *arguments: object) -> None:
+        st.button(
+            label,
+            key=f"{icon}-{case.id}-action",
+            type="tertiary",
+            icon=f":material/{icon}:",
+            on_click=callback(action, *arguments),
+        )
+
+    with st.container(horizontal=True, gap="medium"):
+        if case.status == CaseStatus.RESOLVED:
+            button("It came back", "replay", lambda: _suggest(user, user.support.reopen(case.id)))
+        else:
+            if not case.pending:
+                button("Next step", "lightbulb", _suggest, user, case)
+            button("Mark resolved", "done_all", user.support.resolve, case.id)
+        if case.status == CaseStatus.OPEN:
+            button("Ask for a person", "support_agent", user.support.escalate, case.id)
+        conversation = next((m.conversation for m in reversed(case.mentions) if m.conversation), None)
+        if conversation and st.button(
+            "Open the chat", key=f"chat-{case.id}", type="tertiary", icon=":material/chat_bubble:"
+        ):
+            chat(user, conversation)
+
+
+def _edit_fixes(user: User, case: Case) -> None:
+    def change(attempt: Attempt, key: str) -> None:
+        if st.session_state[key] == _REMOVE:
+            user.support.remove_attempt(attempt.id)
+        else:
+            user.support.mark(attempt.id, st.session_state[key])
+
+    labels = {str(outcome): label for outcome, (label, _) in _OUTCOMES.items()} | {_REMOVE: "Remove it"}
+    for attempt in case.attempts:
+        key = f"outcome-{attempt.id}-{attempt.outcome}"
+        st.selectbox(
+            literal(attempt.fix),
+            list(labels),
+            list(labels).index(attempt.outcome),
+            format_func=labels.__getitem__,
+            key=key,
+            on_change=callback(change, attempt, key),
+        )
+
+    def add(outcome: Outcome) -> None:
+        user.support.add_attempt(case.id, st.session_state[f"fix-{case.id}"], outcome)
+        st.session_state[f"fix-{case.id}"] = ""
+
+    with st.form(f"add-{case.id}"):
+        st.text_input("Something else that you tried", key=f"fix-{case.id}")
+        with st.container(horizontal=True):
+            st.form_submit_button("Add as failed", on_click=callback(add, Outcome.FAILED))
+            st.form_submit_button("Add as the cure", on_click=callback(add, Outcome.WORKED))
+
+
+def _edit_case(user: User, case: Case, books: Mapping[str, Playbook]) -> None:
+    # The keys follow the values, so that a change made elsewhere is not overwritten by a stale form.
+    version = hash((case.issue, case.details, case.playbook, case.mood, case.resolution))
+    names = ["issue", "details", "playbook", "mood"] + ["resolution"] * (case.status == CaseStatus.RESOLVED)
+    keys = {name: f"{name}-{case.id}-{version}" for name in names}
+
+    def save() -> None:
+        user.support.edit(case.id, **{name: st.session_state[key] for name, key in keys.items()})
+        st.toast("Saved.")
+
+    with st.form(f"edit-{case.id}"):
+        st.text_input("Issue", case.issue, key=keys["issue"])
+        st.text_area(
+            "Details, one to a line",
+            "\n".join(map(str, case.details)),
+            key=keys["details"],
+            placeholder="Invoice: 4471",
+        )
+        with st.container(horizontal=True):
+            st.selectbox(
+                "Kind",
+                list(books),
+                list(books).index(case.playbook if case.playbook in books else GENERAL),
+                format_func=lambda key: books[key].name,
+                key=keys["playbook"],
+            )
+            st.selectbox("Mood", list(Mood), case.mood.level, format_func=str.capitalize, key=keys["mood"])
+        if "resolution" in keys:
+            st.text_input("Resolution", case.resolution, key=keys["resolution"])
+        st.form_submit_button("Save", on_click=callback(save))
+    with st.popover("Delete the case", icon=":material/delete:", type="tertiary"):
+        st.write("Its fixes may be offered again. The conversations stay.")
+        st.button(
+            "Delete for good",
+            key=f"delete-{case.id}",
+            type="primary",
+            on_click=callback(user.support.delete, case.id),
+        )

@@ -1,0 +1,62 @@
+"""What the page's cards and the chat's panel both draw."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from kairo.support import Attempt, Case, CaseStatus, Outcome
+from kairo.support.handoff import MAX_HANDOFF
+from kairo.ui.session import callback
+from kairo.ui.text import literal
+from kairo.user import User
+
+STATUS_BADGES = {
+    CaseStatus.OPEN: ":blue-badge[Open]",
+    CaseStatus.ESCALATED: ":red-badge[Needs a person]",
+    CaseStatus.RESOLVED: ":green-badge[Resolved]",
+}
+
+
+def verdict_buttons(attempt: Attempt, judge: Callable[[Attempt, Outcome], object]) -> None:
+    for outcome, label, icon in (
+        (Outcome.WORKED, "It worked", ":material/check:"),
+        (Outcome.FAILED, "It did not work", ":material/close:"),
+    ):
+        st.button(label, key=f"{outcome}-{attempt.id}", icon=icon, on_click=callback(judge, attempt, outcome))
+
+
+def handoff(user: User, case: Case) -> None:
+    text = user.support.handoff(case.id)
+    # The key follows the text, so that the box never shows a version that the case has outgrown.
+    key = f"handoff-{case.id}-{hash(text)}"
+    st.caption("KAIRO has not sent this to anyone. Edit it if you like, then download it and pass it on.")
+    st.text_area(
+        "Hand-off",
+        text,
+        key=key,
+        height=360,
+        max_chars=max(MAX_HANDOFF, len(text)),
+        label_visibility="collapsed",
+        on_change=callback(lambda: user.support.edit_handoff(case.id, st.session_state[key])),
+    )
+    with st.container(horizontal=True):
+        st.download_button(
+            "Download",
+            # Read at the click, which is also what saves an edit that is still in the box.
+            lambda: user.support.handoff(case.id) + "\n",
+            file_name=f"hand-off-{case.id}.txt",
+            mime="text/plain",
+            key=f"download-{case.id}",
+            icon=":material/download:",
+        )
+        if user.support.handoff_is_edited(case.id):
+            st.button(
+                "Discard my edits",
+                key=f"discard-{case.id}",
+                type="tertiary",
+                on_click=callback(user.support.edit_handoff, case.id, ""),
+            )
+
+
+def why_escalated(case: Case) -> str:
+    return f"This needs a person, because {literal(case.escalation)}."

@@ -1,0 +1,3 @@
+from kairo.ui.support import render
+
+render()
