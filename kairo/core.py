@@ -4,6 +4,7 @@ import threading
 from types import TracebackType
 from typing import Self
 
+from kairo.access import Access
 from kairo.errors import NotFoundError
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
@@ -23,6 +24,7 @@ class Kairo:
             check_url(settings.chroma_url)
         self.settings = settings
         self.accounts = Users(settings.home)
+        self.access = Access(self.accounts)
         self.ollama = Ollama(settings)
         self.model = ChatModel(settings, self.ollama)
         self.embedder = Embedder(settings, self.ollama)
@@ -56,14 +58,13 @@ class Kairo:
         account = self.accounts.find(name)
         if account is None:
             raise NotFoundError(f"There is no user {name!r}.")
-        user = self._open(account)
-        user.conversations.stop()
+        if user := self._users.get(account.id):
+            user.conversations.stop()
         self.model.cancel_background()
         self._warmer.expect(lambda: None)
-        with user.bank.jobs.lease():
-            # The bank goes first: if this is cut short, the name is still there to be erased again.
-            user.bank.destroy()
-            self.accounts.remove(account)
+        # The bank goes first: if this is cut short, the name is still there to be erased again.
+        Bank.erase(self.accounts.folder(account), self.settings.chroma_url)
+        self.accounts.remove(account)
         self._users.pop(account.id, None)
 
     def wait_until_idle(self) -> None:

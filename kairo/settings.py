@@ -27,6 +27,8 @@ class Settings:
     timeout: int = 180
     host: str = "127.0.0.1"
     port: int = 8501
+    allowed_hosts: tuple[str, ...] = ()
+    api_origins: tuple[str, ...] = ()
     allow_cloud: bool = False
     allow_tracing: bool = False
 
@@ -44,6 +46,9 @@ class Settings:
             if not value.isdecimal() or not low <= int(value) <= high:
                 raise InvalidInputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
             return int(value)
+
+        def names(name: str) -> tuple[str, ...]:
+            return tuple((text(name) or "").replace(",", " ").split())
 
         def flag(name: str) -> bool:
             return (text(name) or "").lower() in {"1", "true", "yes", "on"}
@@ -63,6 +68,8 @@ class Settings:
             timeout=number("KAIRO_TIMEOUT", cls.timeout, 1, 3600),
             host=text("KAIRO_HOST") or cls.host,
             port=number("KAIRO_PORT", cls.port, 1, 65_535),
+            allowed_hosts=names("KAIRO_ALLOWED_HOSTS"),
+            api_origins=names("KAIRO_API_ORIGINS"),
             allow_cloud=flag("KAIRO_ALLOW_CLOUD"),
             allow_tracing=flag("KAIRO_ALLOW_TRACING"),
         )

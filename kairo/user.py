@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.chat.briefing import Adviser
+from kairo.chat.clients import ClientChats
+from kairo.chat.commands import CommandAdviser
 from kairo.chat.conversations import Conversations
 from kairo.chat.personas import Persona, Personas
 from kairo.chat.prompt import Planner
 from kairo.chat.questions import ConflictAdviser
 from kairo.chat.reply import Reply
+from kairo.chat.style import StyleAdviser, voices
 from kairo.chat.turn import TurnWriter
 from kairo.conflicts import Conflicts
 from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
+from kairo.mediator import Mediator
+from kairo.memory.erasing import TextColumns
 from kairo.memory.facade import UserMemory
 from kairo.memory.index import SearchIndex
 from kairo.memory.learning import Learner
@@ -27,6 +32,8 @@ from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
 from kairo.storage.users import Account
+from kairo.support import Support
+from kairo.transfer import Transfer
 
 
 @dataclass(frozen=True)
@@ -54,16 +61,35 @@ class User:
         self.messages = messages = MessageStore(self.index)
         self.recaller = recaller = Recaller(memories, messages, shared.reranker)
         self.conflicts = Conflicts(memories, messages, model, embedder)
-        self._learner = Learner(memories, messages, model, embedder, self.conflicts.check)
-        self.memory = UserMemory(
-            memories, messages, recaller, run_jobs=self.run_jobs, release=self.conflicts.release
+        self._learner = Learner(
+            memories, messages, model, embedder, self.conflicts.check, self.conflicts.contradicts
         )
         self.personas = Personas(bank)
+        self.memory = UserMemory(
+            memories,
+            messages,
+            recaller,
+            run_jobs=self.run_jobs,
+            release=self.conflicts.release,
+            check=self.conflicts.check,
+            erasable=self._erasable,
+            voices=lambda: voices(self.personas),
+        )
+        self.reflections = self.memory.reflections
+        self.mediator = Mediator(memories, messages, self.personas, account.name)
+        self.support = Support(messages, embedder, customer=account.name, playbooks=shared.settings.playbooks)
+        self.transfer = Transfer(
+            self.name,
+            memories,
+            messages,
+            reindex=[self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex],
+        )
         planner = Planner(memories, recaller.results, shared.settings)
         writer = TurnWriter(messages, recaller, planner, model, shared.settings, self._advisers)
         self.conversations = Conversations(
             messages, self.personas, recaller.results, writer, model, shared.on_focus
         )
+        self.clients = ClientChats(self.conversations, messages)
 
     def chat(
         self,
@@ -85,12 +111,21 @@ class User:
             raise InvalidInputError("An off-the-record chat takes a history; any other takes a conversation.")
         return self.conversations.send(text, persona, conversation, at)
 
+    def delete_conversation(self, conversation: str, *, forget: bool = False) -> None:
+        """Delete a conversation and, if asked, forget the memories that it taught."""
+        self.conversations.stop(conversation)
+        if forget:
+            self.memory.forget_many([memory.id for memory in self.memory.taught_by(conversation)])
+        self.conversations.delete(conversation)
+
     def handlers(self) -> dict[str, Handler]:
         """What runs each kind of background job."""
         return {
             "learn": self._learn,
             "summarise": lambda conversation: refresh_summary(self.messages, conversation),
+            **self.memory.jobs(),
             **self.conflicts.jobs(),
+            **self.transfer.jobs(),
         }
 
     def run_jobs(self, up_to: Priority = Priority.IDLE) -> None:
@@ -114,4 +149,13 @@ class User:
             self._learner.learn(message)
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
-        return [ConflictAdviser(self.conflicts)]
+        commands = CommandAdviser(self._learner, self.memories, self.messages, self.memory.forget_many)
+        own: dict[str, Adviser] = {
+            "chat": ConflictAdviser(self.conflicts),
+            "support": self.support.advise,
+            "mediator": self.mediator.brief,
+        }
+        return [commands, StyleAdviser(self.reflections), own[persona.role]]
+
+    def _erasable(self) -> list[TextColumns]:
+        return [*self.conflicts.erasable(), *self.support.erasable(), *self.mediator.erasable()]

@@ -42,6 +42,10 @@ class App:
         eventually(self._answers, seconds=120)
         return self
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def stop(self, *, kill=False):
         if self._process:
             self._process.kill() if kill else self._process.terminate()

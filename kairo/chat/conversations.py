@@ -71,15 +71,18 @@ class Conversations:
         self._start(self._writer.write_off_record, reply, text, tuple(history), chosen)
         return reply
 
-    def regenerate(self, conversation: str, persona: str | None = None) -> Reply:
-        """Answer the last message again, whether its reply failed or just did not please."""
+    def regenerate(self, conversation: str, persona: str | None = None, message: str | None = None) -> Reply:
+        """Answer the last message again, replacing its reply. An earlier `message` gets one more reply."""
         chosen = self._persona(persona)
         with self._guard:
             self.stop(conversation)
             messages = self.messages(conversation)
-            asked = [i for i, message in enumerate(messages) if message.role == Role.USER]
-            if not asked:
-                raise InvalidInputError("This conversation has no message to answer.")
+            asked = [i for i, said in enumerate(messages) if said.role == Role.USER]
+            for earlier in (messages[i] for i in asked[:-1]):
+                if earlier.id == message:
+                    return self._answer(earlier, chosen, (), again=True)
+            if not asked or message not in (None, messages[asked[-1]].id):
+                raise InvalidInputError("This conversation has no such message to answer.")
             return self._answer(
                 messages[asked[-1]], chosen, [m.id for m in messages[asked[-1] + 1 :]], again=True
             )

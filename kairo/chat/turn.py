@@ -4,7 +4,7 @@ import functools
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kairo.chat import wording
@@ -14,8 +14,9 @@ from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, within_window
 from kairo.chat.reply import Reply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.memory.messages import MessageStore
-from kairo.memory.recall import Recaller, Setting
+from kairo.memory.recall import Recaller
 from kairo.memory.records import Message, Role, StoredMessage
+from kairo.memory.selection import Setting
 from kairo.memory.text import moment
 from kairo.models.chat import Call, ChatModel
 from kairo.settings import Settings
@@ -130,13 +131,15 @@ class TurnWriter:
         history = conversation[: [m.id for m in conversation].index(message.id)]
         plan = self._planner.current(message.conversation, history)
         previous = next((m.text for m in reversed(history) if m.role == Role.USER), "")
-        setting = Setting(message.conversation, {m.id for m in conversation[plan.start :]}, previous)
+        setting = Setting(
+            message.conversation, message.id, {m.id for m in conversation[plan.start :]}, previous
+        )
         recollection = self._recaller.recall(message.text, MAX_NOTES, message.at, setting)
         reply.warning = recollection.warning
 
         briefings = self._consult(Turn(message, tuple(history), persona, tuple(recollection.found), again))
         answer = briefings[-1].answer if briefings else None
-        if answer is None and recollection.nothing_for and not any(b.screen for b in briefings):
+        if answer is None and recollection.nothing_for and persona.role == "chat":
             answer = wording.nothing_recorded(recollection.nothing_for)
         if answer is not None:
             reply._give([])
@@ -148,11 +151,15 @@ class TurnWriter:
         self._planner.save(message.conversation, plan)
         reply._give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
-        prompt = self._planner.prompt(plan, persona, history, message.text, remarks, message.at)
+        text = message.text
+        if recollection.quiz and persona.role == "chat":
+            text = wording.pointed(text, recollection)
+            persona = persona if again else replace(persona, temperature=0)
+        prompt = self._planner.prompt(plan, persona, history, text, remarks, message.at)
         yield from self._generate(reply, prompt, persona, briefings)
-        self._cached = _Cached(
-            message.conversation, remarks, prompt.system, _first(prompt), self._model.calls
-        )
+        # History holds the message without its pointer, so Ollama's copy is then of no use past that point.
+        calls = self._model.calls if text == message.text else -1
+        self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt), calls)
 
     def _consult(self, turn: Turn) -> list[Briefing]:
         briefings = []
@@ -215,6 +222,7 @@ class TurnWriter:
             self._messages.rewrite(reply.id, text, complete=last and reply.complete)
             if last:
                 self._messages.bank.jobs.add("summarise", message.conversation)
+                self._messages.bank.jobs.add("reflect")
 
 
 def _first(prompt: Prompt) -> tuple[tuple[str, str], ...]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from kairo.chat.personas import Persona
+from kairo.memory.recall import Recollection
 from kairo.memory.records import Recalled, Role, Source
 from kairo.memory.text import day
 
@@ -13,6 +14,10 @@ _RULE = (
     'Use them to answer questions about the user, saying "you" and "your". '
     'If the notes and this chat do not give the answer, say "You haven\'t told me that yet." Never guess.'
 )
+_IF_UNKNOWN = "(If I never told you this, say so.)"
+_TOLD = "I told you:"
+_THEN = " Later I told you: "
+MAX_POINTER = 500  # characters
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜/]?(?:[|｜]|notes>|start_of_turn|end_of_turn|s>))|\[(?=/?INST\])")
 
 
@@ -45,6 +50,22 @@ def system_message(
     if notes:
         parts.append(_block(sorted(notes, key=lambda note: note.at)))
     return "\n".join([*parts, *map(inert, remarks)])
+
+
+def pointed(question: str, recollection: Recollection) -> str:
+    """The question, after a pointer to the notes that answer it or to their silence.
+
+    A small model heeds what it read last, and here the pointer costs a few tokens and no cached prompt.
+    """
+    if recollection.unknown:
+        return f"{_IF_UNKNOWN} {question}"
+    quotes: list[str] = []
+    for note in reversed(recollection.answers):
+        own = note.source in (Source.MEMORY, Source.MESSAGE) and note.role == Role.USER and not note.speaker
+        if not own or sum(map(len, [*quotes, note.text])) > MAX_POINTER:
+            break
+        quotes.insert(0, f'"{" ".join(note.text.split())}"{" (no longer true)" if note.outdated else ""}')
+    return f"{_TOLD} {_THEN.join(quotes)}\n{question}" if quotes else question
 
 
 def note_line(note: Recalled) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.common import print_json, say, user_command
+from kairo.cli.conflicts import describe
 from kairo.errors import ModelUnavailableError
 
 if TYPE_CHECKING:
@@ -32,13 +33,14 @@ def chat(
         if reply.so_far and not as_json:
             say()
 
-    learned, problem = [], None
+    learned, conflicts, problem = [], [], None
     if reply.message:
         try:
             user.run_jobs(Priority.SOON)
         except ModelUnavailableError as error:
             problem = f"{error} Learning will go on later."
         learned = user.memory.learned_from(reply.message)
+        conflicts = user.conflicts.for_message(reply.message) + user.conflicts.asked_at(reply.message)
         for message, reason in user.memory.failures():
             if message.id == reply.message:
                 problem = f"Learning failed: {reason}"
@@ -52,11 +54,14 @@ def chat(
                 "persona": reply.persona,
                 "recalled": reply.recalled,
                 "learned": learned,
+                "conflicts": conflicts,
             }
         )
         return
     for memory in learned:
         say(f"Remembered: {memory.text}", err=True)
+    for conflict in conflicts:
+        say(describe(conflict), err=True)
     if reply.conversation and not conversation:
         say(f"To go on, add: --conversation {reply.conversation}", err=True)
 

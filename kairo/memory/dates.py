@@ -176,7 +176,7 @@ _PATTERNS: list[tuple[str, _Reader]] = [
     (rf"(\d\d?)([./])(\d\d?)\2({_YEAR})", _numeric),
     (rf"{_DAY}\.? (?:of |de )?(?:{_MONTH}|{_OTHER_MONTHS}){_NOT_A_VERB}(?:,? ?(?:de )?{_YEAR})?", _date),
     (rf"(?<!\bi )(?<!\bwe )(?<!\byou ){_MONTH} (?:the )?{_DAY}{_NOT_A_QUANTITY}(?:(?:, ?| ){_YEAR})?", _date),
-    (rf"(?P<month>{_MONTH}),? (?:of )?(?P<year>{_YEAR})", _month),
+    (rf"(?<!\d )(?P<month>{_MONTH}),? (?:of )?(?P<year>{_YEAR})", _month),
     *((words, _near(days)) for days, words in _NEAR_DAYS.items()),
     (rf"(?:(last|next|this|on|past|coming) )?(?<!every )(?<!each )({'|'.join(_WEEKDAYS)})", _weekday),
     (rf"({_COUNT}) ({_UNIT})s? ago", _offset(-1)),

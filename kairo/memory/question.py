@@ -10,6 +10,7 @@ from kairo.memory.entities import find_entities
 from kairo.memory.text import content_words, words
 
 MAX_TERMS = 24
+MAX_QUIZ = 240  # characters
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -31,9 +32,30 @@ _ABOUT_TALK = _pattern(
     r"|were we (?:talking|discussing)|did i ask|i asked|your (?:advice|suggestions?|recommendations?|answer)"
 )
 _LOOKS_BACK = _pattern(
-    r"before|previous(?:ly)?|used? to|former(?:ly)?|originally|at first|in the past|back then|my old|initially|früher|antes"
+    r"(?:did|was|were|had)\b.{0,80}\bbefore|before(?=\W*$)|previous(?:ly)?|(?<!get )(?<!am )used to|did \w+ use to|former(?:ly)?|originally|at first|in the past|back then|my old|initially|früher|antes"
 )
 _WHAT_HAPPENED = _pattern(r"(?:did|was|were|had|have) (?:i|we|you)|what happened|what (?:i|we) (?:did|said)")
+# The whole message is one short question about the past, so "nothing is recorded" is a complete answer.
+_ASKS_FOR_RECORD = re.compile(
+    r"\W*(?:(?:and|so|remind me|tell me)\W+)?(?:(?:what|where|who|which \w+) (?:did|was|were|have) (?:i|we)|did (?:i|we)"
+    r"|what (?:happened|(?:i|we) did))(?: [^\s?!]+){0,8}\W*",
+    re.IGNORECASE,
+)
+# A question that only the user's own words can answer, unlike one for advice or for how to do a thing.
+_QUIZ = re.compile(
+    r"(?:^|[.!?,] )\W*(?:(?:and|so|but|ok|okay|hey|now|please|quick)\W+)*"
+    r"(?:what|where|when|who|which|how (?!do i|to)|do|did|am|is|was|have|remind me|tell me|can you (?:remind|tell) me)"
+    r"[^.!?]{0,120}\b(?:i|my|we|our)\b",
+    re.IGNORECASE,
+)
+_BRIEF = re.compile(
+    r"(?:and )?(?:what|where|when|who|which|how (?:old|long|many|much))\b[^.!?]{0,80}\??", re.IGNORECASE
+)
+_FOR_ADVICE = _pattern(
+    r"should|shall|would|might|ought|(?:can|could) (?:i|we|my)|need to|have to|how to|why|if|best way|good|better|safe"
+    r"|recommend|suggest|ideas?|tips?|advice|think|wrong|help|mean"
+)
+_PERSONAL = frozenset("i me my mine we us our ich mein meine mir je mon ma mes yo mi mis meu minha".split())  # noqa: SIM905
 _AHEAD = _pattern(r"will|going to|planned|plans?|upcoming|coming|scheduled|am i|are we|do i have|what's on")
 _WANTS_TIME = _pattern(r"when|how long|(?:what|which) (?:date|day|month|year|time)")
 _WANTS_NUMBER = _pattern(r"how (?:many|much|old|often|long|far)")
@@ -68,6 +90,10 @@ class Question:
     about_talk: bool = False  # about what was said, by either side
     looks_back: bool = False  # about what used to be true
     what_happened: bool = False  # about the user's own past, so an answer from another day is wrong
+    asks_for_record: bool = False  # and asks for nothing else
+    personal: bool = True  # about the user or their people, not about the world
+    quiz: bool = False  # asks for a fact about the user: "how tall am I?"
+    asks_briefly: bool = False  # one short question of fact
     wants_time: bool = False
     wants_number: bool = False
 
@@ -85,7 +111,8 @@ def read_question(text: str, now: datetime, speakers: Collection[str] = (), prev
     what_happened = bool(_WHAT_HAPPENED.search(text))
     period = find_period(text, now, future=not what_happened and bool(_AHEAD.search(text)))
     topic = text.replace(period.text, " ") if period else text
-    if previous and _is_follow_up(text):
+    follows_up = bool(previous) and _is_follow_up(text)
+    if follows_up:
         topic = f"{topic} {' '.join(find_entities(previous) or _terms(previous)[:4])}"
 
     named = _named(topic, speakers)
@@ -106,9 +133,22 @@ def read_question(text: str, now: datetime, speakers: Collection[str] = (), prev
         about_talk=about_talk,
         looks_back=bool(_LOOKS_BACK.search(text)),
         what_happened=what_happened,
+        asks_for_record=bool(_ASKS_FOR_RECORD.fullmatch(text)),
+        personal=not _PERSONAL.isdisjoint(words(text))
+        or follows_up
+        or about_talk
+        or bool(period)
+        or not text.isascii(),
+        quiz=_is_quiz(text),
+        asks_briefly=bool(_BRIEF.fullmatch(text)) and not _FOR_ADVICE.search(text),
         wants_time=bool(_WANTS_TIME.search(text)),
         wants_number=bool(_WANTS_NUMBER.search(text)),
     )
+
+
+def _is_quiz(text: str) -> bool:
+    found = _QUIZ.search(text) if len(text) <= MAX_QUIZ else None
+    return found is not None and not _FOR_ADVICE.search(text, found.start())
 
 
 def _terms(text: str) -> list[str]:

@@ -4,7 +4,7 @@ Rank fusion loses to keywords alone here, because it forgets by how much one res
 So each candidate gets a weighted sum of its own scores, its neighbouring turns' and its conversation's.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +50,7 @@ MEMORY_BONUS = 1.5
 REPLY_PENALTY = 1.5
 
 # The relevance floor: a result must pass one of these, name an entity, or be from the time asked about.
-SIMILARITY_FLOOR = 0.28
+SIMILARITY_FLOOR = 0.21
 COVERAGE_FLOOR = 0.3
 SEEDS = 150
 
@@ -63,40 +63,30 @@ class Hit:
     score: float
     found_by: tuple[str, ...]
     coverage: float  # the share of the question's keywords that it holds
+    similarity: float
 
 
-def rank(
-    catalogue: Catalogue,
-    question: Question,
-    found: Findings,
-    count: int,
-    weights: Mapping[str, float] | None = None,
-) -> list[Hit]:
-    """The best `count` items above the relevance floor."""
-    weights = weights or WEIGHTS
-    places = candidates(catalogue, question, found, max(SEEDS, count // 2))
+def rank(catalogue: Catalogue, question: Question, found: Findings) -> Iterator[Hit]:
+    """The items above the relevance floor, the best first; of two equals, the newer."""
+    places = candidates(catalogue, question, found)
     values = features(catalogue, question, found, places)
     scores = MEMORY_BONUS * catalogue["is_memory"][places] - REPLY_PENALTY * catalogue["is_reply"][places]
-    for name, weight in weights.items():
+    for name, weight in WEIGHTS.items():
         scores += weight * values[name]
 
     relevant, how = _relevance(catalogue, question, found, places)
     order = np.flatnonzero(relevant)
-    order = order[np.lexsort((-places[order], -scores[order]))][:count]
-    marks = np.stack(list(how.values()), axis=1)[order].tolist()
-    return [
-        Hit(item, score, tuple(name for name, marked in zip(how, mark, strict=True) if marked), coverage)
-        for item, score, mark, coverage in zip(
-            catalogue["id"][places[order]].tolist(),
-            scores[order].tolist(),
-            marks,
-            values["keyword"][order].tolist(),
-            strict=True,
+    for i in order[np.lexsort((-places[order], -scores[order]))]:
+        yield Hit(
+            item=int(catalogue["id"][places[i]]),
+            score=float(scores[i]),
+            found_by=tuple(name for name, marks in how.items() if marks[i]),
+            coverage=float(found.coverage[places[i]]),
+            similarity=float(found.similarity[places[i]]),
         )
-    ]
 
 
-def candidates(catalogue: Catalogue, question: Question, found: Findings, seeds: int = SEEDS) -> Positions:
+def candidates(catalogue: Catalogue, question: Question, found: Findings) -> Positions:
     """The items that any search scored best, and the two turns on each side of them."""
     rough = (
         found.similarity
@@ -108,8 +98,8 @@ def candidates(catalogue: Catalogue, question: Question, found: Findings, seeds:
     if not question.terms and question.speakers:
         rough = rough + 0.1 * (catalogue["speaker"] == catalogue.speakers[question.speakers[0]])
     best = np.flatnonzero(rough)
-    if len(best) > seeds:
-        best = best[np.argpartition(-(rough[best] + 0.1 * catalogue["is_memory"][best]), seeds)[:seeds]]
+    if len(best) > SEEDS:
+        best = best[np.argpartition(-(rough[best] + 0.1 * catalogue["is_memory"][best]), SEEDS)[:SEEDS]]
     around = np.unique(np.concatenate([best, *_neighbours(catalogue, best)]))
     return around[around >= 0]
 

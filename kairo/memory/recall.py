@@ -1,13 +1,14 @@
 """Recall: the one path by which the chat, the pages and the interface find what a bank knows."""
 
+import itertools
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 import numpy as np
 
-from kairo.errors import ModelUnavailableError, VectorsUnavailableError
+from kairo.errors import ModelUnavailableError, StorageError
 from kairo.memory import searches
 from kairo.memory.ageing import vitality
 from kairo.memory.catalogue import Catalogue
@@ -15,9 +16,10 @@ from kairo.memory.dates import Period, find_period
 from kairo.memory.messages import MessageStore
 from kairo.memory.profile import overview
 from kairo.memory.question import Question, read_question
-from kairo.memory.ranking import rank
+from kairo.memory.ranking import Hit, rank
 from kairo.memory.records import Recalled, Role, Source
 from kairo.memory.results import Result, Results, without_repeats
+from kairo.memory.selection import Setting, answering, answers, worth_a_place
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary, summarise
 from kairo.memory.text import day, sentences
@@ -32,20 +34,14 @@ OVERVIEW = 15
 
 
 @dataclass(frozen=True)
-class Setting:
-    """The conversation that a question is asked in."""
-
-    conversation: str | None = None
-    visible: Collection[str] = ()  # messages that the model can see anyway
-    previous: str = ""  # the user's message before this one
-
-
-@dataclass(frozen=True)
 class Recollection:
     found: list[Recalled] = field(default_factory=list)
     nothing_for: str | None = None  # the time asked about, in words, when nothing is recorded for it
     warning: str | None = None  # why only keywords were searched
     about_me: bool = False
+    quiz: bool = False  # a fact about the user is asked for, so the reply must keep to what they said
+    answers: list[Recalled] = field(default_factory=list)  # what plainly answers it, visible or not
+    unknown: bool = False  # nothing at all bears on it
 
 
 class Recaller:
@@ -64,7 +60,7 @@ class Recaller:
         catalogue = Catalogue.of(self._memories.bank)
         question = read_question(text, now, catalogue.speakers, setting.previous if setting else "")
         if question.about_me and (known := self._overview(OVERVIEW if setting else limit)):
-            return Recollection(known, about_me=True)
+            return Recollection(known, about_me=True, quiz=True)
         if question.left_off and question.period is None:
             last = self._last_conversation(now, setting.conversation if setting else None)
             return Recollection(last, None if last else "any earlier conversation")
@@ -75,14 +71,22 @@ class Recaller:
         warning = None
         if len(catalogue):
             findings, warning = self.search(catalogue, question, patient=setting is None)
-            results = self._usable(
-                catalogue, question, findings, max(limit, RERANKED if self._reranker else 0), now, setting
-            )
+            wanted = max(limit, RERANKED if self._reranker else 0)
+            results = self._usable(rank(catalogue, question, findings), question, wanted, now, setting)
         if self._reranker:
             results = self._rerank(self._reranker, text, results)
-        found = [result.recalled for result in results[:limit]]
-        period = question.period if question.what_happened or question.about_talk else None
-        return Recollection(found, _in_words(period) if period and not found else None, warning)
+        if question.period and question.asks_for_record and not results:
+            return Recollection([], _in_words(question.period), warning)
+        placed = worth_a_place(results, question, setting) if setting else results
+        # "Who is Mira?" has no "I" or "my", and is about the user all the same.
+        quiz = question.quiz or (question.asks_briefly and any(result.named for result in results))
+        return Recollection(
+            [result.recalled for result in placed[:limit]],
+            warning=warning,
+            quiz=quiz,
+            answers=answering(results) if quiz else [],
+            unknown=quiz and not results and not warning,
+        )
 
     def search(
         self, catalogue: Catalogue, question: Question, *, patient: bool = True
@@ -94,7 +98,7 @@ class Recaller:
             self._index.embed(limit=None if patient else EMBED_BEFORE_REPLY)
             if question.terms:
                 similarity = searches.by_vector(self._index, catalogue, question)
-        except (VectorsUnavailableError, ModelUnavailableError) as error:
+        except (StorageError, ModelUnavailableError) as error:
             warning = f"{error} Until then, recall uses keywords only."
             log.warning(warning)
         findings = searches.Findings(
@@ -106,24 +110,20 @@ class Recaller:
         return findings, warning
 
     def _usable(
-        self,
-        catalogue: Catalogue,
-        question: Question,
-        findings: searches.Findings,
-        limit: int,
-        now: datetime,
-        setting: Setting | None,
+        self, hits: Iterator[Hit], question: Question, limit: int, now: datetime, setting: Setting | None
     ) -> list[Result]:
-        hits = rank(catalogue, question, findings, count=limit * 4 + 200)
         kept: list[Result] = []
+        unseen = 0
         # Most hits are usable, so text is fetched a page at a time.
-        page = limit + 10
-        for start in range(0, len(hits), page):
-            fetched = self.results.of_hits(hits[start : start + page])
-            kept += [_aged(result, now) for result in fetched if _answers(result, question, setting, now)]
-            if len(without_repeats(kept)) >= limit:
-                break
-        return without_repeats(sorted(kept, key=lambda result: -result.recalled.score))
+        while unseen < limit and (page := list(itertools.islice(hits, limit + 5))):
+            fetched = [
+                _aged(result, now)
+                for result in self.results.of_hits(page)
+                if answers(result, question, now, setting)
+            ]
+            kept = without_repeats(sorted(kept + fetched, key=lambda result: -result.recalled.score))
+            unseen = sum(setting is None or not setting.shows(result) for result in kept)
+        return kept
 
     def _rerank(self, reranker: Reranker, text: str, results: list[Result]) -> list[Result]:
         found = [result.recalled for result in results]
@@ -164,45 +164,6 @@ def _says_nothing(text: str, now: datetime) -> bool:
 
 def _labelled(results: Sequence[Result], search: str) -> list[Recalled]:
     return [replace(result.recalled, score=1.0, found_by=(search,)) for result in results]
-
-
-def _answers(result: Result, question: Question, setting: Setting | None, now: datetime) -> bool:
-    found = result.recalled
-    about_the_past = question.looks_back or (question.period is not None and question.period.end <= now)
-    if (found.outdated or result.archived) and not about_the_past:
-        return False
-    if found.source == Source.SUMMARY and not (question.about_talk or question.left_off):
-        return False
-    if question.period and (question.what_happened or question.about_talk) and not _is_from(result, question):
-        return False
-    if setting is None:
-        return True
-    if found.id == setting.conversation or (
-        result.messages and result.messages[-1] in setting.visible and not found.outdated
-    ):
-        return False
-    if found.source == Source.MESSAGE and not question.about_talk:
-        if found.found_by == ("neighbour",) and found.speaker is None:
-            return False
-        # An earlier reply may have been wrong, and an earlier question states nothing.
-        return found.role == Role.USER and not all(s.endswith(("?", "？")) for s in sentences(found.text))
-    return True
-
-
-def _is_from(result: Result, question: Question) -> bool:
-    """Whether a result can speak for the period. An event from another day is a wrong answer."""
-    period, found = question.period, result.recalled
-    assert period is not None
-    if question.about_talk:
-        return found.at in period or "time" in found.found_by
-    if found.happened_at and found.happened_at in period:
-        return True
-    if named := find_period(found.text, found.at):
-        return named.start < period.end and period.start < named.end
-    if result.memory and not result.memory.happened_at and question.terms:
-        # A state, such as where the user lived, answers for any time at which it held.
-        return found.at < period.end and (result.memory.valid_until or period.end) > period.start
-    return found.at in period
 
 
 def _in_words(period: Period) -> str:

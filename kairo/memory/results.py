@@ -24,6 +24,8 @@ class Result:
     taught: tuple[str, ...] = ()  # the memories learned from a message
     archived: bool = False
     coverage: float = 0.0
+    similarity: float = 0.0
+    named: bool = False  # it names an entity of the question
 
 
 class Results:
@@ -47,7 +49,15 @@ class Results:
                 recalled = replace(
                     result.recalled, text=text, part=row["part"], score=hit.score, found_by=hit.found_by
                 )
-                results.append(replace(result, recalled=recalled, coverage=hit.coverage))
+                results.append(
+                    replace(
+                        result,
+                        recalled=recalled,
+                        coverage=hit.coverage,
+                        similarity=hit.similarity,
+                        named="entity" in hit.found_by,
+                    )
+                )
         return results
 
     def of_records(self, records: Sequence[tuple[Source, str, int]]) -> list[Result]:

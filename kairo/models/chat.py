@@ -218,9 +218,12 @@ class ChatModel:
         detail = " ".join(str(getattr(error, "error", error)).split())[:200].rstrip(".")
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):
             self._ollama.invalidate()
-            return ModelUnavailableError(
-                f"Ollama does not answer at {endpoint.url}. Start it with `ollama serve`, then try again."
+            fix = (
+                "Start it with `ollama serve`, then try again."
+                if self._settings.ollama_host
+                else "Try again, and KAIRO will start it."
             )
+            return ModelUnavailableError(f"Ollama does not answer at {endpoint.url}. {fix}")
         if isinstance(error, httpx.TimeoutException | TimeoutError):
             return ModelUnavailableError(
                 f"Ollama took more than {self._settings.timeout} seconds to answer. "

@@ -114,7 +114,9 @@ def _load(name: str, cache: Path) -> Any:
         else:
             if not downloaded:
                 from huggingface_hub import snapshot_download
+                from huggingface_hub.utils.tqdm import disable_progress_bars
 
+                disable_progress_bars()
                 snapshot_download(name, local_dir=folder, allow_patterns=list(ONNX_FILES))
             if not any(model["model"] == name for model in TextEmbedding.list_supported_models()):
                 # The width is only a label here: vectors have the width that the model gives them.

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from kairo.paths import DATA_DIR, PAGES_DIR
-from kairo.ui import status, welcome
-from kairo.ui.session import attempt, sign_out, signed_in
-from kairo.ui.text import literal
+from kairo.ui import account, status, welcome
+from kairo.ui.session import attempt, keep_in_step, signed_in
 
 _PAGES = {
     "chat": ("Chat", ":material/chat_bubble:"),
@@ -35,13 +34,12 @@ def render() -> None:
     with attempt():
         user = signed_in()
         page = st.navigation(pages, position="sidebar" if user else "hidden")
+        keep_in_step()
         if user is None:
             welcome.render()
             return
         with st.sidebar:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(f":material/person: **{literal(user.name)}**")
-                st.button("Switch user", type="tertiary", on_click=sign_out)
+            account.badge(user)
             with st.container(gap=None):
                 status.sidebar_status(user)
         if user.sample:

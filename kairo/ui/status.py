@@ -6,6 +6,7 @@ from kairo.errors import KairoError
 from kairo.models.embedder import is_downloaded
 from kairo.models.ollama import Step
 from kairo.models.ollama.progress import size_text
+from kairo.paths import PAGES_DIR
 from kairo.ui.session import POLL_SECONDS, callback, kairo
 from kairo.ui.text import count, literal
 from kairo.user import User
@@ -85,8 +86,11 @@ def sidebar_status(user: User) -> None:
     if unindexed > NOTABLE_BACKLOG:
         st.caption(f":material/manage_search: Indexing: {unindexed:,} to go")
     if conflicts:
-        st.caption(
-            f":orange[:material/compare_arrows: {count(conflicts, 'conflict waits', 'conflicts wait')} for you]"
+        st.page_link(
+            PAGES_DIR / "memory.py",
+            label=f":orange[{count(conflicts, 'conflict waits', 'conflicts wait')} for you]",
+            icon=":material/compare_arrows:",
+            query_params={"tab": "Conflicts"},
         )
     if failed:
         st.button(

@@ -6,9 +6,9 @@ from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
 from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
-from kairo.ui import status
+from kairo.ui import status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
-from kairo.ui.session import callback, current_user, refresh_when_learned
+from kairo.ui.session import callback, current_user, refresh_when_learned, signed_in
 from kairo.ui.text import literal, reply_markdown
 from kairo.user import User
 
@@ -44,6 +44,8 @@ def render() -> None:
 
 
 def _send(user: User, conversation: Conversation | None, off_record: bool) -> None:
+    if signed_in() is None:  # A callback runs before the page has checked the session.
+        return
     text = st.session_state["message"] or ""
     try:
         if off_record:
@@ -86,7 +88,8 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
                 conflicts.questions(user, asked)
             asked = None
     if messages and not live:
-        _aftermath(user, messages[-1], latest, persona)
+        _aftermath(user, messages[-1], latest)
+        support.chat_panel(user, conversation.id)
     return live
 
 
@@ -141,7 +144,7 @@ def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None
                 )
 
 
-def _aftermath(user: User, last: StoredMessage, latest: Reply | None, persona: Persona) -> None:
+def _aftermath(user: User, last: StoredMessage, latest: Reply | None) -> None:
     if latest and latest.warning:
         st.warning(literal(latest.warning))
     if latest and latest.error:

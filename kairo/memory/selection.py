@@ -1,0 +1,105 @@
+"""Which ranked results may answer a question, and which of those are worth a place in a prompt."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from kairo.memory.dates import find_period
+from kairo.memory.question import Question
+from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.results import Result
+from kairo.memory.text import sentences
+
+# A new note makes the model read the conversation again, so one far behind the best is not worth it.
+SHARE_OF_BEST = 0.55
+# A message that is not about its writer needs a memory only when the match is this close.
+IMPERSONAL_SIMILARITY = 0.45
+# What counts as a plain answer. "What's my sister's name?" shares half its words with "My name is Noor."
+ANSWER_COVERAGE = 0.6
+ANSWER_SIMILARITY = 0.55
+SHARE_TO_ANSWER = 0.7
+MAX_ANSWERS = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The conversation that a question is asked in."""
+
+    conversation: str
+    message: str  # the question's own id
+    visible: Collection[str] = ()  # messages that the model can see anyway
+    previous: str = ""  # the user's message before this one
+
+    def shows(self, result: Result) -> bool:
+        if result.recalled.outdated:
+            return False
+        return result.recalled.id == self.conversation or any(m in self.visible for m in result.messages[-1:])
+
+
+def answers(result: Result, question: Question, now: datetime, setting: Setting | None) -> bool:
+    found = result.recalled
+    about_the_past = question.looks_back or (question.period is not None and question.period.end <= now)
+    if (found.outdated or result.archived) and not about_the_past:
+        return False
+    if found.source == Source.SUMMARY and not (question.about_talk or question.left_off):
+        return False
+    if question.period and (question.what_happened or question.about_talk) and not _is_from(result, question):
+        return False
+    if setting is None:
+        return True
+    if found.id == setting.message:
+        return False
+    if found.source != Source.MESSAGE or question.about_talk:
+        return True
+    # An earlier reply may have been wrong, and an earlier question states nothing.
+    return (
+        found.role == Role.USER
+        and (found.found_by != ("neighbour",) or found.speaker is not None)
+        and (bool(result.taught) or not all(s.endswith(("?", "？")) for s in sentences(found.text)))
+    )
+
+
+def worth_a_place(results: Sequence[Result], question: Question, setting: Setting) -> list[Result]:
+    best = max((result.recalled.score for result in results), default=0)
+    return [
+        result
+        for result in results
+        if not setting.shows(result)
+        and result.recalled.score >= min(best, SHARE_OF_BEST * best)
+        and (
+            question.personal
+            or result.similarity >= IMPERSONAL_SIMILARITY
+            or result.named
+            or result.coverage > 0.6
+        )
+    ]
+
+
+def answering(results: Sequence[Result]) -> list[Recalled]:
+    """Those that plainly answer the question, the earliest first. None do if even the best is a loose match."""
+    if not results:
+        return []
+    close = [r for r in results if r.recalled.score >= SHARE_TO_ANSWER * results[0].recalled.score][
+        :MAX_ANSWERS
+    ]
+    if not any(r.coverage >= ANSWER_COVERAGE or r.similarity >= ANSWER_SIMILARITY for r in close):
+        return []
+    return sorted((result.recalled for result in close), key=lambda found: found.at)
+
+
+def _is_from(result: Result, question: Question) -> bool:
+    """Whether a result can speak for the period. An event from another day is a wrong answer."""
+    period, found = question.period, result.recalled
+    assert period is not None
+    if question.about_talk:
+        return found.at in period or "time" in found.found_by
+    if found.happened_at and found.happened_at in period:
+        return True
+    if named := find_period(found.text, found.at):
+        return named.start < period.end and period.start < named.end
+    if found.happened_at:
+        return False
+    if result.memory and question.terms:
+        # A state, such as where the user lived, answers for any time at which it held.
+        return found.at < period.end and (result.memory.valid_until or period.end) > period.start
+    return found.at in period

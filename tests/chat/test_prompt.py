@@ -1,0 +1,145 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kairo import Message, Role, Settings
+from kairo.chat.budget import fit, tokens
+from kairo.chat.prompt import within_window
+from kairo.models.thinking import ThinkingFilter
+from tests.helpers import last_system, replies, reply_with
+
+
+def converse(kairo, user, ollama, *texts, conversation=None):
+    systems = []
+    for text in texts:
+        conversation = user.chat(text, conversation=conversation).conversation
+        kairo.wait_until_idle()
+        systems.append(last_system(ollama))
+    return conversation, systems
+
+
+def test_the_system_message_is_stable_until_a_new_memory_is_needed(kairo, alex, ollama):
+    for text in ("My name is Noor.", "I keep bees on my roof.", "My van is green."):
+        alex.memory.add(text)
+    _, (hello, learning, bees, again, van) = converse(
+        kairo,
+        alex,
+        ollama,
+        "Hello",
+        "I am allergic to sesame.",
+        "Where are my bees?",
+        "Thanks!",
+        "What colour is my van?",
+    )
+    assert hello == learning and bees == again
+    assert "Noor" in hello and "bees" not in hello
+    assert bees.startswith(hello) and van.startswith(hello)
+    assert van.endswith('"My van is green."\n</notes>')
+
+
+def test_an_edited_or_forgotten_memory_leaves_the_prompt_at_once(kairo, alex, ollama):
+    van, bees = alex.memory.add("My van is green."), alex.memory.add("I keep bees on my roof.")
+    conversation, _ = converse(
+        kairo, alex, ollama, "What colour is my van?", "Do I keep any insects on the roof?"
+    )
+    assert "green" in last_system(ollama) and "bees" in last_system(ollama)
+    alex.memory.edit(van.id, "My van is purple.")
+    alex.memory.forget(bees.id)
+    _, [system] = converse(kairo, alex, ollama, "Thanks!", conversation=conversation)
+    assert "purple" in system and "green" not in system and "bees" not in system
+
+
+def test_the_prefix_is_warmed_after_learning_and_only_then(kairo, alex, ollama):
+    conversation, [system] = converse(kairo, alex, ollama, "I keep bees on my roof.")
+    warm = ollama.chats[-1]
+    assert warm["options"]["num_predict"] == 1
+    assert [m["content"] for m in warm["messages"][:3]] == [system, "I keep bees on my roof.", "Noted."]
+    calls = len(ollama.chats)
+    converse(kairo, alex, ollama, "What is two plus two?", conversation=conversation)
+    assert len(ollama.chats) == calls + 1
+    assert len({body["options"]["num_ctx"] for body in ollama.chats}) == 1
+
+
+def test_a_long_chat_with_many_memories_fits_the_window(alex, ollama):
+    with alex.bank.db.transaction():
+        for n in range(300):
+            alex.memories.set_pinned(
+                alex.memories.add(f"I planted row {n} of the garden with beans.").id, True
+            )
+    alex.memory.ingest(
+        Message(
+            f"Turn {n} is about the garden. " + "Beans climb. " * 20,
+            conversation="c",
+            role=(Role.USER, Role.ASSISTANT)[n % 2],
+        )
+        for n in range(160)
+    )
+    alex.chat("What is in my garden?", persona="funny", conversation="c").wait()
+    body = replies(ollama)[-1]
+    assert body["options"]["num_ctx"] == 4096
+    assert sum(tokens(m["content"]) + 5 for m in body["messages"]) + body["options"]["num_predict"] <= 4096
+    assert "comedian" in last_system(ollama) and "Earlier in this chat" in last_system(ollama)
+    assert [m["role"] for m in body["messages"][:2]] == ["system", "user"]
+    assert body["messages"][-1]["content"].endswith("What is in my garden?")
+
+
+def test_history_is_trimmed_in_blocks(kairo, alex, ollama):
+    reply_with(ollama, "Here is a thought. " * 25)
+    converse(kairo, alex, ollama, *(f"What is {n} squared?" for n in range(16)))
+    starts = [body["messages"][1]["content"] for body in replies(ollama)]
+    assert 2 <= len(set(starts)) <= 4
+
+
+def test_everything_known_is_available_to_what_do_you_know_about_me(alex, ollama):
+    facts = [
+        "I keep bees.",
+        "My van is green.",
+        "I play the oboe.",
+        "I own a kayak.",
+        "I collect stamps.",
+        "I hate leeks.",
+    ]
+    for fact in facts:
+        alex.memory.add(fact)
+    alex.chat("What do you know about me?").wait()
+    assert all(fact in last_system(ollama) for fact in facts)
+
+
+def test_earlier_questions_and_replies_are_not_given_as_facts(kairo, alex, ollama):
+    reply_with(ollama, "Your sister is called Invented.")
+    converse(kairo, alex, ollama, "What is my sister called?")
+    assert alex.chat("What is my sister called?").recalled == []
+    assert any(
+        "Invented" in found.text for found in alex.chat("What did you say my sister is called?").recalled
+    )
+
+
+@given(
+    st.text(min_size=1),
+    st.integers(1, 400),
+    st.lists(st.tuples(st.sampled_from(["user", "assistant"]), st.text())),
+)
+def test_no_prompt_overflows_the_window(unit, repeats, history):
+    settings = Settings(home=None, cache=None, context_tokens=2048)
+    prompt = within_window(
+        unit * repeats, [(role, text * repeats) for role, text in history], unit * repeats, settings
+    )
+    texts = [prompt.system, prompt.message, *(text for _, text in prompt.history)]
+    assert sum(tokens(text) + 5 for text in texts) + settings.reply_tokens <= settings.context_tokens
+    assert not prompt.history or prompt.history[0][0] == "user"
+
+
+@given(st.text(), st.integers(10, 50))
+def test_fitting_keeps_what_fits_and_meets_the_budget(text, budget):
+    assert tokens(fit(text, budget)) <= budget
+    assert tokens(text) > budget or fit(text, budget) == text
+
+
+@given(st.lists(st.integers(0, 40)))
+def test_reasoning_is_dropped_wherever_the_stream_is_cut(cuts):
+    text = " <think>a <b> c</think>\n\n<3 Use <think> tags."
+    edges = [0, *sorted(cuts), len(text)]
+    thinking = ThinkingFilter()
+    shown = (
+        "".join(thinking.feed(text[a:b]) for a, b in zip(edges, edges[1:], strict=False)) + thinking.finish()
+    )
+    assert shown == "<3 Use <think> tags."

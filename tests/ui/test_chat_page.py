@@ -1,0 +1,111 @@
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import choose_persona, enter, send
+from tests.fake_ollama import Script
+from tests.helpers import eventually, last_system, reply_with
+
+pytestmark = pytest.mark.browser
+
+
+def messages(page):
+    return page.get_by_test_id("stChatMessage")
+
+
+def test_a_move_its_receipt_and_undo_survive_a_restart(app, page, ollama):
+    enter(page, app.start(), "Noor")
+    send(page, "I live in Ghent.")
+    expect(page.get_by_text("Remembered: I live in Ghent.")).to_be_visible()
+    send(page, "I moved to Porto.")
+    expect(page.get_by_text("Replaces: I live in Ghent.")).to_be_visible()
+    choose_persona(page, "Technical")
+
+    app.stop(kill=True)
+    app.start()
+    page.reload()
+    page.get_by_role("button", name="New chat").click()
+    page.get_by_role("heading", name="Hello, Noor").wait_for()
+    send(page, "Where do I live?")
+    page.get_by_text("Used 1 memory").click()
+    expect(messages(page).last).to_contain_text("I moved to Porto.")
+    assert "engineer" in last_system(ollama) and "Ghent" not in last_system(ollama)
+
+    page.get_by_test_id("stSidebar").get_by_role("button", name="I live in Ghent.").click()
+    expect(page.get_by_text("Replaces: I live in Ghent.")).to_be_visible()
+    page.locator("[class*='st-key-receipt-']").get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("Replaces: I live in Ghent.")).to_be_hidden()
+    expect(page.get_by_text("1 conflict waits for you")).to_be_visible()
+
+    page.get_by_role("button", name="Switch user").click()
+    page.get_by_label("Your name").fill("Sam")
+    page.get_by_role("button", name="Start chatting").click()
+    send(page, "Where do I live?")
+    expect(messages(page).last).to_contain_text("Noted.")
+    assert "Porto" not in last_system(ollama)
+
+
+def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama):
+    hold = threading.Event()
+    reply_with(ollama, Script(pieces=["On Monday, "], hold=hold))
+    enter(page, app.start(), "Noor")
+    send(page, "Plan my week")
+    expect(messages(page).last).to_contain_text("On Monday,")
+    choose_persona(page, "Funny")
+    page.reload()
+    expect(messages(page).last).to_contain_text("On Monday,")
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("This reply stopped early.")).to_be_visible()
+    expect(messages(page)).to_have_count(2)
+    eventually(lambda: ollama.disconnects)
+
+    typed = 'I paid $40 and Tomas paid $15 {x} <b>"so"</b> :red[no]'
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    reply_with(
+        ollama, f"That is $40 and $15 ![leak]({ollama.url}/leak.png) <img src='{ollama.url}/leak.png'>"
+    )
+    send(page, typed)
+    expect(messages(page).nth(2)).to_contain_text(typed)
+    expect(messages(page).nth(3)).to_contain_text("That is $40 and $15")
+    assert [url for url in fetched if not url.startswith((app.url, "data:", "blob:"))] == []
+
+    ollama.stop()
+    send(page, "Are you there?")
+    expect(page.get_by_text("Your message is saved.")).to_be_visible()
+    reply_with(ollama, "Back again.")
+    ollama.start()
+    page.get_by_role("button", name="Retry").first.click()
+    expect(messages(page).last).to_contain_text("Back again.")
+    expect(messages(page)).to_have_count(6)
+
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("Title").fill("My week")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.get_by_role("heading", name="My week")).to_be_visible()
+    page.get_by_role("button", name="Delete this chat").click()
+    expect(page.get_by_role("heading", name="Hello, Noor")).to_be_visible()
+
+    page.get_by_text("Off the record").click()
+    page.get_by_role("heading", name="Off the record").wait_for()
+    send(page, "I keep a secret ferret.")
+    expect(messages(page).last).to_contain_text("Back again.")
+    page.reload()
+    expect(page.get_by_role("heading", name="Hello, Noor")).to_be_visible()
+    expect(page.get_by_text("ferret")).to_have_count(0)
+
+
+def test_two_sessions_share_one_bank(app, page, ollama):
+    other = page.context.browser.new_page()
+    app.start()
+    for tab in (page, other):
+        enter(tab, app, "Noor")
+    for turn in range(10):
+        for tab in (page, other):
+            send(tab, f"Tell me about the number {turn}")
+            expect(tab.get_by_test_id("stFeedback")).to_have_count(turn + 1)
+    for tab in (page, other):
+        expect(
+            tab.get_by_test_id("stException").or_(tab.get_by_test_id("stAlertContentError"))
+        ).to_have_count(0)
