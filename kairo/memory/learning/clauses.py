@@ -103,10 +103,21 @@ def _parts(left: str, gap: str, right: str, language: Language) -> bool:
 def _is_bound(left: str, right: str, language: Language) -> bool:
     """Whether words typed with no punctuation between them are one clause after all."""
     last = left[-50:]
+    if right.startswith("who") and language.regex(r"\b(?:<female>|<male>|<person>|<pet>)$").search(last):
+        return True
+    if re.search(r"\bit(?:'s| is| was) [\w -]+$", last, re.IGNORECASE) and language.regex(
+        r"I[\w' ]+ <preposition>(?:[,.]|$)"
+    ).match(right):
+        return True  # "It's pecans I'm allergic to"
     if not language.opens("self", right):
         return language.regex(r"\b(?:<binder>|<wh>(?: \w+){0,2})$").search(last) is not None
-    relative = language.regex(r"\b(?:<article>|this|every) (?:[\w-]+ )?[\w-]+$").search(last) and re.match(
-        r"I(?:'ve| have| am|'m) (?:ever|been|\w+ing|\w+ed)\b|I (?:just|have|need|work|live)\b", right
+    if re.match(r"(?:because of|of|due to|thanks to|owing to) (?:my|our)\b", left, re.IGNORECASE):
+        return True
+    relative = language.regex(r"\b(?:<article>|this|every) (?:[\w-]+ ){0,2}[\w-]+$").search(
+        last
+    ) and re.match(
+        r"I(?:'ve| have| am|'m) (?:ever|been|had|on(?=\W*$)|\w+ing|\w+ed)\b|I (?:just|have|need|work|live)\b",
+        right,
     )
     return bool(relative or language.regex(r"\b(?:<binder>|<time>|<adverb>)$").search(last))
 

@@ -142,7 +142,8 @@ class _Reader:
         turns = changes or language.finds("negation", text) is not None
         only_turns = turns and contrasts and not words - language.words("change")
         anaphor = language.finds("anaphor", text)
-        leans = anaphor is not None and len(substance(text[: anaphor.start()], language)) <= 1
+        before = set(substance(text[: anaphor.start()], language)) if anaphor else set()
+        leans = anaphor is not None and len(before - language.words("adverb")) <= 1
         last = self.clauses[-1]
         if piece.link.strip():
             joined = f"{last.text}{piece.link}{text.removeprefix(f'{piece.subject} ')}"

@@ -6,6 +6,7 @@ from kairo.memory.learning.language import english
 
 _BEING = r"(?:<female>|<male>|<person>|<pet>)"
 _NAME = r"(?-i:(?!I\b)[A-Z][^\W\d_]+(?: (?!I\b)[A-Z][^\W\d_]+)?)"
+_MODEL = r"(?:[a-z]{1,2}-?){0,2}\d[\w-]*"
 _MODIFIER = r"(?:(?!(?:<function>|<aux>|<preposition>|<negation>)\b(?!-))[\w.-]+ )"
 _STOP = r"(?=[,;?!]|\.?$| (?:what|how|which|should|can|could|would|do you|is it|so|but)\b)"
 _ROLE = (
@@ -13,18 +14,29 @@ _ROLE = (
     rf"(?:{_STOP}|(?= I\b))"
 )
 _STATE = r"^being (?P<state>[^,;?!]{3,50}?)(?=,|$)"
-_LIKE_ME = r"\bfor (?P<role>(?:an? |someone )[^,;?!]{3,50}?) like (?:me|myself)\b"
+_LIKE_MINE = rf"\b(?P<what>{_MODIFIER}{{0,2}}?(?:<condition>|<belonging>|<pet>)) like (?:mine|ours)\b"
+_MOVE = rf"\b(?:my|our) move(?P<where>(?: from {_NAME})? to {_NAME})"
+_WORKPLACE = (
+    rf"\bmy (?:\w+ )?(?:shifts?|job|work|colleagues|desk) (?P<where>at (?:the )?{_MODIFIER}?[\w-]+){_STOP}"
+)
+_LIKE_ME = r"\bfor (?P<role>(?:an? |someone )[^,;?!]{3,60}?),? like (?:me|myself|I (?:do|am))\b"
 _RELATIVE = (
     rf"\b(?P<who>(?:my|our) {_MODIFIER}{{0,3}}?(?:{_BEING}|[\w-]+(?=,? which))(?:,? {_NAME})?),? (?:who|which)(?P<rest>(?:'s)? [^,;?!]{{3,120}}?)"
     r"(?=[,;?!]|\.?$)"
 )
 _APPOSITION = rf"\b(?P<who>(?:my|our) {_BEING}(?: {_NAME})?)(?:, | \()(?P<what>an? [^,;?!()]{{3,50}}?|\d\d?)(?=[,;?!)]|\.?$)"
 _ACQUIRED = (
-    rf"\b(?:the|this|that|a|an) (?P<thing>{_MODIFIER}{{1,3}})(?:that |which )?(?P<did>(?:I|we)(?:'ve)? (?:just |recently )?"
-    r"(?:bought|got|adopted|inherited|planted|rescued|built|started|booked|own|keep|grow|drive|take|run|teach)"
-    rf"|(?:I'm|we're|I am) (?:running|hosting|taking|building|writing|training for|restoring))(?P<rest>(?: [^,;?!]{{1,60}}?)??){_STOP}"
+    rf"\b(?:the|this|that|a|an) (?P<thing>{_MODIFIER}{{1,3}})(?<!ing )(?:that |which )?(?P<did>(?:I|we)(?:'ve)? (?:just |recently )?"
+    r"(?:bought|got|adopted|inherited|planted|rescued|built|started|booked|had|own|keep|grow|drive|take|run|teach)"
+    rf"|(?:I'm|we're|I am) (?:running|hosting|taking|building|writing|training for|restoring|studying|teaching|planning|organi[sz]ing|renting))(?P<rest>(?: [^,;?!]{{1,60}}?)??){_STOP}"
 )
 _WHEN = rf"\b(?:when|while|before|after|once|until) (?P<clause>(?:I|we)(?:'m|'re)? [^,;?!]{{3,80}}?){_STOP}"
+_TOLD = rf"\b(?:tell|explain to|let) (?:my|our) [^,;?!]{{3,30}}? (?:know )?that (?P<clause>(?:I|we)(?:'m|'re|'ve)? [^,;?!]{{3,80}}?){_STOP}"
+_TAKEN = rf"\bthe (?P<thing>{_MODIFIER}{{1,2}})(?:that )?I(?:'m| am) on{_STOP}"
+_POST = (
+    rf"\bmy (?:\w+ )?(?:job|work|role|career|day|week|month|year) as (?P<role>an? [^,;?!]{{3,40}}?){_STOP}"
+)
+_AGED = r"\b(\d\d?|<number>)[ -](year|yr|month|week)s?[ -]old\b"
 _POSSESSION = (
     rf"\b(?P<whose>my|our) (?P<thing>{_MODIFIER}{{0,4}}(?!(?:<function>|<aux>|<preposition>)\b(?!-))[\w-]+)(?P<owns>'s)?"
     rf"(?P<rest>(?: (?:(?:to|in|at|on|with|as an?) (?:the )?(?:<time>|{_NAME}|\d\w*)|<time>)\b)*)"
@@ -42,8 +54,8 @@ _NOT_A_ROLE = (
 _TELLING = r"(?:\d.*|.*-old|<number>|new|bad|broken|sprained|torn|vegan|vegetarian|elderly|teenage|pregnant|electric|gluten-free)"
 _HEAD = rf"{_BEING}|<condition>|<occasion>|<belonging>|<household>|.*-old"
 _DESCRIBED = (
-    rf"(?:(?:19|20)\d\d|new|old) {_NAME}(?: \d+\w*)?|{_NAME} (?:\d+\w*|{_NAME})"
-    r"|(?:bad|broken|sprained|torn|new|electric|vintage|(?:gluten|dairy)-free|low-\w+|vegan|keto) [\w-]+"
+    rf"(?:(?:19|20)\d\d|new|old) {_NAME}(?: {_MODEL})?|{_NAME} (?:{_MODEL}|{_NAME})"
+    r"|(?:two|three|four|five|six) [\w-]+ies|(?:bad|broken|sprained|torn|new|electric|vintage|(?:gluten|dairy)-free|low-\w+|vegan|keto) [\w-]+"
 )
 _NOT_OWNED = "<chatter>|code|password|file|link|script|build"
 _THEIRS = rf" {_MODIFIER}{{0,2}}(?:<condition>|<occasion>)\b(?: (?:(?:to|in|on) )?(?:<time>|{_NAME}))*"
@@ -61,7 +73,14 @@ def _mentions(text: str) -> list[str]:
     find = english().regex
     if find(_RECALL).search(text):
         return []
+    text = find(_AGED).sub(r"\1-\2-old", text)
     found = roles(text)
+    found += [match["clause"] for match in find(_TOLD).finditer(text)]
+    found += [f"I am on {match['thing'].strip()}" for match in find(_TAKEN).finditer(text)]
+    found += [f"I have {_with_article(match['what'])}" for match in find(_LIKE_MINE).finditer(text)]
+    found += [f"I am moving{match['where']}" for match in find(_MOVE).finditer(text)]
+    found += [f"I work {match['where']}" for match in find(_WORKPLACE).finditer(text)]
+    found += [f"I work as {match['role']}" for match in find(_POST).finditer(text)]
     for match in find(_RELATIVE).finditer(text):
         found.append(
             match["who"].replace(",", "") + match["rest"].replace("'s ", " is ", match["rest"][0] == "'")

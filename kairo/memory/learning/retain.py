@@ -22,7 +22,9 @@ _REPEAT_CANDIDATES = 50
 
 
 class Learner:
-    """`check` is told of each new memory inside the transaction that stores it, and must not call the chat model."""
+    """`check` is told of each new memory inside the transaction that stores it. `contradicts` saves a clause that
+    would pass for chatter, when it clashes with a memory. Neither may call the chat model.
+    """
 
     def __init__(
         self,
@@ -30,13 +32,15 @@ class Learner:
         messages: MessageStore,
         model: ChatModel,
         embedder: Embedder,
-        check: Callable[[Memory], None],
+        check: Callable[[Memory], object],
+        contradicts: Callable[[str, StoredMessage], bool],
     ) -> None:
         self._memories = memories
         self._messages = messages
         self._model = model
         self._embedder = embedder
         self._check = check
+        self._contradicts = contradicts
 
     def learn(self, message: StoredMessage) -> list[Memory]:
         """The memories that `message` added or strengthened. Learning it again changes nothing."""
@@ -50,7 +54,11 @@ class Learner:
         if message.role is not Role.USER:
             return []
         earlier, command = self._said_before(message), read_command(message.text)
-        found = worth_keeping(candidate_clauses(message.text, earlier), self._embedder)
+        candidates = candidate_clauses(message.text, earlier)
+        worthy = set(worth_keeping(candidates, self._embedder))
+        doubted = [clause for clause in candidates if clause not in worthy][:MAX_CLAUSES]
+        worthy.update(clause for clause in doubted if self._contradicts(clause.text, message))
+        found = [clause for clause in candidates if clause in worthy]
         if command and command.action is Action.REMEMBER:
             bare = not command.about and not found
             found = _together(commanded_clauses(command, earlier), found)

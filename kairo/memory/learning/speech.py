@@ -150,7 +150,12 @@ def _in_earnest(sentences: list[Sentence]) -> list[Sentence]:
             named = not STAND_IN.search(rest)  # a quotation is the whole of the text to work on
             points = named and language.finds("pointer", task[0] + " ".join(rest.split(" ")[:3]))
             announces = re.search(r"[:：](?!\d|//)", rest) or (named and len(rest.split()) < 3)
-            if points and not following and not announces and len(rest) < 40:
+            # "Rewrite in the past tense." names no text, so the next sentence is that text.
+            announces = announces or (named and following and language.regex(r" <preposition> ").match(rest))
+            if cause := language.regex(r",? (?:since|because|as) (?=<own>\b)").search(rest):
+                if points and not announces:  # "Make this dairy-free, since I can't have milk"
+                    kept.append(Sentence(rest[cause.end() :].rstrip("?"), language))
+            elif points and not following and not announces and len(rest) < 40:
                 del kept[-1:]  # "I have two cats. Translate that into French."
             if points or announces:
                 return [*kept, *_before_task(text, task.start(), language)]

@@ -10,12 +10,12 @@ _NOT_A_GERUND = r"(?:morning|evening|nothing|something|everything|anything|sprin
 _DROPPED = (
     ("I've", rf"{_ADVERBS}(?:been|gone|given|taken|done|become)\b"),
     ("I was", r"(?:born|raised|diagnosed|promoted|laid off|made redundant)\b"),
-    ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?:allergic|vegan|vegetarian|pescatarian|pregnant|single|married|divorced|engaged|retired|based|originally|off to|back (?:in|on|to|at)|lactose|\d+ (?:years old|weeks pregnant))\b"),
+    ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?:allergic|vegan|vegetarian|pescatarian|pregnant|single|married|divorced|engaged|retired|based|originally|off to|(?:a |much of a )?(?:big |huge )?fan of|back (?:in|on|to|at)|lactose|\d+ (?:years old|weeks pregnant))\b"),
     ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?!{_NOT_A_GERUND})\w{{2,}}ing (?!of\b)"),
     ("I", rf"{_ADVERBS}(?:<past>|(?!need|\w+eed\b)\w{{2,}}ed|am|used to|no longer \w+|can't \w+|haven't|didn't) "),
     ("I", rf"{_ADVERBS}(?:love|hate|prefer|live|work (?:as|at|for|in|from)|have (?!an? (?:\w+ )?(?:day|look|night|one|weekend|go)\b)(?:an?|\d+|<number>)|don't (?:eat|drink|like|have|own|drive|smoke|live|work))\b"),
 )  # fmt: skip
-_FINITE = r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I)\b"
+_FINITE = r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I|(?:does|do|is|are)n't(?<!^don't)|\w+(?<! to)(?<! with)(?<! for) me)\b"
 _BEING = r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )(?P<kind>(?:[\w-]+ ){0,2}?)(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])(?! (?:<pet>|<person>)\b)"
 _NAMED = r"(?:'s name is| is called| is named| called| named|,)? (?P<name>(?-i:(?!I\b)[A-Z][^\W\d_]+))"
 _MOTION = r"mov(?:e|ed|ing)|go(?:ing)?|went|fl(?:y|ew|ying)|heading|travell?(?:ing|ed)?|driving|been"
@@ -38,7 +38,7 @@ def with_referent(text: str, before: str) -> str | None:
     """ "She is a vet" as "My sister Ana is a vet", when `before` names exactly one such person or pet."""
     pronoun = re.match(r"(?:(she|he)(?:'s)?|(her|his))(?= )", text, re.IGNORECASE)
     if not pronoun:
-        return None
+        return _with_group(text, before)
     language = english()
     other_sex = language.words("male" if (pronoun[1] or pronoun[2]).lower() in ("she", "her") else "female")
     names: dict[str, str] = {}
@@ -59,10 +59,19 @@ def with_referent(text: str, before: str) -> str | None:
     return f"My {noun} {name}".strip() + rest
 
 
+def _with_group(text: str, before: str) -> str | None:
+    """ "They're seven" as "My twins are seven"."""
+    they = re.match(r"they(?:'re| are)(?= )", text, re.IGNORECASE)
+    nouns = {match["noun"].lower() for match in english().regex(_BEING).finditer(before)} if they else set()
+    if not they or len(nouns) != 1 or not re.search(r"(?:[^s]s|children)$", noun := nouns.pop()):
+        return None
+    return f"My {noun} are{text[they.end() :]}"
+
+
 def with_place(text: str, before: str) -> str | None:
     """ "I'm moving there" as "I'm moving to Tartu", when `before` holds exactly one name."""
     language = english()
-    there = language.regex(rf"\b(?:(?P<motion>{_MOTION})|{_STAY}) (?P<there>there)\b").search(text)
+    there = language.regex(rf"\b(?:(?P<motion>{_MOTION})|{_STAY}) (?P<there>t?here)\b").search(text)
     names = (
         re.findall(r"(?<=[\w,] )(?!I\b)[A-Z][^\W\d_]+(?: (?!I\b)[A-Z][^\W\d_]+)*", before) if there else []
     )
