@@ -1,0 +1,5 @@
+"""The Memory page."""
+
+from kairo.ui.memory.page import render
+
+__all__ = ["render"]

@@ -1,0 +1,166 @@
+"""The Conflicts tab: two memories side by side, their debate, and the choice between them."""
+
+from functools import partial
+
+import streamlit as st
+
+from kairo.conflicts.debate import closest_sentence
+from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Proposal
+from kairo.conflicts.resolve import MAX_QUALIFIER, joined
+from kairo.memory.records import Memory, Status
+from kairo.memory.store import MAX_MEMORY
+from kairo.memory.text import day
+from kairo.ui.memory.parts import empty_state, link, offset_of, pager, perform, quote
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+PAGE_SIZE = 4
+QUOTED = 2
+
+_SPEAKERS = {
+    "older": ("For the older memory", ":material/history:"),
+    "newer": ("For the newer memory", ":material/update:"),
+    "judge": ("The judge", ":material/gavel:"),
+}
+_OUTCOMES = {
+    Choice.NEWER: "kept the newer",
+    Choice.OLDER: "kept the older",
+    Choice.BOTH: "kept both",
+    Choice.MERGE: "merged them",
+}
+
+
+def render(user: User) -> None:
+    waiting, open_total = user.conflicts.page(
+        waiting=True, limit=PAGE_SIZE, offset=offset_of("open", PAGE_SIZE)
+    )
+    done, done_total = user.conflicts.page(
+        waiting=False, limit=PAGE_SIZE, offset=offset_of("done", PAGE_SIZE)
+    )
+    if open_total:
+        st.subheader(f"{count(open_total, 'conflict waits', 'conflicts wait')} for you", anchor=False)
+        st.caption("Until you choose, both memories are kept. Any choice can be undone.")
+    elif done_total:
+        st.success("Nothing waits for you.", icon=":material/check_circle:")
+    else:
+        empty_state(
+            "compare_arrows",
+            "No conflicts",
+            "When something you say disagrees with an earlier memory, the two meet here. KAIRO argues both "
+            "sides and you decide. A plain update, such as a move, settles itself and can be undone.",
+        )
+    _cards(user, waiting)
+    pager("open", open_total, PAGE_SIZE)
+    if done_total:
+        st.subheader("Settled", anchor=False)
+    _cards(user, done)
+    pager("done", done_total, PAGE_SIZE)
+
+
+def card(user: User, conflict: Conflict, place: str, *, expanded: bool = False) -> None:
+    key = f"{place}-{conflict.id}"
+    st.markdown(f"{_state(conflict)} :small[:gray[{literal(conflict.reason)}]]")
+    sides = (("Older", conflict.older), ("Newer", conflict.newer))
+    for column, (label, memory) in zip(st.columns(2, border=True), sides, strict=True):
+        with column:
+            _side(user, label, memory, f"{key}-{label}")
+    if conflict.resolution and conflict.resolution.merged:
+        st.caption("Merged into")
+        link(conflict.resolution.merged.text, f"{key}-merged", "memory", conflict.resolution.merged.id)
+    _debate(user, conflict, key, expanded=expanded or conflict.status is ConflictStatus.OPEN)
+    if conflict.status is ConflictStatus.OPEN:
+        _choices(user, conflict, key)
+    elif conflict.resolution and st.button("Undo", key=f"undo-{key}", icon=":material/undo:", size="medium"):
+        perform(lambda: user.conflicts.undo(conflict.id), "Undone. The conflict is open again.")
+
+
+def _cards(user: User, conflicts: list[Conflict]) -> None:
+    for conflict in conflicts:
+        with st.container(border=True, key=f"conflict-{conflict.id}"):
+            card(user, conflict, "tab")
+
+
+def _state(conflict: Conflict) -> str:
+    if resolution := conflict.resolution:
+        who = "KAIRO" if resolution.automatic else "You"
+        return f":green-badge[:material/check: {who} {_OUTCOMES[resolution.choice]} on {day(resolution.at)}]"
+    if conflict.status is ConflictStatus.LAPSED:
+        return ":gray-badge[Lapsed: one of the two has been replaced since]"
+    return ":orange-badge[:material/help: Open]"
+
+
+def _side(user: User, label: str, memory: Memory, key: str) -> None:
+    status = "" if memory.status is Status.ACTIVE else f" :gray-badge[{memory.status.capitalize()}]"
+    with st.container(gap="xsmall"):
+        st.markdown(f":small[**{label}** :gray[· {memory.confidence:.0%} sure]]{status}")
+        link(memory.text, key, "memory", memory.id)
+        sources = user.memory.sources(memory.id)
+        for source in sources[-QUOTED:]:
+            words = closest_sentence(source.text, memory.text)
+            quote(words, source.at, source.speaker or "You said", f"{key}-{source.id}")
+        if not sources:
+            st.caption(f"Recorded on {day(memory.said_at)}, with no message to quote.")
+
+
+def _debate(user: User, conflict: Conflict, key: str, *, expanded: bool) -> None:
+    if conflict.transcript:
+        with st.expander("The debate", expanded, type="compact"):
+            for turn in conflict.transcript:
+                label, icon = _SPEAKERS[turn.speaker]
+                with st.chat_message("assistant", avatar=icon), st.container(gap=None):
+                    st.caption(label)
+                    st.text(turn.text)
+            if conflict.debate_problem:
+                st.caption(f"There is no proposal. {literal(conflict.debate_problem)}")
+    elif conflict.status is ConflictStatus.OPEN:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("The debate has not been held yet. You can choose without it.", width="content")
+            wanted = st.button("Debate now", key=f"debate-{key}", type="tertiary", size="medium")
+        if wanted:
+            with st.spinner("The model is arguing both sides"):
+                perform(lambda: user.conflicts.debate(conflict.id))
+
+
+def _choices(user: User, conflict: Conflict, key: str) -> None:
+    proposal = conflict.proposal
+    settle = partial(user.conflicts.resolve, conflict.id)
+    if proposal:
+        st.markdown(f":material/gavel: Proposed: **{proposal.choice.label}**{_terms(proposal)}")
+    with st.container(horizontal=True, gap="xsmall"):
+        for choice in Choice:
+            proposed = proposal if proposal and proposal.choice is choice else None
+            if choice in (Choice.NEWER, Choice.OLDER):
+                if st.button(
+                    choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"
+                ):
+                    perform(partial(settle, choice), f"You {_OUTCOMES[choice]}.")
+                continue
+            with (
+                st.popover(choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"),
+                st.form(f"form-{choice}-{key}", border=False, width=380),
+            ):
+                terms = _ask_terms(conflict, proposed or Proposal(choice))
+                label = "Save the merge" if choice is Choice.MERGE else "Save both"
+                if st.form_submit_button(label, type="primary"):
+                    perform(partial(settle, choice, **terms), f"You {_OUTCOMES[choice]}.")
+
+
+def _ask_terms(conflict: Conflict, proposal: Proposal) -> dict[str, str]:
+    if proposal.choice is Choice.MERGE:
+        text = proposal.merged_text or joined(conflict.older.text, conflict.newer.text)
+        return {"text": st.text_area("One memory in place of the two", text, max_chars=MAX_MEMORY)}
+    st.caption("If you like, say when each one applies.")
+    return {
+        name: st.text_input(literal(memory.text), when or "", MAX_QUALIFIER, placeholder=example)
+        for name, memory, when, example in (
+            ("older_when", conflict.older, proposal.older_when, "on weekdays"),
+            ("newer_when", conflict.newer, proposal.newer_when, "at weekends"),
+        )
+    }
+
+
+def _terms(proposal: Proposal) -> str:
+    if proposal.merged_text:
+        return f", as “{literal(proposal.merged_text)}”"
+    whens = (("older", proposal.older_when), ("newer", proposal.newer_when))
+    return "".join(f", the {side} “{literal(when)}”" for side, when in whens if when)

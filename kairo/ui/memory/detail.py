@@ -1,0 +1,171 @@
+"""One memory, opened: how sure KAIRO is, where it came from, what became of it, and how to change it."""
+
+import streamlit as st
+
+from kairo.conflicts.debate import closest_sentence
+from kairo.conflicts.records import ConflictStatus
+from kairo.memory.ageing import vitality
+from kairo.memory.records import Change, Kind, Memory, Status
+from kairo.memory.store import MAX_MEMORY
+from kairo.memory.text import day, moment
+from kairo.ui.memory.parts import (
+    LOOKS,
+    QUOTE_LENGTH,
+    badges,
+    close_drawer,
+    go_to_tab,
+    inspect,
+    link,
+    perform,
+    quote,
+    times,
+)
+from kairo.ui.text import count, literal
+from kairo.user import User
+
+LISTED = 8
+
+_ACTIONS = {
+    "learned": "Learned from a message",
+    "added": "Added by you",
+    "strengthened": "Heard again",
+    "superseded": "Superseded by another memory",
+    "archived": "Moved to the archive",
+}
+
+
+def render(user: User, memory: Memory) -> None:
+    with st.container(gap="xxsmall"):
+        st.subheader(literal(" ".join(memory.text.split())), anchor=False)
+        st.markdown(f"{badges(memory)} :small[:gray[{_when(memory)}]]")
+    _actions(user, memory)
+    if st.session_state.get("editing") == memory.id:
+        _edit_form(user, memory)
+    with st.container(border=True, gap="xsmall"):
+        st.progress(min(max(memory.confidence, 0.0), 1.0), f"**{memory.confidence:.0%}** sure")
+        st.caption(
+            f"Given to {count(memory.uses, 'reply', 'replies')}."
+            if memory.uses
+            else "Not yet used in a reply."
+        )
+        if memory.status is Status.ACTIVE and vitality(memory, moment()) < 0.9:
+            st.caption("It is fading, and will move to the archive unless you confirm or pin it.")
+    _sources(user, memory)
+    _conflicts(user, memory)
+    st.markdown("**History**")
+    history = user.memory.history(memory.id)
+    st.markdown("\n".join(f"- {_step(change)}" for change in reversed(history[-2 * LISTED :])))
+    if st.button(
+        "Show in the graph",
+        icon=":material/hub:",
+        type="tertiary",
+        on_click=lambda: go_to_tab("Graph", around=memory.id),
+    ):
+        st.rerun(scope="app")
+
+
+def add_form(user: User) -> None:
+    def add() -> None:
+        user.memory.add(text, kind=kind, pinned=pinned)
+        close_drawer()
+
+    with st.form("add-memory", border=False):
+        text = st.text_area("What should KAIRO remember?", placeholder="I keep bees.", max_chars=MAX_MEMORY)
+        kind = _kind(Kind.SEMANTIC)
+        pinned = st.checkbox("Pin it", help="A pinned memory never fades, and goes with every message.")
+        if st.form_submit_button("Remember", type="primary"):
+            perform(add, "Remembered.")
+
+
+def _when(memory: Memory) -> str:
+    since = memory.valid_from or memory.said_at
+    if memory.valid_until:
+        held = memory.valid_until > since
+        return f"Held from {day(since)} to {day(memory.valid_until)}" if held else "Corrected: it never held"
+    if memory.happened_at:
+        return f"{'Planned for' if memory.happened_at > memory.said_at else 'Happened on'} {day(memory.happened_at)}"
+    return f"Since {day(since)}"
+
+
+def _actions(user: User, memory: Memory) -> None:
+    def button(label: str, icon: str, hint: str | None = None) -> bool:
+        return st.button(label, key=f"memory-{icon}", icon=f":material/{icon}:", size="medium", help=hint)
+
+    with st.container(horizontal=True, gap="xsmall"):
+        if button("Edit", "edit"):
+            st.session_state["editing"] = memory.id
+        if memory.pinned:
+            if button("Unpin", "keep_off"):
+                perform(lambda: user.memory.pin(memory.id, False), "Unpinned.")
+        elif memory.status is not Status.SUPERSEDED and button("Pin", "keep"):
+            perform(lambda: user.memory.pin(memory.id), "Pinned. It will not fade.")
+        if memory.status is Status.ACTIVE:
+            if button("Still true", "check"):
+                perform(lambda: user.memory.confirm(memory.id), "Confirmed.")
+            if button("Archive", "archive"):
+                perform(lambda: user.memory.archive(memory.id), "Archived. You can restore it at any time.")
+        elif memory.status is Status.ARCHIVED and button("Restore", "unarchive"):
+            perform(lambda: user.memory.restore(memory.id), "Restored.")
+        if button("Forget", "delete_forever"):
+            perform(lambda: inspect("forget", memory.id))
+
+
+def _edit_form(user: User, memory: Memory) -> None:
+    def save() -> None:
+        user.memory.edit(memory.id, text, kind=kind)
+        del st.session_state["editing"]
+
+    with st.form(f"edit-{memory.id}"):
+        text = st.text_area("Wording", memory.text, max_chars=MAX_MEMORY)
+        kind = _kind(memory.kind)
+        with st.container(horizontal=True):
+            saved = st.form_submit_button("Save", type="primary")
+            cancelled = st.form_submit_button("Cancel", type="tertiary")
+        if saved:
+            perform(save, "Saved.")
+        if cancelled:
+            perform(lambda: st.session_state.pop("editing"))
+
+
+def _kind(current: Kind) -> Kind:
+    return st.radio(
+        "Kind",
+        list(Kind),
+        list(Kind).index(current),
+        format_func=lambda kind: LOOKS[kind].name,
+        horizontal=True,
+        help="A fact or preference; an event or plan; or how you want KAIRO to do things.",
+    )
+
+
+def _sources(user: User, memory: Memory) -> None:
+    sources = user.memory.sources(memory.id)
+    st.markdown(
+        "**Where it came from**" + (f" :gray[· said {times(len(sources))}]" if len(sources) > 1 else "")
+    )
+    if not sources:
+        added = any(change.action == "added" for change in user.memory.history(memory.id))
+        st.caption("You added it yourself." if added else "The chat that taught it has been deleted.")
+    for source in reversed(sources[-LISTED:]):
+        words = (
+            source.text if len(source.text) <= QUOTE_LENGTH else closest_sentence(source.text, memory.text)
+        )
+        quote(words, source.at, source.speaker or "You", f"source-{source.id}")
+
+
+def _conflicts(user: User, memory: Memory) -> None:
+    involved = user.conflicts.involving(memory.id)
+    if involved:
+        st.markdown("**Conflicts**")
+    for conflict in involved[-LISTED:]:
+        other = conflict.newer if conflict.older.id == memory.id else conflict.older
+        colour = {ConflictStatus.OPEN: "orange", ConflictStatus.SETTLED: "green"}.get(conflict.status, "gray")
+        with st.container(horizontal=True, wrap=False):
+            st.markdown(f":{colour}-badge[{conflict.status.capitalize()}]", width="content")
+            link(other.text, f"rival-{conflict.id}", "conflict", conflict.id)
+
+
+def _step(change: Change) -> str:
+    what = _ACTIONS.get(change.action, change.action.capitalize())
+    before = f" from “{literal(' '.join(change.previous_text.split()))}”" if change.previous_text else ""
+    return f":gray[{day(change.at)}] · {what}{before}"

@@ -1,0 +1,197 @@
+"""The Memories tab: search, filters, the list, and what can be done to many at once."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from kairo import demo
+from kairo.memory.browsing import Filter, Order
+from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.store import MAX_MEMORY
+from kairo.ui.memory import question
+from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, perform
+from kairo.ui.session import kairo, sign_in
+from kairo.ui.text import count
+from kairo.user import User
+
+PAGE_SIZE = 12
+# A preview of forgetting more than this would be too long to read. Settings can erase a whole bank.
+MAX_SELECTED = 500
+
+_SHOW = {
+    "Active": Filter(status=Status.ACTIVE),
+    "Pinned": Filter(pinned=True),
+    "Superseded": Filter(status=Status.SUPERSEDED),
+    "Archived": Filter(status=Status.ARCHIVED),
+    "All": Filter(),
+}
+_ORDERS = {
+    Order.NEWEST: "Newest first",
+    Order.OLDEST: "Oldest first",
+    Order.CONFIDENCE: "Surest first",
+    Order.USES: "Most used first",
+}
+
+
+def render(user: User) -> None:
+    if not user.memories.count():
+        _nothing_yet(user)
+        return
+    question.render(user)
+    wanted, order = _filters()
+    page = user.memory.find(wanted, order=order, limit=PAGE_SIZE, offset=offset_of("listing", PAGE_SIZE))
+    if page.total:
+        _selection_bar(user, wanted, order, page.total)
+    else:
+        _no_match(user, wanted)
+    with st.container(gap="xsmall"):
+        for memory in page.memories:
+            _row(memory)
+    pager("listing", page.total, PAGE_SIZE)
+
+
+def _nothing_yet(user: User) -> None:
+    with empty_state(
+        "neurology",
+        "Nothing remembered yet",
+        "Tell KAIRO about yourself in the chat. Each thing it learns appears here with the words it came "
+        "from, for you to correct, pin or forget.",
+    ):
+        st.button("Add a memory", icon=":material/add:", type="primary", on_click=inspect, args=("add",))
+        # A visitor from another machine may not create users, the sample among them.
+        offer = not user.sample and not kairo().access.reach.beyond_loopback
+        wanted = offer and st.button("See it with a sample user", icon=":material/science:")
+    if wanted:
+        with st.spinner("Filling the sample user"):
+            perform(lambda: sign_in(demo.fill(kairo())))
+
+
+def _start_over() -> None:
+    """What is out of sight is never left selected."""
+    st.session_state.update(listing=1, selected={})
+
+
+def _filters() -> tuple[Filter, Order]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = st.text_input(
+            "Search memories",
+            key="search",
+            type="search",
+            placeholder="Search memories",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            max_chars=MAX_MEMORY,
+            live=True,
+            on_change=_start_over,
+            persist_state="page",
+        )
+        narrowed = sum(bool(st.session_state.get(key)) for key in ("kind", "since", "until"))
+        with st.popover(
+            f"Filters ({narrowed})" if narrowed else "Filters", icon=":material/tune:", key="filters"
+        ):
+            kind = st.pills(
+                "Kind",
+                list(Kind),
+                key="kind",
+                format_func=lambda kind: LOOKS[kind].plural,
+                on_change=_start_over,
+                persist_state="page",
+            )
+            since, until = (
+                st.date_input(label, None, "1900-01-01", key=key, on_change=_start_over, persist_state="page")
+                for label, key in (("Said on or after", "since"), ("Said on or before", "until"))
+            )
+            order = st.selectbox(
+                "Order", list(_ORDERS), key="order", format_func=_ORDERS.__getitem__, persist_state="page"
+            )
+        st.button("Add", icon=":material/add:", type="primary", on_click=inspect, args=("add",))
+    st.session_state.setdefault("status", "Active")
+    show = st.pills(
+        "Status",
+        list(_SHOW),
+        key="status",
+        required=True,
+        label_visibility="collapsed",
+        on_change=_start_over,
+        persist_state="page",
+    )
+    status = _SHOW[show or "Active"]
+    return Filter(text or "", kind, status.status, since, until, status.pinned), order
+
+
+def _no_match(user: User, wanted: Filter) -> None:
+    def widen() -> None:
+        st.session_state.update(status="All", kind=None, since=None, until=None)
+        _start_over()
+
+    elsewhere = user.memory.find(Filter(wanted.text), limit=0).total
+    if not elsewhere:
+        empty_state("search_off", "No memory has those words", "Try fewer words, or try a question above.")
+        return
+    with empty_state("filter_alt_off", "Nothing under these filters", "Other memories are hidden by them."):
+        st.button(f"Show {count(elsewhere, 'memory', 'memories')}", on_click=widen)
+
+
+def _selected() -> dict[str, None]:
+    selected: dict[str, None] = st.session_state.setdefault("selected", {})
+    return selected
+
+
+def _row(memory: Memory) -> None:
+    def toggle() -> None:
+        if st.session_state[key]:
+            _selected()[memory.id] = None
+        else:
+            _selected().pop(memory.id, None)
+
+    key = f"select-{memory.id}"
+    st.session_state[key] = memory.id in _selected()
+    with st.container(border=True, horizontal=True, wrap=False, key=f"row-{memory.id}"):
+        st.checkbox("Select this memory", key=key, label_visibility="collapsed", on_change=toggle)
+        memory_line(memory, "list")
+
+
+def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None:
+    def select_all() -> None:
+        found = user.memory.find(wanted, order=order, limit=MAX_SELECTED).memories
+        st.session_state["selected"] = dict.fromkeys(memory.id for memory in found)
+
+    chosen = user.memories.get_many(_selected())
+    with st.container(horizontal=True, vertical_alignment="center", key="selection"):
+        listed = count(total, "memory", "memories")
+        st.caption(f"{len(chosen):,} of {listed} selected" if chosen else listed, width="content")
+        if len(chosen) < min(total, MAX_SELECTED):
+            label = "Select all" if total <= MAX_SELECTED else f"Select the first {MAX_SELECTED}"
+            st.button(label, type="tertiary", size="medium", on_click=select_all)
+        if not chosen:
+            return
+        st.button("Clear", type="tertiary", size="medium", on_click=_selected().clear)
+        st.space("stretch")
+        actions: list[tuple[str, str, str, Callable[[str], object], Callable[[Memory], bool]]] = [
+            ("Pin", "Pinned", "keep", user.memory.pin, lambda m: not m.pinned),
+            ("Unpin", "Unpinned", "keep_off", lambda i: user.memory.pin(i, False), lambda m: m.pinned),
+            ("Archive", "Archived", "archive", user.memory.archive, lambda m: m.status is Status.ACTIVE),
+            ("Restore", "Restored", "unarchive", user.memory.restore, lambda m: m.status is Status.ARCHIVED),
+        ]
+        for label, done, icon, action, applies in actions:
+            ids = [memory.id for memory in chosen if applies(memory)]
+            if ids and st.button(label, key=f"all-{icon}", icon=f":material/{icon}:", size="medium"):
+                _apply(user, action, ids, done)
+        st.button(
+            "Forget",
+            key="all-forget",
+            icon=":material/delete_forever:",
+            size="medium",
+            on_click=inspect,
+            args=("forget", *(memory.id for memory in chosen)),
+        )
+
+
+def _apply(user: User, action: Callable[[str], object], ids: list[str], done: str) -> None:
+    def to_all() -> None:
+        with user.bank.db.transaction():
+            for memory_id in ids:
+                action(memory_id)
+        _selected().clear()
+
+    perform(to_all, f"{done} {count(len(ids), 'memory', 'memories')}.")

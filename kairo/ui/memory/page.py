@@ -1,0 +1,41 @@
+"""The Memory page's frame. Only the open tab is drawn."""
+
+import streamlit as st
+
+from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, timeline
+from kairo.ui.memory.parts import show_notice
+from kairo.ui.session import attempt, current_user, refresh_when_learned
+
+TABS = {
+    "Memories": memories.render,
+    "Reflections": reflections.render,
+    "Conflicts": conflicts.render,
+    "Graph": graph.render,
+    "Timeline": timeline.render,
+}
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { max-width: 76rem; }
+[class*="st-key-open-"] button { min-height: 0; padding: 0; text-align: left; }
+[class*="st-key-open-"] button, [class*="st-key-open-"] button > div { justify-content: flex-start; }
+[class*="st-key-open-"] button p { font-size: 1rem; overflow-wrap: anywhere; text-align: left; }
+[class*="st-key-row-"] { padding: 0.65rem 0.9rem; }
+[class*="st-key-quote-"] { border-left: 3px solid rgba(128, 128, 128, 0.35); padding-left: 0.75rem; }
+.st-key-graph-frame { container-type: inline-size; }
+@container (max-width: 640px) { .st-key-graph-frame .textpoint { display: none; } }
+@media (max-width: 480px) { .st-key-tab [role="tablist"] { gap: 0.7rem; } }
+</style>"""
+
+
+def render() -> None:
+    user = current_user()
+    st.set_page_config(layout="wide")
+    st.html(_STYLE)
+    refresh_when_learned(user)
+    show_notice()
+    st.title("Memory", anchor=False)
+    for tab, draw in zip(st.tabs(list(TABS), key="tab", bind="query-params"), TABS.values(), strict=True):
+        if tab.open:
+            with tab, attempt():
+                draw(user)
+    drawer.render()

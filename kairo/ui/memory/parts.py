@@ -1,0 +1,160 @@
+"""The pieces that several tabs draw."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+import streamlit as st
+
+from kairo.errors import KairoError
+from kairo.memory.ageing import vitality
+from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.text import day, moment, shorten
+from kairo.ui.text import count, literal
+
+QUOTE_LENGTH = 400
+
+View = Literal["memory", "conflict", "forget", "add"]
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a kind of memory is shown: by a word, a colour and a shape, so that none stands alone."""
+
+    name: str
+    plural: str
+    badge: str
+    colour: str
+    symbol: str
+
+
+LOOKS: dict[str, Look] = {
+    Kind.SEMANTIC: Look("Fact", "Facts", "blue", "#3b82f6", "circle"),
+    Kind.EPISODIC: Look("Event", "Events", "violet", "#a855f7", "diamond"),
+    Kind.PROCEDURAL: Look("Instruction", "Instructions", "red", "#f43f5e", "square"),
+}
+
+
+def inspect(view: View, *ids: str) -> None:
+    """Open the drawer at the side of the page."""
+    st.session_state["drawer"] = (view, ids)
+
+
+def close_drawer() -> None:
+    st.session_state.pop("drawer", None)
+
+
+def go_to_tab(name: str, **state: object) -> None:
+    """Tabs can only be switched before they are drawn, so this is for callbacks."""
+    st.session_state.update(state, tab=name)
+    close_drawer()
+
+
+def perform(action: Callable[[], object], done: str = "") -> None:
+    """Run an action and draw the whole page again, or show why it failed. `done` is Markdown."""
+    try:
+        action()
+    except KairoError as error:
+        st.error(literal(str(error)))
+    else:
+        st.session_state["notice"] = done
+        st.rerun(scope="app")
+
+
+def show_notice() -> None:
+    if notice := st.session_state.pop("notice", None):
+        st.toast(notice, icon=":material/check:")
+
+
+def link(label: str, key: str, view: View, *ids: str) -> None:
+    """Text that opens in the drawer."""
+    if st.button(literal(label), key=f"open-{key}", type="tertiary", wrap=True):
+        inspect(view, *ids)
+        st.rerun(scope="app")
+
+
+def badges(memory: Memory) -> str:
+    look = LOOKS[memory.kind]
+    found = [f":{look.badge}-badge[{look.name}]"]
+    if memory.pinned:
+        found.append(":primary-badge[:material/keep: Pinned]")
+    if memory.status is not Status.ACTIVE:
+        found.append(f":gray-badge[{memory.status.capitalize()}]")
+    elif vitality(memory, moment()) < 0.9:
+        found.append(":gray-badge[Fading]")
+    return " ".join(found)
+
+
+def memory_line(memory: Memory, key: str) -> None:
+    """A memory's words, which open it, over what there is to know at a glance."""
+    facts = [day(memory.said_at), f"{memory.confidence:.0%} sure"]
+    if memory.speaker:
+        facts.insert(0, f"said by {literal(memory.speaker)}")
+    if memory.valid_until:
+        facts.append(f"until {day(memory.valid_until)}")
+    if memory.uses:
+        facts.append(f"used {times(memory.uses)}")
+    with st.container(gap="xxsmall"):
+        link(memory.text, f"{key}-{memory.id}", "memory", memory.id)
+        st.markdown(f"{badges(memory)} :small[:gray[{' · '.join(facts)}]]")
+
+
+def quote(text: str, at: datetime, who: str, key: str) -> None:
+    with st.container(key=f"quote-{key}", gap=None):
+        st.text(shorten(text, QUOTE_LENGTH))
+        st.caption(f"{literal(who)} · {day(at)}")
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, count(number, "time"))
+
+
+def empty_state(icon: str, title: str, explanation: str) -> Any:
+    """Returns the panel, for any buttons that lead on."""
+    panel = st.container(border=True, horizontal_alignment="center")
+    panel.space("small")
+    panel.subheader(f":gray[:material/{icon}:] {title}", anchor=False, text_alignment="center")
+    panel.markdown(f":gray[{explanation}]", text_alignment="center", width=560)
+    buttons = panel.container(horizontal=True, horizontal_alignment="center")
+    panel.space("small")
+    return buttons
+
+
+def offset_of(key: str, size: int) -> int:
+    return (int(st.session_state.get(key, 1)) - 1) * size
+
+
+def pager(key: str, total: int, size: int) -> None:
+    """Page numbers under a list that began at `offset_of(key, size)`."""
+    pages = max(math.ceil(total / size), 1)
+    if st.session_state.get(key, 1) > pages:  # The last page has emptied.
+        st.session_state[key] = pages
+        st.rerun(scope="app")
+    if pages > 1:
+        with st.container(horizontal_alignment="center"):
+            st.pagination(pages, key=key)
+
+
+def plot(figure: Any, key: str, alt: str, on_pick: Callable[[str, str], None]) -> None:
+    """A chart whose points carry [what, id]. It forgets its selection, so a point can be picked twice."""
+    turn = st.session_state.get("picks", 0)
+
+    def picked() -> None:
+        st.session_state["picks"] = turn + 1
+        for point in st.session_state[f"{key}-{turn}"].selection.points[:1]:
+            if data := point.get("customdata"):
+                on_pick(data[0], data[1])
+
+    figure.update_layout(
+        dragmode=False, hovermode="closest", hoverlabel={"align": "left"}, clickmode="event+select"
+    )
+    st.plotly_chart(
+        figure,
+        key=f"{key}-{turn}",
+        on_select=picked,
+        selection_mode="points",
+        config={"displayModeBar": False},
+        alt=alt,
+    )

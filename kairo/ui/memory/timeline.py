@@ -1,0 +1,229 @@
+"""The Timeline tab: what was true when, and the memory as of any day."""
+
+from datetime import date, datetime, time, timedelta
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from kairo.conflicts.graph import replacements
+from kairo.memory.browsing import Filter
+from kairo.memory.records import Kind, Memory
+from kairo.memory.store import MAX_MEMORY
+from kairo.memory.text import day, moment, shorten
+from kairo.memory.timeline import Timeline, candidates, first_day, timeline
+from kairo.ui.memory.graph import wrapped
+from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
+from kairo.ui.text import count, plot_text
+from kairo.user import User
+
+TRACKS = 8
+PAGE_SIZE = 10
+
+_LANE_PIXELS = 30
+_HEADING = 0.8  # lanes
+_BARS = {"Holds now": "#0f766e", "Superseded": "#6b7686"}
+
+
+def render(user: User) -> None:
+    first = first_day(user.memories)
+    if first is None:
+        empty_state(
+            "timeline",
+            "No history yet",
+            "When something changes, such as where you live, the old value is kept. Here you will see what was "
+            "true when, and can look at your memory as it stood on any day.",
+        )
+        return
+    now = moment()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        search = st.text_input(
+            "Follow one thing",
+            key="follow",
+            type="search",
+            placeholder="A person, a place or any word",
+            icon=":material/search:",
+            max_chars=MAX_MEMORY,
+            on_change=_first_page,
+        )
+        st.session_state.setdefault("as-of", now.date())
+        as_of = st.date_input(
+            "As of",
+            min_value=min(first, date(1900, 1, 1)),
+            key="as-of",
+            required=True,
+            width=160,
+            on_change=_first_page,
+        )
+    _chart(user, search or "", as_of, now)
+    _scrubber(min(first, as_of), max(now.date(), as_of), as_of)
+    _as_of(user, search or "", as_of)
+
+
+def figure(shown: Timeline, as_of: date, now: datetime) -> go.Figure:
+    rows, headings, lane = [], [], 0.0
+    for track in shown.tracks:
+        headings.append((lane, track.label))
+        rows += [
+            (
+                span.memory,
+                span.start,
+                span.end or max(now, span.start),
+                lane + _HEADING + span.lane,
+                bool(span.end),
+            )
+            for span in track.spans
+        ]
+        lane += _HEADING + max(span.lane for span in track.spans) + 1.1
+    drawn = go.Figure()
+    happened = [_local(event.happened_at or event.said_at) for event in shown.events]
+    moments = [*happened, *(_local(row[1]) for row in rows), _local(now)]
+    margin = max(max(moments) - min(moments), timedelta(days=2)) / 60
+    if rows:
+        _add_bars(drawn, pd.DataFrame(rows, columns=["memory", "start", "end", "lane", "past"]), margin / 2)
+    if shown.events:
+        headings.append((lane, "Events and plans"))
+        _add_events(drawn, shown.events, happened, lane + _HEADING)
+        lane += _HEADING + 1
+    if as_of != now.date():
+        at = datetime.combine(as_of, time(12))
+        drawn.add_shape(
+            type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line={"color": "#f59e0b", "width": 2}
+        )
+    heading = {"xref": "paper", "x": 0, "xanchor": "left", "showarrow": False, "font": {"size": 12}}
+    drawn.update_layout(
+        annotations=[{"y": y, "text": f"<b>{plot_text(label)}</b>", **heading} for y, label in headings],
+        height=round(lane * _LANE_PIXELS) + 90,
+        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        barmode="overlay",
+        barcornerradius=5,
+        uniformtext={"minsize": 12, "mode": "hide"},
+        xaxis={
+            "type": "date",
+            "side": "top",
+            "showgrid": True,
+            "fixedrange": True,
+            "range": [min(moments) - margin / 4, max(moments) + margin],
+        },
+        yaxis={"visible": False, "fixedrange": True, "range": [lane - 0.4, -0.5]},
+        showlegend=True,
+        legend={
+            "orientation": "h",
+            "x": 0.5,
+            "xanchor": "center",
+            "y": 0,
+            "yanchor": "top",
+            "itemclick": False,
+        },
+    )
+    return drawn
+
+
+def _first_page() -> None:
+    st.session_state["then"] = 1
+
+
+def _chart(user: User, search: str, as_of: date, now: datetime) -> None:
+    found = {memory.id: memory for memory in candidates(user.memories, search)}
+    replaced = replacements(user.memories, found)
+    others = user.memories.get_many({memory for pair in replaced for memory in pair} - found.keys())
+    whole = timeline([*found.values(), *others], replaced)
+    if not whole.tracks and not whole.events:
+        return
+    limit = st.session_state.get("tracks", TRACKS)
+    with st.container(border=True, key="timeline-frame"):
+        shown = figure(Timeline(whole.tracks[:limit], whole.events), as_of, now)
+        plot(shown, "timeline", "How long each memory held", lambda _, picked: inspect("memory", picked))
+        if len(whole.tracks) > limit:
+            st.button(
+                "Show more",
+                type="tertiary",
+                size="small",
+                icon=":material/expand_more:",
+                on_click=st.session_state.update,
+                kwargs={"tracks": limit * 2},
+            )
+
+
+def _scrubber(first: date, last: date, as_of: date) -> None:
+    def moved() -> None:
+        st.session_state["as-of"] = st.session_state["scrubber"]
+        _first_page()
+
+    if first < last:
+        st.session_state["scrubber"] = as_of
+        st.slider("Travel back in time", first, last, key="scrubber", format="D MMM YYYY", on_change=moved)
+
+
+def _as_of(user: User, search: str, as_of: date) -> None:
+    page = user.memory.find(Filter(search, as_of=as_of), limit=PAGE_SIZE, offset=offset_of("then", PAGE_SIZE))
+    st.subheader(f"As of {day(datetime.combine(as_of, time.min))}", anchor=False)
+    matching = " matching" if search.strip() else ""
+    st.caption(
+        f"{count(page.total, f'{matching} memory'.strip(), f'{matching} memories'.strip())} held, the latest first."
+        if page.total
+        else f"No{matching} memory held on that day."
+    )
+    with st.grid(2, min_column_width=340, gap="xsmall"):
+        for memory in page.memories:
+            with st.container(border=True, height="stretch", key=f"row-then-{memory.id}"):
+                memory_line(memory, "then")
+    pager("then", page.total, PAGE_SIZE)
+
+
+def _add_bars(drawn: go.Figure, spans: pd.DataFrame, shortest: timedelta) -> None:
+    spans["length"] = [max(end - start, shortest) for start, end in zip(spans.start, spans.end, strict=True)]
+    for past, group in spans.groupby("past"):
+        name = "Superseded" if past else "Holds now"
+        drawn.add_bar(
+            name=name,
+            orientation="h",
+            base=[_local(start) for start in group.start],
+            x=(group.length.dt.total_seconds() * 1000).tolist(),
+            y=group.lane.tolist(),
+            width=0.86,
+            marker={"color": _BARS[name], "line": {"width": 1, "color": "rgba(255,255,255,0.6)"}},
+            text=[plot_text(_value(memory)) for memory in group.memory],
+            textposition="inside",
+            insidetextanchor="start",
+            textangle=0,
+            textfont={"color": "white"},
+            hovertext=[
+                f"{wrapped(memory.text, 48, 8)}<br><i>{day(start)} to {day(end) if past else 'now'}</i>"
+                for memory, start, end in zip(group.memory, group.start, group.end, strict=True)
+            ],
+            hoverinfo="text",
+            customdata=[["memory", memory.id] for memory in group.memory],
+        )
+
+
+def _add_events(drawn: go.Figure, events: list[Memory], happened: list[datetime], lane: float) -> None:
+    look = LOOKS[Kind.EPISODIC]
+    drawn.add_scatter(
+        name=look.name,
+        x=happened,
+        y=[lane] * len(events),
+        mode="markers",
+        marker={"color": look.colour, "symbol": look.symbol, "size": 13, "opacity": 0.85},
+        hovertext=[
+            f"{wrapped(event.text, 48, 8)}<br><i>{day(at)}</i>"
+            for event, at in zip(events, happened, strict=True)
+        ],
+        hoverinfo="text",
+        customdata=[["memory", event.id] for event in events],
+    )
+
+
+def _value(memory: Memory) -> str:
+    """A bar has little room, and its track already says what the value is of."""
+    value = memory.slot.value
+    if not value or memory.slot.polarity < 0:
+        return shorten(memory.text, 40)
+    start = memory.text.lower().find(value)
+    value = memory.text[start : start + len(value)] if start >= 0 else value
+    return shorten(value[:1].upper() + value[1:], 40)
+
+
+def _local(at: datetime) -> datetime:
+    """Plotly ignores zones."""
+    return at.replace(tzinfo=None)

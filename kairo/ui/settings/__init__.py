@@ -1,0 +1,5 @@
+"""The Settings page."""
+
+from kairo.ui.settings.page import render
+
+__all__ = ["render"]

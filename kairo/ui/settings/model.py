@@ -1,0 +1,59 @@
+"""The Model tab: which chat model answers, and switching to another."""
+
+import streamlit as st
+
+from kairo.errors import KairoError
+from kairo.models.ollama.names import DEFAULT_MODEL, FALLBACK_MODEL
+from kairo.ui import status
+from kairo.ui.memory.parts import perform
+from kairo.ui.session import POLL_SECONDS, kairo
+from kairo.ui.text import literal
+
+
+def render() -> None:
+    ollama = kairo().ollama
+    state = ollama.state()
+    st.subheader("Chat model", anchor=False)
+    badge = (
+        "green-badge[Ready]"
+        if state.ready
+        else "orange-badge[Getting ready]"
+        if state.running
+        else "red-badge[Not available]"
+    )
+    st.markdown(f"**{literal(state.model or DEFAULT_MODEL)}** :{badge}")
+    status.setup_panel()
+    try:
+        installed = ollama.models()
+    except KairoError as error:
+        installed = []
+        st.caption(f"The installed models could not be listed. {literal(str(error))}")
+    with st.form("model"):
+        name = st.selectbox(
+            "Switch to",
+            list(dict.fromkeys([*installed, DEFAULT_MODEL, FALLBACK_MODEL])),
+            index=None,
+            format_func=lambda name: name if name in installed else f"{name} (to download)",
+            placeholder="Choose a model, or type its name",
+            accept_new_options=True,
+            help="A name from Ollama's library, or `hf:<owner>/<repo>` for one on Hugging Face.",
+        )
+        st.caption(
+            "A model that is not installed is downloaded once, which can take several gigabytes. "
+            "The choice applies to everyone who uses this KAIRO. Your memories stay as they are."
+        )
+        if st.form_submit_button("Switch model", type="primary"):
+            if name:
+                perform(lambda: ollama.choose(name), f"Switching to {literal(name)}.")
+            else:
+                st.error("Choose a model first.")
+    if fixed := kairo().settings.model:
+        st.caption(f"`KAIRO_MODEL` is set, so the next start goes back to {literal(fixed)}.")
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def watch() -> None:
+        now = ollama.state()
+        if (now.ready, now.running, now.model) != (state.ready, state.running, state.model):
+            st.rerun(scope="app")
+
+    watch()

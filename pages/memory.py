@@ -1,0 +1,3 @@
+from kairo.ui.memory import render
+
+render()

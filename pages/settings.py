@@ -1,0 +1,3 @@
+from kairo.ui.settings import render
+
+render()
