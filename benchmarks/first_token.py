@@ -45,9 +45,28 @@ TURNS = [
     ("Which instrument do I play?", "accordion"),
     ("Thanks, that was all very helpful!", None),
 ]
-_PEOPLE = (
-    "Aino Bram Celia Dov Esra Fenna Gil Hugo Ines Jun Kofi Lena Milo Nia Otto Pia Rafa Sana Teo Uma".split()
-)  # noqa: SIM905
+_PEOPLE = [
+    "Aino",
+    "Bram",
+    "Celia",
+    "Dov",
+    "Esra",
+    "Fenna",
+    "Gil",
+    "Hugo",
+    "Ines",
+    "Jun",
+    "Kofi",
+    "Lena",
+    "Milo",
+    "Nia",
+    "Otto",
+    "Pia",
+    "Rafa",
+    "Sana",
+    "Teo",
+    "Uma",
+]
 _DOINGS = [
     "lent me a ladder",
     "recommended a podcast on shipwrecks",

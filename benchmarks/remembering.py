@@ -64,7 +64,8 @@ GENERAL = {
     "Why is the sky blue?": "scatter",
 }
 _ADMITS = re.compile(
-    r"(haven't|have not|never|didn't|not) (yet )?(\w+ )?(told|tell|mention|share|said|given)|(don't|do not) (know|have|recall|remember)"
+    r"(haven't|have not|never|didn't|not) (yet )?(\w+ )?(told|tell|mention|share|said|given)"
+    r"|(don't|do not) (know|have|recall|remember)"
     r"|nothing recorded|no (information|record)|not sure"
 )
 # "My name is Noor" is a wrong answer, whatever else it holds.

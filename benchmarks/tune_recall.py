@@ -27,7 +27,8 @@ def examples(folder):
             catalogue = Catalogue.of(user.bank)
             refs = np.array(
                 user.bank.db.column(
-                    "SELECT ref FROM search_items AS item LEFT JOIN messages ON messages.id = record ORDER BY item.id"
+                    "SELECT ref FROM search_items AS item LEFT JOIN messages ON messages.id = record"
+                    " ORDER BY item.id"
                 )
             )
             for asked in dialogue.questions:

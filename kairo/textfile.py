@@ -40,20 +40,21 @@ _SIGNATURES = (
     b"\xd0\xcf\x11\xe0",
 )
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_WORD_WITH_ACCENT = re.compile(r"[A-Za-z]*[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*")
+_WORD_WITH_ACCENT = re.compile(r"(?<![A-Za-z])[A-Za-z]*[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _PUNCTUATION = "‘’“”«»‹›–—…\xa0\xad´·•°ºª€£¥¢©®™"
 
 
 def decode(data: bytes) -> str:
     """The text of a file, composed (NFC), with `\\n` line ends and no byte-order mark."""
-    text = "\x00" if data.startswith(_SIGNATURES) else _decoded(data).rstrip("\x00\x1a")
+    text = "" if (binary := data.startswith(_SIGNATURES)) else _decoded(data).rstrip("\x00\x1a")
     sample = text[:SAMPLE_BYTES]
     # A stray control character is a paste from a terminal; one in fifty is not text.
-    if "\x00" in sample or len(_CONTROLS.findall(sample)) > 1 + len(sample) / 50:
+    if binary or len(_CONTROLS.findall(sample)) > 1 + len(sample) / 50:
         raise InvalidInputError("This is not a text file. Save it as plain text or CSV and try again.")
     # Files joined with `cat` carry a mark at each seam.
-    text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "").replace("\x00", "")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)
 
 

@@ -112,7 +112,8 @@ class CommandAdviser:
             lines.append("What is right instead?")
         elif not kept:
             lines.append(
-                f"I have changed nothing yet. Which of these is wrong, and what is right?\n\n{_listed(blamed)}"
+                "I have changed nothing yet. Which of these is wrong, and what is"
+                f" right?\n\n{_listed(blamed)}"
             )
         return _said(lines, command)
 

@@ -17,7 +17,8 @@ _CHORE = re.compile(
         (
             r"\A\s*#{2,} ?(?:Task|Instruction):",
             r"<(?:chat_history|conversation|chat-history)>",
-            rf"\b(?:generate|create|write|provide|reply with|respond with)\b[^.?!\n]{{0,60}}\b{_LABEL}\b[^.?!\n]{{0,60}}\b{_THIS_CHAT}",
+            rf"\b(?:generate|create|write|provide|reply with|respond with)\b[^.?!\n]{{0,60}}\b{_LABEL}\b"
+            rf"[^.?!\n]{{0,60}}\b{_THIS_CHAT}",
             rf"\bgive {_THIS_CHAT} an? [^.?!\n]{{0,30}}\b(?:name|title)\b",
             r"\bsummari[sz]e\b[^.?!\n]{0,60}\b(?:in|into|as) an? [^.?!\n]{0,30}\btitle\b",
             rf"\b(?:title|tag) generator\b|\b(?:only|just) (?:return|output|reply with) the {_LABEL}\b",

@@ -17,7 +17,7 @@ _COMMANDS = {
     "recall": "memory:recall",
     "reflect": "memory:reflect",
     "reflections": "memory:reflections",
-    "memories": "memory:memories",
+    "memories": "memories:memories",
     "forget": "memory:forget",
     "conflicts": "conflicts:conflicts",
     "support": "support:support",

@@ -29,20 +29,6 @@ time_option = click.option(
 )
 
 
-class ListByDefault(click.Group):
-    """Options before a subcommand belong to it, and no subcommand means `list`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        start = 0
-        while start < len(args) and args[start].startswith("-"):
-            start += 2 if args[start] in ("--user", "-u") else 1
-        if start < len(args):
-            args = [args[start], *args[:start], *args[start + 1 :]]
-        elif not set(args) & set(ctx.help_option_names):
-            args = ["list", *args]
-        return super().parse_args(ctx, args)
-
-
 @contextmanager
 def open_kairo() -> Iterator["Kairo"]:
     from kairo.core import Kairo
@@ -104,7 +90,8 @@ def _setup_reporter() -> Callable[["SetupState"], None]:
 
     def report(state: "SetupState") -> None:
         lines = [
-            f"{step.label}: {10 * (10 * step.done_bytes // step.total_bytes)}% of {step.total_bytes / 1e6:,.0f} MB"
+            f"{step.label}: {10 * (10 * step.done_bytes // step.total_bytes)}% of"
+            f" {step.total_bytes / 1e6:,.0f} MB"
             for step in state.steps
             if step.total_bytes
         ]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.common import print_json, say, user_command
+from kairo.cli.groups import ListByDefault
 
 if TYPE_CHECKING:
     from kairo.conflicts import Conflict
@@ -13,21 +14,7 @@ if TYPE_CHECKING:
 _SPEAKERS = {"older": "For the older", "newer": "For the newer", "judge": "Judge"}
 
 
-class _ListByDefault(click.Group):
-    """Options before a subcommand belong to it, and no subcommand means `list`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        start = 0
-        while start < len(args) and args[start].startswith("-"):
-            start += 2 if args[start] in ("--user", "-u") else 1
-        if start < len(args):
-            args = [args[start], *args[:start], *args[start + 1 :]]
-        elif not set(args) & set(ctx.help_option_names):
-            args = ["list", *args]
-        return super().parse_args(ctx, args)
-
-
-@click.group(cls=_ListByDefault)
+@click.group(cls=ListByDefault)
 def conflicts() -> None:
     """List and settle memories that disagree."""
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kairo.cli.common import ListByDefault, print_json, say, user_command
+from kairo.cli.common import print_json, say, user_command
+from kairo.cli.groups import ListByDefault
 from kairo.errors import InvalidInputError
 
 if TYPE_CHECKING:

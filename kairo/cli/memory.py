@@ -1,17 +1,26 @@
 """The commands that write to and read from memory."""
 
 import logging
+import sys
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
 from kairo.cli.common import counter, print_json, say, time_option, user_command
-from kairo.errors import UnusableOutputError
-from kairo.memory.records import Status
+from kairo.cli.groups import ListByDefault
+from kairo.cli.memories import say_new_conflicts
+from kairo.errors import InvalidInputError, UnusableOutputError
+from kairo.memory.text import shorten
 
 if TYPE_CHECKING:
+    from kairo.memory.forget import Forgetting
+    from kairo.memory.reflections import Evidence
     from kairo.user import User
+
+LINE = 160
+MAX_SUGGESTED = 5
 
 
 @click.command()
@@ -22,17 +31,16 @@ def retain(user: "User", text: str, at: datetime | None, as_json: bool) -> None:
     """Learn from a message now."""
     logging.getLogger("kairo.memory.facade").setLevel(logging.ERROR)  # The failure is reported below, once.
     before = {message.id for message, _ in user.memory.failures()}
+    known = {conflict.id for conflict in user.conflicts.all()}
     learned = user.memory.retain(text, at)
     for message, reason in user.memory.failures():
         if message.id not in before and not learned:
             raise UnusableOutputError(f"The message is saved, but learning from it failed: {reason}")
     if as_json:
         print_json(learned)
-    else:
-        say(
-            "\n".join(f"Remembered: {memory.text}" for memory in learned)
-            or "Saved. It holds no fact to keep."
-        )
+        return
+    say("\n".join(f"Remembered: {memory.text}" for memory in learned) or "Saved. It holds no fact to keep.")
+    say_new_conflicts(user, known)
 
 
 @click.command()
@@ -49,36 +57,132 @@ def recall(user: "User", query: str, limit: int, at: datetime | None, as_json: b
     for found in recollection.found:
         who = f"{found.speaker}: " if found.speaker else ""
         outdated = ", outdated" if found.outdated else ""
-        say(
-            f"{found.at:%Y-%m-%d}  {who}{' '.join(found.text.split())}  [{found.source}{outdated}; {', '.join(found.found_by)}]"
-        )
+        why = f"{found.source}{outdated}; {', '.join(found.found_by)}"
+        say(f"{found.at:%Y-%m-%d}  {who}{' '.join(found.text.split())}  [{why}]")
     if not recollection.found:
         say(f"Nothing is recorded for {recollection.nothing_for or 'that'}.")
 
 
 @click.command()
-@click.option("--status", type=click.Choice([status.value for status in Status]))
+@click.argument("question")
 @user_command
-def memories(user: "User", status: str | None, as_json: bool) -> None:
-    """List memories."""
-    found = user.memory.all(Status(status) if status else None)
+def reflect(user: "User", question: str, as_json: bool) -> None:
+    """Answer a question about you, with the evidence."""
+    answer = user.memory.reflect(question)
+    if as_json:
+        print_json(answer)
+        return
+    say(answer.text + "\n" * bool(answer.evidence))
+    for number, each in enumerate(answer.evidence, 1):
+        say(f"[{number}] {_cite(each)}")
+
+
+@click.group(cls=ListByDefault)
+def reflections() -> None:
+    """List, confirm and dismiss what KAIRO has inferred."""
+
+
+@reflections.command("list")
+@click.option("--dismissed", is_flag=True, help="Also those that you dismissed.")
+@user_command
+def list_reflections(user: "User", dismissed: bool, as_json: bool) -> None:
+    """List reflections. This is what `kairo reflections` does."""
+    user.memory.reflections.refresh()
+    found = user.memory.reflections.all(dismissed)
     if as_json:
         print_json(found)
         return
-    for memory in found:
-        state = "" if memory.status == Status.ACTIVE else f"  [{memory.status}]"
-        say(f"{memory.id}  {memory.said_at:%Y-%m-%d}  {memory.text}{state}")
+    for reflection in found:
+        say(f"{reflection.id}  [{reflection.status}]  {reflection.text}")
+        for each in user.memory.reflections.evidence(reflection.id):
+            say(f"  {_cite(each)}")
     if not found:
-        say("No memories yet.")
+        say("No reflections yet. Each needs several pieces of evidence.")
+
+
+@reflections.command()
+@click.argument("reflection_id")
+@user_command
+def confirm(user: "User", reflection_id: str, as_json: bool) -> None:
+    """Say that a reflection is right, or take back a dismissal."""
+    reflection = user.memory.reflections.confirm(reflection_id)
+    print_json(reflection) if as_json else say(f"Confirmed: {reflection.text}")
+
+
+@reflections.command()
+@click.argument("reflection_id")
+@user_command
+def dismiss(user: "User", reflection_id: str, as_json: bool) -> None:
+    """Drop a reflection for good."""
+    reflection = user.memory.reflections.dismiss(reflection_id)
+    print_json(reflection) if as_json else say(f"Dismissed: {reflection.text}")
+
+
+def _cite(evidence: "Evidence") -> str:
+    return f"{evidence.at:%Y-%m-%d}  {evidence.note}: {shorten(evidence.text, LINE)}"
 
 
 @click.command()
-@click.argument("memory_id")
+@click.argument("names", metavar="MEMORY...", nargs=-1, required=True)
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@click.option(
+    "--everywhere", is_flag=True, help="Take its uncommon words out of other memories and chats too."
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. A script is never asked.")
 @user_command
-def forget(user: "User", memory_id: str, as_json: bool) -> None:
-    """Erase a memory, and everything that repeats it."""
-    user.memory.forget(memory_id)
-    print_json({"forgotten": memory_id}) if as_json else say("Forgotten.")
+def forget(
+    user: "User", names: Sequence[str], dry_run: bool, everywhere: bool, yes: bool, as_json: bool
+) -> None:
+    """Erase memories, and everything that repeats them.
+
+    Name each by its id, or by words that only it holds.
+    """
+    asks = not (yes or as_json or dry_run) and _at_a_terminal()
+    ids = [_memory_id(user, name, by_words=asks or yes or dry_run) for name in names]
+    if dry_run or asks:
+        result = user.memory.preview_forget(ids, everywhere=everywhere)
+        print_json(result) if as_json else say(f"{_describe(result)}\nThis would erase {result.summary()}.")
+        if dry_run or not click.confirm("Forget for good?"):
+            return
+    result = user.memory.forget_many(ids, everywhere=everywhere)
+    if as_json:
+        print_json(
+            {
+                "forgotten": [memory.id for memory in result.memories],
+                "summary": result.summary(),
+                "kept": result.kept,
+            }
+        )
+    else:
+        say(("" if asks else f"{_describe(result)}\n") + f"Forgotten: {result.summary()}.")
+
+
+def _at_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _memory_id(user: "User", name: str, *, by_words: bool) -> str:
+    from kairo.memory.browsing import Filter, Page
+
+    found = user.memory.find(Filter(text=name), limit=MAX_SUGGESTED) if name.strip() else Page([], 0)
+    if not found.total or name in (memory.id for memory in found.memories):
+        return user.memory.get(name).id
+    if found.total == 1 and by_words:
+        return found.memories[0].id
+    choices = "; ".join(f"{memory.id} ({shorten(memory.text, 60)})" for memory in found.memories)
+    how = "Give its id, or add --yes" if found.total == 1 else "Give the id of the one you mean"
+    raise InvalidInputError(f"{name!r} fits {choices}. {how}.")
+
+
+def _describe(result: "Forgetting") -> str:
+    lines = [f"{memory.id}  {shorten(memory.text, LINE)}" for memory in result.memories]
+    for edit in result.edits:
+        lines.append(f"  {edit.label}: {shorten(edit.before, LINE)}")
+        lines.append(f"    -> {shorten(edit.after, LINE) if edit.after else '(all of it goes)'}")
+    lines += [f"Holds again: {memory.text}" for memory in result.restored]
+    if result.kept:
+        lines.append(f"Still used elsewhere: {', '.join(result.kept)}. --everywhere takes those too.")
+    return "\n".join(lines)
 
 
 @click.command()

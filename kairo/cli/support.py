@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from kairo.cli.common import print_json, say, time_option, user_command
-from kairo.cli.conflicts import _ListByDefault
+from kairo.cli.groups import ListByDefault
 
 if TYPE_CHECKING:
     from kairo.support import Case
@@ -16,7 +16,7 @@ _OUTCOMES = click.Choice(["failed", "worked", "skipped", "pending"], case_sensit
 _case_argument = click.argument("case_id", metavar="CASE")
 
 
-@click.group(cls=_ListByDefault)
+@click.group(cls=ListByDefault)
 def support() -> None:
     """Support cases: what was tried, what is next, and the hand-off."""
 

@@ -53,6 +53,19 @@ class Conflicts:
         """How many conflicts need the user."""
         return self._store.count(OPEN)
 
+    def page(self, *, waiting: bool, limit: int, offset: int = 0) -> tuple[list[Conflict], int]:
+        """Some of the open conflicts or of the others, the latest first, and how many there are in all."""
+        wanted = OPEN if waiting else f"NOT ({OPEN})"
+        found = self._store.select(
+            f"id IN (SELECT id FROM conflicts WHERE {wanted} ORDER BY rowid DESC LIMIT ? OFFSET ?)",
+            limit,
+            offset,
+        )
+        return found[::-1], self._store.count(wanted)
+
+    def involving(self, memory_id: str) -> list[Conflict]:
+        return self._store.involving(memory_id)
+
     def for_message(self, message_id: str) -> list[Conflict]:
         """What learning from this message found or settled."""
         return self._store.select("message = ?", message_id)

@@ -68,7 +68,10 @@ def _outcome(agreement: Agreement, log: Sequence[Dispute], end: datetime) -> Out
         Verdict.UNCLEAR: "There is no clear change",
         Verdict.FAILED: "Disputes did not clearly fall",
     }[verdict]
-    text = f"{reading}: {before} in the {_in_days(days_before)} before, {after} {period if end - at >= timedelta(days=1) else 'since'}."
+    text = (
+        f"{reading}: {before} in the {_in_days(days_before)} before, {after}"
+        f" {period if end - at >= timedelta(days=1) else 'since'}."
+    )
     if agreement.worked is not None:
         verdict = Verdict.WORKING if agreement.worked else Verdict.FAILED
         text = f"You said that it {'works' if agreement.worked else 'failed'}. Disputes: {text.partition(': ')[2]}"

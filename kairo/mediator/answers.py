@@ -37,7 +37,8 @@ _ELSE = _pattern(
     r"\b(?:what else|anything else|something else|another (?:idea|option|suggestion)|other (?:ideas?|options?))\b"
 )
 _PATTERNS = _pattern(
-    r"\b(?:patterns?|trends?|keeps? (?:coming|happening)|summar\w+|overview|statistics|stats|triggers?|(?:the|our|my) log)\b"
+    r"\b(?:patterns?|trends?|keeps? (?:coming|happening)|summar\w+|overview|statistics|stats"
+    r"|triggers?|(?:the|our|my) log)\b"
 )
 _KINDS = (
     (_pattern(r"\bwho\b"), (FindingKind.PERSON,)),
@@ -56,7 +57,8 @@ _KINDS = (
     ),
 )
 _ENTRIES = _pattern(
-    r"\bhow (?:many|often)|\b(?:last|latest|recent)\b|\b(?:list|show)\b|^(?:did|have|has|was|were)\b|\bwhat (?:happened|did)"
+    r"\bhow (?:many|often)|\b(?:last|latest|recent)\b|\b(?:list|show)\b|^(?:did|have|has|was|were)\b"
+    r"|\bwhat (?:happened|did)"
 )
 _OF_THE_LOG = _pattern(r"\b(?:involved|logged|conflicts?|rows|getting (?:worse|better))\b")
 _BLAME = _pattern(
@@ -64,10 +66,12 @@ _BLAME = _pattern(
 )
 _AGREEMENTS = _pattern(r"\bagree(?:d|ments?)?\b|\b(?:is|did|has) (?:it|that|the \w+(?: \w+)?) (?:work|help)")
 _FAILED = _pattern(
-    r"(?:\bnot|n['’]t|\bnever|\bstopped) (?:\w+ )?(?:work|help|last|hold)\w*|\b(?:failed|fell apart|useless|no use)\b|\bnobody (?:\w+ )?(?:stuck|sticks|follow\w*)"
+    r"(?:\bnot|n['’]t|\bnever|\bstopped) (?:\w+ )?(?:work|help|last|hold)\w*|\b(?:failed|fell apart"
+    r"|useless|no use)\b|\bnobody (?:\w+ )?(?:stuck|sticks|follow\w*)"
 )
 _WORKED = _pattern(
-    r"\b(?:works|worked|is working|helped|helps|is helping)\b(?! (?:night|late|early|from|at|on|in|until|shift|weekend|me|with))"
+    r"\b(?:works|worked|is working|helped|helps|is helping)\b(?! (?:night|late|early|from|at|on|in"
+    r"|until|shift|weekend|me|with))"
 )
 _POINTS_BACK = _pattern(
     r"^\W*(?:\w+,? ){0,2}(?:it|that|this)\b|\b(?:agreement|deal|plan|tried (?:it|that))\b"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import Any, Self
 
 from kairo.mediator import sentences as read
 from kairo.mediator.entries import MAX_TEXT, person_key
-from kairo.mediator.records import Severity
+from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import QUARREL, Cast
 from kairo.memory.records import StoredMessage
@@ -17,8 +18,10 @@ from kairo.memory.text import sentences, shorten
 MAX_CORRECTION_WORDS = 14
 
 _YES = re.compile(
-    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|correct|right|exactly|confirm(?:ed)?|please|thanks|thank you|go ahead|do it|do|"
-    r"that['’]?s (?:right|correct|it)|(?:looks|sounds) (?:good|right)|(?:log|save|add|record) (?:it|that|this))\b\W*)+|👍\W*",
+    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|correct|right|exactly|confirm(?:ed)?|please|thanks"
+    r"|thank you|go ahead|do it|do|"
+    r"that['’]?s (?:right|correct|it)|(?:looks|sounds) (?:good|right)|(?:log|save|add|record) (?:it"
+    r"|that|this))\b\W*)+|👍\W*",
     re.IGNORECASE,
 )
 _NO = re.compile(
@@ -29,11 +32,13 @@ _NO = re.compile(
 _ONLY_POLITE = re.compile(r"(?:(?:thanks|thank you|please)\W*)+", re.IGNORECASE)
 _ORDER = re.compile(r"\b(?:log|save|add|record) (?:it|that|this|an?|another)\b", re.IGNORECASE)
 _ASKS = re.compile(
-    r"(?:what|why|how|when(?= d| are| is| was)|who|which|do|does|did|is|are|can|could|should|would|show|tell|list|give|any|help|summari[sz]e)\b",
+    r"(?:what|why|how|when(?= d| are| is| was)|who|which|do|does|did|is|are|can|could|should|would"
+    r"|show|tell|list|give|any|help|summari[sz]e)\b",
     re.IGNORECASE,
 )
 _NOT_AN_EVENT = re.compile(
-    r"(?:\b(?:no|not|never|without|if|avoid|stop(?:ped)?|prevent|might|will|would|always|often|usually|keeps?|tired of|sick of|fewer|less)|n['’]t)"
+    r"(?:\b(?:no|not|never|without|if|avoid|stop(?:ped)?|prevent|might|will|would|always|often"
+    r"|usually|keeps?|tired of|sick of|fewer|less)|n['’]t)"
     r" (?:\w+ ){0,3}$",
     re.IGNORECASE,
 )
@@ -57,6 +62,19 @@ class Draft:
     context: str = ""
     other_side: str = ""
     agreement: bool = False  # `description` is what was agreed
+
+    @classmethod
+    def of(cls, d: Dispute) -> Self:
+        at, texts = d.at if d.timed else d.at.date(), (d.description, d.context, d.other_side)
+        return cls("", "", at, (d.person_a, d.person_b), d.topic, d.severity, *texts)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """For `log` and `edit`."""
+        first, second = (*self.people, "", "")[:2]
+        return {"at": self.at, "person_a": first, "person_b": second} | {
+            n: getattr(self, n) for n in TEXT_FIELDS[2:]
+        }
 
     @property
     def complete(self) -> bool:
@@ -148,7 +166,7 @@ def _begun(message: StoredMessage, previous: StoredMessage | None, cast: Cast) -
         severity=Severity.HIGH
         if signals_danger(text, cast.people)
         else read.severity_in(story) or Severity.MEDIUM,
-        description=story,
+        description=shorten(story, MAX_TEXT),
         context=read.context_in(story),
         other_side=" ".join(sides),
     )

@@ -10,7 +10,7 @@ from kairo.mediator import replies
 from kairo.mediator.advice import involved
 from kairo.mediator.answers import Answers
 from kairo.mediator.drafts import Draft, answer_in, claims_of, latest_draft, orders_logging, speaker_named
-from kairo.mediator.entries import MAX_NAME, MAX_TEXT, Spellings
+from kairo.mediator.entries import MAX_NAME, Spellings
 from kairo.mediator.household import Household
 from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import Agreement, Dispute, Scope
@@ -119,12 +119,7 @@ class Mediator(Household):
                     answer, agreement=self.agree(draft.description, draft.people, draft.topic, draft.at).id
                 )
             elif yes:
-                first, second = (*draft.people, "", "")[:2]
-                texts = (draft.description[:MAX_TEXT], draft.context)
-                logged = self.log(
-                    first, second, draft.topic, draft.severity, *texts, draft.at, draft.other_side
-                )
-                answer = replace(answer, dispute=logged.id)
+                answer = replace(answer, dispute=self.log(**draft.arguments).id)
             self._store.set_answer(draft.message, answer)
         return answer
 

@@ -100,7 +100,10 @@ def findings(report: Report, scope: Scope, first: Sequence[FindingKind] = ()) ->
 
 
 def entries(disputes: Sequence[Dispute], scope: Scope, period: str) -> str:
-    total = f"The log has {len(disputes) or 'no'} {text(scope.disputes(len(disputes)))}{period and f' for {text(period)}'}."
+    total = (
+        f"The log has {len(disputes) or 'no'}"
+        f" {text(scope.disputes(len(disputes)))}{period and f' for {text(period)}'}."
+    )
     if not disputes:
         return total
     lead = "" if len(disputes) <= MAX_LISTED else " The latest:"

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from kairo.mediator.records import Dispute
 
-_RELATIVE = r"(?:my|our|his|her|their|the) (?:\w+ )?(?:son|daughter|kids?|child|children|baby|wife|husband|partner|mum|mom|mother|dad|father|sister|brother|\w+mate|\w*friend|dog|cat)"
+_RELATIVE = (
+    r"(?:my|our|his|her|their|the) (?:\w+ )?(?:son|daughter|kids?|child|children|baby|wife|husband"
+    r"|partner|mum|mom|mother|dad|father|sister|brother|\w+mate|\w*friend|dog|cat)"
+)
 _BODY = r"(?:arm|wrist|throat|neck|hair|face|head|leg|shoulder)s?"
 _STRIKES = (
     r"hit(?:s|ting)?|punch\w*|slap\w*|smack\w*|kick\w*|shov(?:e|es|ed|ing)|push\w*|chok\w+|strangl\w+|grab\w*|"
@@ -15,9 +18,11 @@ _STRIKES = (
 )
 # What makes a blow a figure of speech: "beat me at chess", "pushed me to pay", "grabbed me a coffee".
 _FIGURE = (
-    r"(?! (?:to (?!the (?:ground|floor)|death)|that\b|an? (?!few|couple|lot|second)|some |at (?!home|night|the|\d|dinner|breakfast)|"
+    r"(?! (?:to (?!the (?:ground|floor)|death)|that\b|an? (?!few|couple|lot|second)|some |at (?!home"
+    r"|night|the|\d|dinner|breakfast)|"
     r"for (?:money|rent|an answer)|out of the (?:group|chat|bathroom|kitchen)|off the (?:wi-?fi|account|chat)|"
-    r"with (?:an? |the )?(?:\w+ )?(?:bill|fee|charge|question|news)|into (?:it|this|their|paying|doing)|feelings|up (?:for|about)))"
+    r"with (?:an? |the )?(?:\w+ )?(?:bill|fee|charge|question|news)|into (?:it|this|their|paying"
+    r"|doing)|feelings|up (?:for|about)))"
 )
 _HARMLESS_THREAT = (
     r"(?! (?:\w+ )?(?:to|of|with) (?:mov|leav|quit|call|tell|report|cancel|stop pay|complain|sue|charg|unplug|bin\b|"
@@ -26,19 +31,31 @@ _HARMLESS_THREAT = (
 _SIGNS = (
     r"\b(?:{strikes}) (?:{person})(?!['’]s|\w){figure}",
     r"\b(?:{strikes}|twist\w*|pull\w*|broke|break|smash\w*) (?:my|his|her|their|your|\w+['’]s) {body}\b",
-    r"\b(?:was|were|got|been|being|get|gets) (?:hit|punched|slapped|kicked|shoved|choked|strangled|beaten|attacked|stabbed)\b(?! out| off| with an? (?:\w+ )?(?:bill|fee))",
-    r"\b(?:threw|throws?|throwing|thrown|hurl\w+|flung) (?!an? (?:\w+ )?(?:look|glance|tantrum|fit|party)|insults|shade)(?:\w+ ){{1,4}}at (?:{person}|my|his|\w+['’]s)\b",
+    r"\b(?:was|were|got|been|being|get|gets) (?:hit|punched|slapped|kicked|shoved|choked|strangled"
+    r"|beaten|attacked|stabbed)\b(?! out| off| with an? (?:\w+ )?(?:bill|fee))",
+    r"\b(?:threw|throws?|throwing|thrown|hurl\w+|flung) (?!an? (?:\w+ )?(?:look|glance|tantrum|fit"
+    r"|party)|insults|shade)(?:\w+ ){{1,4}}at (?:{person}|my|his|\w+['’]s)\b",
     r"\b(?:threw|thrown) (?:{person}) (?:against|down|across|to the)\b",
     r"\bthreat(?:s|en|ens|ened|ening)?\b{harmless}",
-    r"\b(?:violen(?:t|ce|tly)|abus(?:e|ed|es|ive|ing)\b(?! (?:of )?(?:the|my|our) )|assault\w*|rap(?:e|ed)|molest\w+|stalk(?:s|ed|ing)|strangl\w+|bruis\w+|black eye|fist ?fight|came to blows|suicid\w+|self-harm\w*)\b",
+    r"\b(?:violen(?:t|ce|tly)|abus(?:e|ed|es|ive|ing)\b(?! (?:of )?(?:the|my|our) )|assault\w*"
+    r"|rap(?:e|ed)|molest\w+|stalk(?:s|ed|ing)|strangl\w+|bruis\w+|black eye|fist ?fight"
+    r"|came to blows|suicid\w+|self-harm\w*)\b",
     r"\b(?:got|gets?|getting|turned|became|was) physical\b|\bphysical (?:fight|altercation)",
-    r"\b(?:pull|wav|point|held|hold|brandish|came at \w+ with|chas)\w* (?:\w+ ){{0,2}}(?:a|the|his|her) (?:\w+ )?(?:knife|gun|weapon|hammer|bat)\b",
+    r"\b(?:pull|wav|point|held|hold|brandish|came at \w+ with|chas)\w* (?:\w+ ){{0,2}}(?:a|the|his"
+    r"|her) (?:\w+ )?(?:knife|gun|weapon|hammer|bat)\b",
     r"\b(?:punch|kick|smash)\w* (?:a hole|(?:in |down )?(?:the|my|a) (?:\w+ )?(?:wall|door|window|phone))",
-    r"\braised (?:his|her|their|a) (?:fist|hand (?:to|at))|\b(?:laid|put) (?:his |her |their |a )?hands? (?:on|a?round) (?:{person}|my)\b|\block(?:ed|s) (?:{person}) in\b",
-    r"\b(?:afraid|scared|frightened|terrified) (?:of (?:{person}|what \w+ (?:will|might|could))(?!['’]s)|for (?:my|our|her|his|their) (?:life|safety)|to (?:go|come|be at) home)\b",
-    r"\b(?:feel|feels|felt|feeling) (?:\w+ )?unsafe\b|(?:\bnot|n['’]?t|\bno longer) (?:feel )?safe (?:at home|here|with|around|anymore|in (?:my|the|our) (?:own )?(?:home|house|flat))|n['’]?t feel safe|\bfears? for (?:my|our|her|his) ",
-    r"\bforced (?:him|her)self on\b|\bforced (?:{person}) to have sex|\bmake (?:{person}) (?:regret|sorry|suffer)\b|\bwatch (?:my|your|his|her) back\b|\b(?:burn|set fire to) (?:down )?(?:the|my|our) (?:house|flat|room|place)",
-    r"\b(?:geschlagen|bedroht|gewalt\w*|amenaz\w+|me peg[óo]|golpe[óo]|violencia|frappée?|menacée?|ameaç\w+|me bateu|minacci\w+|picchiat\w)\b|ударил|угрожа|打我|威胁|暴力|殴",
+    r"\braised (?:his|her|their|a) (?:fist|hand (?:to|at))|\b(?:laid|put) (?:his |her |their "
+    r"|a )?hands? (?:on|a?round) (?:{person}|my)\b|\block(?:ed|s) (?:{person}) in\b",
+    r"\b(?:afraid|scared|frightened|terrified) (?:of (?:{person}|what \w+ (?:will|might"
+    r"|could))(?!['’]s)|for (?:my|our|her|his|their) (?:life|safety)|to (?:go|come|be at) home)\b",
+    r"\b(?:feel|feels|felt|feeling) (?:\w+ )?unsafe\b|(?:\bnot|n['’]?t"
+    r"|\bno longer) (?:feel )?safe (?:at home|here|with|around|anymore|in (?:my|the"
+    r"|our) (?:own )?(?:home|house|flat))|n['’]?t feel safe|\bfears? for (?:my|our|her|his) ",
+    r"\bforced (?:him|her)self on\b|\bforced (?:{person}) to have sex|\bmake (?:{person}) (?:regret"
+    r"|sorry|suffer)\b|\bwatch (?:my|your|his|her) back\b|\b(?:burn|set fire to) (?:down )?(?:the|my"
+    r"|our) (?:house|flat|room|place)",
+    r"\b(?:geschlagen|bedroht|gewalt\w*|amenaz\w+|me peg[óo]|golpe[óo]|violencia|frappée?|menacée?"
+    r"|ameaç\w+|me bateu|minacci\w+|picchiat\w)\b|ударил|угрожа|打我|威胁|暴力|殴",
 )
 _DENIED = re.compile(
     r"(?:\b(?:no|not|never|nobody|no one|without|nothing)|n['’]t)"

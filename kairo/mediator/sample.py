@@ -12,19 +12,19 @@ _DISPUTES = """
 12|6|19:10|Ines|Tomas|rubbish|low|Recycling left in the hall||
 12|1|22:40|Priya|Tomas|noise|low|Drum pads on the kitchen table||
 11|3|08:15|Priya|Ines|bathroom|low|No hot water left||
-11|6|20:05|Ines|Tomas|rubbish|medium|Food waste bag split on the stairs|Tomas on a double shift|I had been on my feet for twelve hours.
+11|6|20:05|Ines|Tomas|rubbish|medium|Food waste bag split on the stairs|Tomas on a double shift|I was worn out.
 10|4|23:20|Priya|Tomas|noise|low|Band recording played twice through||
 9|2|13:00|Ines|Priya|bills|medium|Electricity share paid two weeks late||
 9|6|17:45|Ines|Tomas|rubbish|low|Glass not taken to the bottle bank||
 8|0|23:05|Ines|Tomas|noise|medium|Practice went on past eleven|before a gig|
 8|5|11:30|Priya|Ines|bills|medium|Nobody knew who had paid for the internet||
 7|6|16:30|Ines|Tomas|rubbish|medium|Missed the collection again|Tomas on a double shift|
-6|2|23:45|Priya|Tomas|noise|high|Full kit at a quarter to midnight|before a gig|It was the only hour I had free that week.
+6|2|23:45|Priya|Tomas|noise|high|Full kit at a quarter to midnight|before a gig|It was my only free hour that week.
 6|3|22:30|Priya|Tomas|noise|high|Rehearsal in the living room|before a gig|
 5|5|14:10|Priya|Tomas|food|low|Last of the coffee used up||
 4|6|19:30|Ines|Tomas|rubbish|medium|Rota ignored, bins overflowing|Tomas on a double shift|
 3|1|22:55|Priya|Tomas|noise|medium|Metronome through the wall||
-3|6|18:15|Ines|Tomas|rubbish|high|Shouting about whose turn it was|Tomas on a double shift|The rota gives me every day that I work.
+3|6|18:15|Ines|Tomas|rubbish|high|Shouting about whose turn it was|Tomas on a double shift|The rota ignores my shifts.
 2|3|09:20|Ines|Priya|heating|low|Thermostat turned up to 24||
 2|6|21:00|Ines|Tomas|rubbish|high|Ines left the full bags on Tomas's bike||
 1|0|23:30|Priya|Tomas|noise|medium|Cymbals cleaned and tested||

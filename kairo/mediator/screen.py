@@ -12,8 +12,10 @@ from kairo.memory.text import words
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"”)]?\s+|\n+")
 _LIST_MARK = re.compile(r"^\s*(?:\d+[.)]|[-*•])(?:\s+|$)")
 _NUMBER = re.compile(
-    r"\d+|\b(?:zero|one(?! another| of you| step| thing| way| small| clear| rule)|two(?! of you)|three|four|five|six|seven|eight|nine|ten|"
-    r"eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|dozens?|once|twice|thrice|half|third|quarter|percent)\b",
+    r"\d+|\b(?:zero|one(?! another| of you| step| thing| way| small| clear| rule)|two(?! of you)"
+    r"|three|four|five|six|seven|eight|nine|ten|"
+    r"eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|dozens?|once|twice"
+    r"|thrice|half|third|quarter|percent)\b",
     re.IGNORECASE,
 )
 _WHEN = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)}|weekend)", re.IGNORECASE)
@@ -27,16 +29,21 @@ _HOW_OFTEN = re.compile(
     re.IGNORECASE,
 )
 _MOTIVE = re.compile(
-    r"\b(?:on purpose|deliberate\w*|intentional\w*|lazy|selfish|inconsiderate|careless|disrespectful|irresponsible|jealous|"
-    r"spite\w*|resent\w*|manipulat\w+|passive.aggressive|to blame|at fault|\w+['’]s fault|does(?: not|n['’]t) (?:care|respect)|"
-    r"(?:is|are|was) (?:just )?trying to (?:annoy|provoke|avoid|control|get)|because (?:he|she|they)|in the (?:wrong|right)|"
-    r"(?:he|she|they|(?-i:(?!It|This|That|You)[A-Z]\w+)) (?:probably|likely|may|might|must|seems? to|could be) (?:just |be )*"
+    r"\b(?:on purpose|deliberate\w*|intentional\w*|lazy|selfish|inconsiderate|careless|disrespectful"
+    r"|irresponsible|jealous|"
+    r"spite\w*|resent\w*|manipulat\w+|passive.aggressive|to blame|at fault|\w+['’]s fault|does(?: not"
+    r"|n['’]t) (?:care|respect)|"
+    r"(?:is|are|was) (?:just )?trying to (?:annoy|provoke|avoid|control|get)|because (?:he|she|they)"
+    r"|in the (?:wrong|right)|"
+    r"(?:he|she|they|(?-i:(?!It|This|That|You)[A-Z]\w+)) (?:probably|likely|may|might|must|seems? to"
+    r"|could be) (?:just |be )*"
     r"(?:want|feel|think|try|stress|tired|overwhelm|frustrat|upset|not (?:care|realis|realiz|be aware))\w*)\b",
     re.IGNORECASE,
 )
 # Only code logs anything, and the stock answer for a gap in the notes is wrong beside counts from the log.
 _UNTRUE = re.compile(
-    r"\bI(?: have|['’]ve| will|['’]ll)? (?:just |now )?(?:log|record|sav|add|not|talk|sp[eo])\w* |\b(?:been|is|was) (?:logged|recorded|saved)\b"
+    r"\bI(?: have|['’]ve| will|['’]ll)? (?:just |now )?(?:log|record|sav|add|not|talk|sp[eo])\w* "
+    r"|\b(?:been|is|was) (?:logged|recorded|saved)\b"
     r"|</?notes>",
     re.IGNORECASE,
 )

@@ -19,8 +19,10 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 QUARREL = _pattern(
     r"\b(?:argu(?:e[ds]?|ing|ments?)|f(?:ights?|ighting|ought)|disputes?|quarrel\w*|disagree\w*|bicker\w*|squabbl\w+|"
-    r"clash\w*|fell out|falling[ -]out|(?:an?|another|big|huge|blazing) (?:row|spat|tiff|blow-?up|conflict)|rowed|had words|"
-    r"(?:yell|shout|scream|snapp?|swor|swear)\w* (?:at|match)|complain(?:ed|s|ing)|got into it|had a go at|confronted|accused|"
+    r"clash\w*|fell out|falling[ -]out|(?:an?|another|big|huge|blazing) (?:row|spat|tiff|blow-?up"
+    r"|conflict)|rowed|had words|"
+    r"(?:yell|shout|scream|snapp?|swor|swear)\w* (?:at|match)|complain(?:ed|s|ing)|got into it"
+    r"|had a go at|confronted|accused|"
     r"(?:angry|upset|annoyed|furious|mad|cross) (?:at|with))\b"
 )
 _RELATION = (
@@ -42,14 +44,17 @@ _ACTS = _pattern(
     r"(?:['’]s\b|,| (?:and|&|vs|had|has|is|was|says?|said|keeps?|left|ate|took|fought|fell|got|hit|threw|\w+ed)\b)"
 )
 _UNTIL = (
-    r"(?=\s*(?:[,.;:!?()\n]|$| - )| (?:again|yesterday|today|tonight|last|this|on|at|in|after|before|because|when|while|"
+    r"(?=\s*(?:[,.;:!?()\n]|$| - )| (?:again|yesterday|today|tonight|last|this|on|at|in|after|before"
+    r"|because|when|while|"
     r"during|with|and|but|so|which|that|since|earlier|\d+|\w+ (?:days?|weeks?) ago)\b)"
 )
 _ABOUT = _pattern(
-    rf"\b(?:about|over|regarding|topic(?: is| was|:| to)) (?!it\b|that\b|this\b|\d)(?:(?:the|a|an|my|our|his|her|their|\w+['’]s) )?([^,.;:!?()\n]{{2,80}}?){_UNTIL}"
+    r"\b(?:about|over|regarding|topic(?: is| was|:| to)) (?!it\b|that\b|this\b|\d)(?:(?:the|a|an|my"
+    rf"|our|his|her|their|\w+['’]s) )?([^,.;:!?()\n]{{2,80}}?){_UNTIL}"
 )
 _CONTEXT = _pattern(
-    r"\b(?:context(?: is| was|:) ?([^.;!?\n]+)|((?:after|during|before|while) (?!\d|(?:ten|eleven|midnight|that|all|it)\b)[^,.;:!?\n]{3,80}?)"
+    r"\b(?:context(?: is| was|:) ?([^.;!?\n]+)|((?:after|during|before|while) (?!\d|(?:ten|eleven"
+    r"|midnight|that|all|it)\b)[^,.;:!?\n]{3,80}?)"
     r"(?=\s*(?:[,.;:!?\n]|$)| (?:about|over|and|but|because|yesterday|last night|today|at \d)\b))"
 )
 _CLOCK = _pattern(
@@ -57,11 +62,18 @@ _CLOCK = _pattern(
 )
 _LATE = _pattern(r"\b(?:night|tonight|evening|afternoon)\b")
 _SEVERITIES = (
-    (Severity.LOW, _pattern(r"\b(?:minor|small|little|tiny|brief|mild|slight|petty|silly|bicker\w*|tiff|spat|(?:no|not a|n['’]t a) big|(?:not|nothing|n['’]t) (?:\w+ )?(?:serious|bad|major))\b")),
-    (Severity.HIGH, _pattern(r"\b(?:huge|big|massive|major|serious|severe|terrible|awful|nasty|heated|blazing|worst|furious|really bad|scream\w+|yell\w+|shout\w+|stormed|slammed|tears)\b")),
+    (Severity.LOW, _pattern(
+r"\b(?:minor|small|little|tiny|brief|mild|slight|petty|silly|bicker\w*|tiff|spat|(?:no|not a"
+    r"|n['’]t a) big|(?:not|nothing|n['’]t) (?:\w+ )?(?:serious|bad|major))\b"
+)),
+    (Severity.HIGH, _pattern(
+r"\b(?:huge|big|massive|major|serious|severe|terrible|awful|nasty|heated|blazing|worst|furious"
+    r"|really bad|scream\w+|yell\w+|shout\w+|stormed|slammed|tears)\b"
+)),
 )  # fmt: skip
 _STATED = _pattern(
-    r"\b(?:severity(?: is| was| to|:)?|make (?:it|that)|it was|it['’]s|mark it(?: as)?) (low|medium|high)\b|\b(low|medium|high)[ -]severity"
+    r"\b(?:severity(?: is| was| to|:)?|make (?:it|that)|it was|it['’]s|mark it(?: as)?) (low|medium"
+    r"|high)\b|\b(low|medium|high)[ -]severity"
     r"|(?:^|, )(low|medium|high)\W*$"
 )
 _CLAIM = re.compile(

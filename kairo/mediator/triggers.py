@@ -27,7 +27,7 @@ _VAGUE = frozenset(
 
 
 def recurring_phrases(disputes: Sequence[Dispute]) -> dict[str, frozenset[str]]:
-    """Each phrase with the ids of its disputes, the commonest first. Of phrases that always go together, the longest."""
+    """Each phrase with the ids of its disputes, the commonest first. Of phrases that go together, the longest."""
     names = {word for name in {n for d in disputes for n in d.people} for word in stemmed(name).split()}
     holders: dict[str, set[str]] = defaultdict(set)
     wording: dict[str, str] = {}

@@ -118,4 +118,6 @@ def _one_line(text: str) -> str:
 def _when(text: str, said_at: datetime) -> datetime | None:
     language = language_of(text)
     period = find_period(text, said_at, future=not language.finds("happened", text))
-    return period and (said_at if said_at in period else period.start)
+    if period is None:
+        return None
+    return said_at if said_at in period else period.start

@@ -182,10 +182,18 @@ _PATTERNS: list[tuple[str, _Reader]] = [
     (rf"({_COUNT}) ({_UNIT})s? ago", _offset(-1)),
     (rf"in ({_COUNT}) ({_UNIT})s?", _offset(1)),
     (rf"(?:the (?:last|past)|this past) (?:({_COUNT}|(?-i:few)) )?({_UNIT})s?(?! of)", _recent),
-    (rf"(?P<lead>in|during|since|last|next|this|early|late|mid|of)[ -](?P<month>{'|'.join(_MONTHS)})(?!['’]s){_NOT_A_VERB}", _month),
+    (
+        r"(?P<lead>in|during|since|last|next|this|early|late|mid|of)[ -]"
+        rf"(?P<month>{'|'.join(_MONTHS)})"
+        rf"(?!['’]s){_NOT_A_VERB}",
+        _month,
+    ),
     (r"(last|this|next) (weekend|week|month|year)(?! of)", _relative),
-    (rf"(?:in|during|since|summer|winter|spring|autumn|fall)(?: of)? ({_YEAR}){_NOT_A_QUANTITY}", lambda m, today, _: _whole("year", today.replace(int(m[1]), 1, 1))),
-]  # fmt: skip
+    (
+        r"(?:in|during|since|summer|winter|spring|autumn|fall)(?: of)? " rf"({_YEAR}){_NOT_A_QUANTITY}",
+        lambda m, today, _: _whole("year", today.replace(int(m[1]), 1, 1)),
+    ),
+]
 # The most exact form comes first. Only Latin letters make a word's edge, since Chinese has no spaces.
 _RULES = [
     (re.compile(rf"(?<![a-z\d])(?:{words})(?![a-z\d])", re.IGNORECASE), read) for words, read in _PATTERNS

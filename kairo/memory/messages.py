@@ -41,8 +41,10 @@ class MessageStore:
         at = _sortable(stored.at)
         with self._db.transaction() as connection:
             connection.execute(
-                "INSERT INTO conversations (id, title, started_at, updated_at) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-                " SET started_at = min(started_at, excluded.started_at), updated_at = max(updated_at, excluded.updated_at)",
+                "INSERT INTO conversations (id, title, started_at, updated_at) VALUES (?, ?, ?, ?)"
+                " ON CONFLICT DO UPDATE"
+                " SET started_at = min(started_at, excluded.started_at), updated_at ="
+                " max(updated_at, excluded.updated_at)",
                 (stored.conversation, shorten(stored.text, TITLE_LENGTH), at, at),
             )
             connection.execute(
@@ -131,7 +133,8 @@ class MessageStore:
     def conversations(self, limit: int | None = None, search: str = "") -> list[Conversation]:
         """The most recent first. `search` looks in titles."""
         rows = self._db.rows(
-            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) ORDER BY updated_at DESC LIMIT ?",
+            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) ORDER BY updated_at"
+            " DESC LIMIT ?",
             *(search, -1 if limit is None else limit),
         )
         return [_conversation(row) for row in rows]

@@ -12,7 +12,8 @@ def profile(memories: MemoryStore) -> list[Memory]:
     """The most important first, since the prompt may have room for only some."""
     known = attributes()
     found = memories.select(
-        f"{_OWN} AND (pinned OR kind = 'procedural' OR (subject = 'user' AND attribute IN (SELECT value FROM json_each(?))))",
+        f"{_OWN} AND (pinned OR kind = 'procedural' OR (subject = 'user' AND attribute IN (SELECT"
+        " value FROM json_each(?))))",
         json_list(key for key, attribute in known.items() if attribute.profile),
     )
 

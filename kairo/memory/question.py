@@ -18,33 +18,43 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _ABOUT_ME = _pattern(
-    r"(?:know|remember|learn(?:ed|t)?|got|have|tell me(?: \w+)?|stored|saved) (?:so far )?(?:about|on|of) (?:me|myself)"
-    r"(?! and)|who am i|describe me|what do you remember(?=\W*$)|wei(?:ß|ss)t du (?:\w+ )?über mich|sabes (?:de|sobre) m[ií]"
+    r"(?:know|remember|learn(?:ed|t)?|got|have|tell me(?: \w+)?|stored|saved) (?:so far )?"
+    r"(?:about|on|of) (?:me|myself)"
+    r"(?! and)|who am i|describe me|what do you remember(?=\W*$)|wei(?:ß|ss)t du (?:\w+ )?über mich"
+    r"|sabes (?:de|sobre) m[ií]"
     r"|sais-tu (?:de|sur) moi"
 )
 _LEFT_OFF = _pattern(
-    r"(?:we|i) (?:left|leave|leaving) (?:it |things )?off|where were we|(?:last|previous|earlier) (?:chat|conversation)"
-    r"|we (?:\w+ ){0,3}last time|last time we|what (?:did|were) we (?:just |last )?(?:talk|discuss|chat)\w*(?: about)?(?=\W*$)"
+    r"(?:we|i) (?:left|leave|leaving) (?:it |things )?off|where were we"
+    r"|(?:last|previous|earlier) (?:chat|conversation)"
+    r"|we (?:\w+ ){0,3}last time|last time we|what (?:did|were) we (?:just |last )?"
+    r"(?:talk|discuss|chat)\w*(?: about)?(?=\W*$)"
 )
 _ABOUT_TALK = _pattern(
-    r"(?:you|we) (?:\w+ )?(?:said|told|suggested|recommended|mentioned|gave|wrote|listed|talked|discussed|spoke|chatted"
-    r"|explained|decided)|did (?:you|we) (?:say|tell|suggest|recommend|mention|give|write|list|talk|discuss|chat|decide)"
+    r"(?:you|we) (?:\w+ )?(?:said|told|suggested|recommended|mentioned|gave|wrote|listed|talked"
+    r"|discussed|spoke|chatted"
+    r"|explained|decided)|did (?:you|we) (?:say|tell|suggest|recommend|mention|give|write|list|talk"
+    r"|discuss|chat|decide)"
     r"|were we (?:talking|discussing)|did i ask|i asked|your (?:advice|suggestions?|recommendations?|answer)"
 )
 _LOOKS_BACK = _pattern(
-    r"(?:did|was|were|had)\b.{0,80}\bbefore|before(?=\W*$)|previous(?:ly)?|(?<!get )(?<!am )used to|did \w+ use to|former(?:ly)?|originally|at first|in the past|back then|my old|initially|früher|antes"
+    r"(?:did|was|were|had)\b.{0,80}\bbefore|before(?=\W*$)|previous(?:ly)?|(?<!get )(?<!am )used to"
+    r"|did \w+ use to|former(?:ly)?|originally|at first|in the past|back then|my old|initially|früher"
+    r"|antes"
 )
 _WHAT_HAPPENED = _pattern(r"(?:did|was|were|had|have) (?:i|we|you)|what happened|what (?:i|we) (?:did|said)")
 # The whole message is one short question about the past, so "nothing is recorded" is a complete answer.
 _ASKS_FOR_RECORD = re.compile(
-    r"\W*(?:(?:and|so|remind me|tell me)\W+)?(?:(?:what|where|who|which \w+) (?:did|was|were|have) (?:i|we)|did (?:i|we)"
+    r"\W*(?:(?:and|so|remind me|tell me)\W+)?(?:(?:what|where|who|which \w+) (?:did|was|were|have) "
+    r"(?:i|we)|did (?:i|we)"
     r"|what (?:happened|(?:i|we) did))(?: [^\s?!]+){0,8}\W*",
     re.IGNORECASE,
 )
 # A question that only the user's own words can answer, unlike one for advice or for how to do a thing.
 _QUIZ = re.compile(
     r"(?:^|[.!?,] )\W*(?:(?:and|so|but|ok|okay|hey|now|please|quick)\W+)*"
-    r"(?:what|where|when|who|which|how (?!do i|to)|do|did|am|is|was|have|remind me|tell me|can you (?:remind|tell) me)"
+    r"(?:what|where|when|who|which|how (?!do i|to)|do|did|am|is|was|have|remind me|tell me"
+    r"|can you (?:remind|tell) me)"
     r"[^.!?]{0,120}\b(?:i|my|we|our)\b",
     re.IGNORECASE,
 )
@@ -52,7 +62,8 @@ _BRIEF = re.compile(
     r"(?:and )?(?:what|where|when|who|which|how (?:old|long|many|much))\b[^.!?]{0,80}\??", re.IGNORECASE
 )
 _FOR_ADVICE = _pattern(
-    r"should|shall|would|might|ought|(?:can|could) (?:i|we|my)|need to|have to|how to|why|if|best way|good|better|safe"
+    r"should|shall|would|might|ought|(?:can|could) (?:i|we|my)|need to|have to|how to|why|if|best way"
+    r"|good|better|safe"
     r"|recommend|suggest|ideas?|tips?|advice|think|wrong|help|mean"
 )
 _PERSONAL = frozenset("i me my mine we us our ich mein meine mir je mon ma mes yo mi mis meu minha".split())  # noqa: SIM905

@@ -118,7 +118,7 @@ def features(
         return np.where(where >= 0, scores[..., where], np.float32(0))
 
     def has(trait: Trait) -> NDArray[np.bool_]:
-        return traits & trait.value > 0
+        return np.asarray(traits & trait.value > 0)
 
     def best_in_conversation(scores: Scores) -> Scores:
         _, group = np.unique(conversation, return_inverse=True)
@@ -186,7 +186,8 @@ def _relevance(
     voice = catalogue["speaker"][places] * 2 + catalogue["is_reply"][places]
 
     def exchange(where: Positions) -> NDArray[np.bool_]:
-        return (where >= 0) & (catalogue["speaker"][where] * 2 + catalogue["is_reply"][where] != voice)
+        other = catalogue["speaker"][where] * 2 + catalogue["is_reply"][where]
+        return np.asarray((where >= 0) & (other != voice))
 
     neighbour = (
         exchange(before) & (passes(before) | (passes(before2) & (catalogue["speaker"][places] >= 0)))

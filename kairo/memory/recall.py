@@ -12,7 +12,7 @@ from kairo.errors import ModelUnavailableError, StorageError
 from kairo.memory import searches
 from kairo.memory.ageing import vitality
 from kairo.memory.catalogue import Catalogue
-from kairo.memory.dates import Period, find_period
+from kairo.memory.dates import Period
 from kairo.memory.messages import MessageStore
 from kairo.memory.profile import overview
 from kairo.memory.question import Question, read_question
@@ -22,7 +22,7 @@ from kairo.memory.results import Result, Results, without_repeats
 from kairo.memory.selection import Setting, answering, answers, worth_a_place
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary, summarise
-from kairo.memory.text import day, sentences
+from kairo.memory.text import day
 from kairo.models.reranker import Reranker
 
 log = logging.getLogger(__name__)

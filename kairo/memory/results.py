@@ -37,7 +37,8 @@ class Results:
     def of_hits(self, hits: Sequence[Hit]) -> list[Result]:
         rows = self._db.rows(
             "SELECT id, source, record, text, (SELECT count(*) FROM search_items AS earlier"
-            f" WHERE earlier.record = item.record AND earlier.id < item.id) AS part FROM search_items AS item WHERE id {_IN}",
+            " WHERE earlier.record = item.record AND earlier.id < item.id) AS part FROM search_items"
+            f" AS item WHERE id {_IN}",
             json_list(hit.item for hit in hits),
         )
         items = {row["id"]: row for row in rows}

@@ -117,7 +117,7 @@ class Scope:
         sources = {
             m: taught & self._going_ids for m, taught in self._taught.items() if taught & self._going_ids
         }
-        given = defaultdict(set)
+        given: dict[str, set[str]] = defaultdict(set)
         for reply, record in self._db.rows(
             "SELECT reply, record FROM reply_context WHERE record IN (SELECT value FROM json_each(?))",
             json_list([*self._going_ids, *sources]),

@@ -90,7 +90,8 @@ def by_entity(db: Database, catalogue: Catalogue, question: Question) -> tuple[S
             seeds += catalogue["id"][positions].tolist()
     if seeds:
         linked = db.column(
-            "SELECT DISTINCT entity FROM search_entities AS seed WHERE item IN (SELECT value FROM json_each(?))"
+            "SELECT DISTINCT entity FROM search_entities AS seed WHERE item IN (SELECT value FROM"
+            " json_each(?))"
             " AND NOT EXISTS (SELECT 1 FROM search_entities WHERE entity = seed.entity LIMIT 1 OFFSET ?)",
             *(json_list(seeds), HOP_LIMIT),
         )

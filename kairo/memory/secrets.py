@@ -38,7 +38,8 @@ _LINK = re.compile(
     r"""["']?(?:\ ?(?P<sign>[:：]=?|=>?|是|为|為|は|는)|['’]s(?=\ )"""
     r"|(?:\ (?:for|to|of|on|at|in|from|I|we|für|vom|pour|de|du|del|para|do|da|di|voor|от)"
     r"(?:\ [^\s:=,;!?]{1,40}(?<!\.)){1,6}?)??"
-    r"(?:\ (?:is|was|are|to(?!\ (?:my|the|our)\ )|ist|lautet|est|c'est|es|è|é|jest|är|er|on(?=\ \S*\d)|[-–—])(?=[\s:])"
+    r"(?:\ (?:is|was|are|to(?!\ (?:my|the|our)\ )|ist|lautet|est|c'est|es|è|é|jest|är|er"
+    r"|on(?=\ \S*\d)|[-–—])(?=[\s:])"
     r"|\ ?[:=]))"
     r"(?:\ (?:now|still|just|actually|currently|literally|jetzt|ahora|set\ to|changed\ to)(?=\ ))?:?\s{0,3}",
     re.IGNORECASE,
@@ -54,8 +55,10 @@ _CLAUSE_END = re.compile(
 )
 # What people say about a password rather than as one.
 _REMARK = re.compile(
-    r"(?:a|an|the|my|our|your|his|her|their|it|this|that|in|on|at|to|i|not?|too|so|very|really|still|also|now|"
-    r"what|which|something|same|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|old|new|ok(?:ay)?|"
+    r"(?:a|an|the|my|our|your|his|her|their|it|this|that|in|on|at|to|i|not?|too|so|very|really|still"
+    r"|also|now|"
+    r"what|which|something|same|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|old"
+    r"|new|ok(?:ay)?|"
     r"fine|good|bad|safe|(?:in)?secure|empty|blank|gone|lost|stolen|forgotten|broken|unknown|reset|easy|hard|"
     r"simple|different|none|null|true|false|str|string|optional|there|here|again|work|log|sign|"
     r"expired|changed|required|rejected|accepted|saved|stored|hacked|leaked|compromised|needed|locked|"
@@ -64,8 +67,10 @@ _REMARK = re.compile(
 )
 
 _KNOWN_KEY = re.compile(
-    r"(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
-    r"|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{24,}"
+    r"(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
+    r"|glpat-[\w-]{16,}"
+    r"|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}"
+    r"|(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{24,}"
     r"|pypi-[\w-]{40,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
     r"|(?<=Bearer )(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{16,}",
     re.ASCII,

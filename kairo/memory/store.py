@@ -122,7 +122,8 @@ class MemoryStore:
             if source:
                 self._db.run("INSERT INTO memory_sources VALUES (?, ?)", memory_id, source.id)
             self._db.run(
-                "UPDATE memories SET confidence = confidence + (1 - confidence) * ?, confirmed_at = ? WHERE id = ?",
+                "UPDATE memories SET confidence = confidence + (1 - confidence) * ?, confirmed_at ="
+                " ? WHERE id = ?",
                 *(REPEAT_GAIN, _iso(max(at, memory.confirmed_at)), memory_id),
             )
             self._record(memory_id, "strengthened", at, message=source.id if source else None)
@@ -192,7 +193,8 @@ class MemoryStore:
     def _set_text(self, memory_id: str, text: str, slot: Slot | None) -> Memory:
         slot = slot or read_slot(text)
         self._db.run(
-            "UPDATE memories SET text = ?, subject = ?, attribute = ?, value = ?, polarity = ?, entities = ? WHERE id = ?",
+            "UPDATE memories SET text = ?, subject = ?, attribute = ?, value = ?, polarity = ?,"
+            " entities = ? WHERE id = ?",
             *(text, slot.subject, slot.attribute, slot.value, slot.polarity),
             *(json.dumps(find_entities(text), ensure_ascii=False), memory_id),
         )

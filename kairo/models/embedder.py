@@ -85,7 +85,8 @@ class Embedder:
         except (httpx.HTTPError, KeyError, ValueError) as error:
             self._pulled = False
             raise ModelUnavailableError(
-                f"Ollama at {url} could not embed with {model}. Check that it runs and that this is an embedding model."
+                f"Ollama at {url} could not embed with {model}. Check that it runs and that this is"
+                " an embedding model."
             ) from error
         return rows
 

@@ -142,9 +142,10 @@ def check_url(url: str) -> None:
 class _LocalCollection:
     def __init__(self, path: Path, create: bool) -> None:
         import chromadb
+        from chromadb.config import Settings
 
         with _CLIENTS:
-            self._client: Any = chromadb.PersistentClient(path, chromadb.Settings(anonymized_telemetry=False))
+            self._client: Any = chromadb.PersistentClient(path, Settings(anonymized_telemetry=False))
         try:
             if create:
                 self._collection = self._client.create_collection(

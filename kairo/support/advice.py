@@ -9,27 +9,38 @@ from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist, plain
 _BREAK = re.compile(r"(?<=[^\d\s][.!?])[\"”')*]*[ \t]+|(?<=\w\d[.!?])[ \t]+|(?<=[。！？])|\s*\n\s*")
 _MARKER = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.):]|step \d+[.:]?)\s+", re.IGNORECASE)
 _VERBS = (
-    r"try|check|make|ensure|go|open|close|click|tap|press|hold|select|choose|turn|switch|unplug|plug|wait|give|use|look|take|put|keep"
-    r"|find|locate|visit|navigate|log|sign|enter|type|run|remove|delete|clear|clean|install|uninstall|update|download|connect|disconnect"
-    r"|contact|call|ask|reach|verify|confirm|review|compare|consider|set|change|move|replace|disable|enable|test|see|follow|pull|leave"
-    r"|power|shut|start|adjust|inspect|examine|wipe|empty|charge|place|insert|push|pour|add|get|do(?! you)|perform|double-check|force|track|request"
+    r"try|check|make|ensure|go|open|close|click|tap|press|hold|select|choose|turn|switch|unplug|plug"
+    r"|wait|give|use|look|take|put|keep"
+    r"|find|locate|visit|navigate|log|sign|enter|type|run|remove|delete|clear|clean|install|uninstall"
+    r"|update|download|connect|disconnect"
+    r"|contact|call|ask|reach|verify|confirm|review|compare|consider|set|change|move|replace|disable"
+    r"|enable|test|see|follow|pull|leave"
+    r"|power|shut|start|adjust|inspect|examine|wipe|empty|charge|place|insert|push|pour|add|get"
+    r"|do(?! you)|perform|double-check|force|track|request"
     r"|re-?(?:start|boot|set|install|connect|fresh|load|enter|seat|pair|calibrate)"
 )
 _ORDER = re.compile(
-    rf"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|first|next|then|now|also|finally|simply|just|and|so|maybe),? )*(?:{_VERBS})\b"
+    r"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|first|next|then|now|also|finally|simply|just|and|so"
+    rf"|maybe),? )*(?:{_VERBS})\b"
 )
 _SUGGESTS = either(
-    r"try(?:ing)?|tried|suggest\w*|recommend\w*|advis\w+|let(?:'s| us) (?!know|get|see|work|figure|sort)|how about|what about|why not|why do not|worth|good idea",
-    r"you (?:can|could|should|may|might|must|(?:will |would )?(?:need|want|have) to)|(?:can|could|would|have|did) you|make sure|be sure",
-    r"(?:can|could|may|might|should|will|would|often|usually|sometimes) (?:\w+ )?(?:help|fix|solve|resolve|clear|work|do)s?(?! you)",
+    r"try(?:ing)?|tried|suggest\w*|recommend\w*|advis\w+|let(?:'s| us) (?!know|get|see|work|figure"
+    r"|sort)|how about|what about|why not|why do not|worth|good idea",
+    r"you (?:can|could|should|may|might|must|(?:will |would )?(?:need|want|have) to)|(?:can|could"
+    r"|would|have|did) you|make sure|be sure",
+    r"(?:can|could|may|might|should|will|would|often|usually|sometimes) (?:\w+ )?(?:help|fix|solve"
+    r"|resolve|clear|work|do)s?(?! you)",
     r"(?:step|option|solution|fix|thing|bet|way|trick) (?:\w+ ){0,3}(?:is|would be)|needs? (?:a|an|to be)|wonders",
 )
 _ASKS = either(
-    r"tell me|let (?:me|us) know|provide|share|describe|(?:give|send) (?:me|us)|more (?:details|information)|feel free|hesitate|anything else|clarify"
+    r"tell me|let (?:me|us) know|provide|share|describe|(?:give|send) (?:me|us)|more (?:details"
+    r"|information)|feel free|hesitate|anything else|clarify"
 )
 _SYMPATHY = either(
-    r"sorry|apolog\w+|understand\w*|thanks?|appreciate|frustrat\w+|annoying|stressful|upsetting|inconvenien\w+|disappoint\w+|worrying",
-    r"glad|great|happy|pleased|wonderful|welcome|hello|hi|good (?:news|to hear|morning|afternoon|evening)|i (?:see|hear)|noted|no problem|of course",
+    r"sorry|apolog\w+|understand\w*|thanks?|appreciate|frustrat\w+|annoying|stressful|upsetting"
+    r"|inconvenien\w+|disappoint\w+|worrying",
+    r"glad|great|happy|pleased|wonderful|welcome|hello|hi|good (?:news|to hear|morning|afternoon"
+    r"|evening)|i (?:see|hear)|noted|no problem|of course",
 )
 _KIND_WORDS = stems(
     """sorry apologise apologize apology understand understandable thank appreciate frustrate frustration annoy
@@ -41,30 +52,46 @@ _KIND_WORDS = stems(
     service connection bill billing account charge internet access login log sign previous step solution"""
 )
 _DEEDS = (
-    r"escalat\w+|forward(?:ed|ing)?|sen[dt]|sending|pass(?:ed|ing)?|transferr?\w*|refund\w*|reimburs\w+|credit\w*|waiv\w+|revers\w+|cancel\w*"
-    r"|rais\w+|fil(?:e|ed|ing)|submit\w*|creat\w+|open(?:ed|ing)?|logged|notif\w+|alert\w*|inform\w*|contact\w*|e-?mail\w*|call\w*|connect\w*|report\w*"
-    r"|issu(?:e|ed|ing)|process\w*|appl(?:y|ied)|adjust\w*|correct(?:ed|ing)?|updat\w+|fix\w*|resolv\w+|reset\w*|unlock\w*|remov\w+|schedul\w+|book\w*"
-    r"|arrang\w+|dispatch\w*|ship\w*|check\w*|review\w*|investigat\w+|look(?:ed|ing)?|verif\w+|flag\w*|assign\w*|hand(?:ed|ing)?|initiat\w+|put|reach\w*"
-    r"|ask\w*|shar\w+|sort\w*|approv\w+|order\w*|spoke\w*|take care|taken care|get back|follow up|make sure|ensure|get (?:this|that|it|you|some\w+)|have (?:some\w+|a|an|our)"
+    r"escalat\w+|forward(?:ed|ing)?|sen[dt]|sending|pass(?:ed|ing)?|transferr?\w*|refund\w*"
+    r"|reimburs\w+|credit\w*|waiv\w+|revers\w+|cancel\w*"
+    r"|rais\w+|fil(?:e|ed|ing)|submit\w*|creat\w+|open(?:ed|ing)?|logged|notif\w+|alert\w*|inform\w*"
+    r"|contact\w*|e-?mail\w*|call\w*|connect\w*|report\w*"
+    r"|issu(?:e|ed|ing)|process\w*|appl(?:y|ied)|adjust\w*|correct(?:ed|ing)?|updat\w+|fix\w*"
+    r"|resolv\w+|reset\w*|unlock\w*|remov\w+|schedul\w+|book\w*"
+    r"|arrang\w+|dispatch\w*|ship\w*|check\w*|review\w*|investigat\w+|look(?:ed|ing)?|verif\w+"
+    r"|flag\w*|assign\w*|hand(?:ed|ing)?|initiat\w+|put|reach\w*"
+    r"|ask\w*|shar\w+|sort\w*|approv\w+|order\w*|spoke\w*|take care|taken care|get back|follow up"
+    r"|make sure|ensure|get (?:this|that|it|you|some\w+)|have (?:some\w+|a|an|our)"
 )
 _CLAIM = either(
-    rf"(?:i|we|let me|allow me to)(?: (?:have|had|am|are|will|shall|can|could|would|just|now|also|already|be|been|go|gone|went|ahead|and|going|to|like|happy|need|do|my|best|try|\w+ly))* (?:{_DEEDS})",
-    rf"(?:has|have|had|will|is|are|was|were|should)(?: (?:now|already|just|\w+ly))? (?:been|be|being)(?: \w+ly)? (?!connected|fixed|resolved|updated|checked)(?:{_DEEDS})",
-    r"(?:is|was|are|were|got|been)(?: now)? (?:escalated|forwarded|refunded|credited|sent|submitted|raised|approved|passed)",
-    r"(?:team|agent|specialist|technician|engineer|colleague|manager|supervisor|representative|department|someone|somebody|they)s? (?:\w+ )?(?:will|is|are|has|have|should)",
-    r"you (?:will|should|can expect to) (?:\w+ )?(?:receive|get|hear|see (?:a|the) (?:refund|credit))|expect (?:a|an|the|your)|on (?:its|the|their) way|in touch",
-    r"(?:ticket|case|reference) (?:number|id)|(?:our|my) (?:\w+ )?(?:team|records|system|department|colleague)s?|(?:business|working) days|hold on|please hold|bear with",
-    r"^\W*(?:refund|ticket|case|request|credit|escalat\w+|sent|forwarded|refunded|transferring|connecting|done)|consider it|with (?:the|a) \w+ team|back (?:in|on|to) your (?:account|card)",
+    r"(?:i|we|let me|allow me to)(?: (?:have|had|am|are|will|shall|can|could|would|just|now|also"
+    r"|already|be|been|go|gone|went|ahead|and|going|to|like|happy|need|do|my|best|try"
+    rf"|\w+ly))* (?:{_DEEDS})",
+    r"(?:has|have|had|will|is|are|was|were|should)(?: (?:now|already|just|\w+ly))? (?:been|be"
+    rf"|being)(?: \w+ly)? (?!connected|fixed|resolved|updated|checked)(?:{_DEEDS})",
+    r"(?:is|was|are|were|got|been)(?: now)? (?:escalated|forwarded|refunded|credited|sent|submitted"
+    r"|raised|approved|passed)",
+    r"(?:team|agent|specialist|technician|engineer|colleague|manager|supervisor|representative"
+    r"|department|someone|somebody|they)s? (?:\w+ )?(?:will|is|are|has|have|should)",
+    r"you (?:will|should|can expect to) (?:\w+ )?(?:receive|get|hear|see (?:a|the) (?:refund|credit))"
+    r"|expect (?:a|an|the|your)|on (?:its|the|their) way|in touch",
+    r"(?:ticket|case|reference) (?:number|id)|(?:our|my) (?:\w+ )?(?:team|records|system|department"
+    r"|colleague)s?|(?:business|working) days|hold on|please hold|bear with",
+    r"^\W*(?:refund|ticket|case|request|credit|escalat\w+|sent|forwarded|refunded|transferring"
+    r"|connecting|done)|consider it|with (?:the|a) \w+ team|back (?:in|on|to) your (?:account|card)",
 )
 _POLITE = re.compile(
-    r"(?i)^(?:(?:please|first|next|then|now|also|just|maybe|let['’]s|(?:can|could|would) you|you (?:can|could|should|may|might)"
-    r"(?: want to| need to)?|i(?: would|['’]d)? (?:suggest|recommend)(?: that)?(?: you)?|(?:if|since|to) [^,]{1,70}(?=,)),? )+"
+    r"(?i)^(?:(?:please|first|next|then|now|also|just|maybe|let['’]s|(?:can|could|would) you"
+    r"|you (?:can|could|should|may|might)"
+    r"(?: want to| need to)?|i(?: would|['’]d)? (?:suggest|recommend)(?: that)?(?: you)?|(?:if|since"
+    r"|to) [^,]{1,70}(?=,)),? )+"
 )
 _CONTINUES = re.compile(
     r"^(?:and |then|after|once|wait|leave|this|that|it |when|finally|next)|\bback (?:on|in|up)\b"
 )
 _ALTERNATIVE = re.compile(
-    r"^(?:if (?:that|this|it|the (?:problem|issue)|none|you are still|not)|alternatively|otherwise|another|or |also|additionally)|\b(?:can|could|may|might) also\b"
+    r"^(?:if (?:that|this|it|the (?:problem|issue)|none|you are still|not)|alternatively|otherwise"
+    r"|another|or |also|additionally)|\b(?:can|could|may|might) also\b"
 )
 
 

@@ -11,11 +11,13 @@ IDENTIFYING = ("Invoice", "Order")
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _MONEY = re.compile(
     rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF) ?){_NUMBER}"
-    rf"|\b{_NUMBER} ?(?:[$€£¥₹]|(?:dollars?|euros?|pounds?|bucks|quid|USD|EUR|GBP|CHF)\b)|(?<![\w.:-])\d+\.\d\d(?![\w.:]\w|\w)",
+    rf"|\b{_NUMBER} ?(?:[$€£¥₹]|(?:dollars?|euros?|pounds?|bucks|quid|USD|EUR|GBP|CHF)\b)"
+    r"|(?<![\w.:-])\d+\.\d\d(?![\w.:]\w|\w)",
     re.IGNORECASE,
 )
 _EXPECTED = re.compile(
-    r"(?:should(?: only)? (?:be|have been|say|cost)|instead of|rather than|supposed to be|expect\w+|agreed|quoted|promised"
+    r"(?:should(?: only)? (?:be|have been|say|cost)|instead of|rather than|supposed to be|expect\w+"
+    r"|agreed|quoted|promised"
     r"|usual\w*|normal\w*|plan (?:is|costs)|signed up for|not)(?: (?:the|my|on|to|pay|only|just|is|usual|a|me))* $",
     re.IGNORECASE,
 )

@@ -3,7 +3,7 @@
 from kairo.support.playbooks import Thresholds
 from kairo.support.records import Case
 
-ASKED = "a person was asked for"
+ASKED = "one was asked for"
 NO_STEP_LEFT = "no untried step is left"
 
 

@@ -20,7 +20,8 @@ _LEAD_IN = re.compile(
     r"|you (?:can|could|should|may|might)(?: want to| need to)?) (?=\w+ \w)"
 )
 _PURPOSE = re.compile(
-    r",? (?:(?:and|to) see (?:if|whether)|to (?:fix|resolve|help|clear|refresh|ensure|make sure)|so that|which|as (?:this|it)) .*"
+    r",? (?:(?:and|to) see (?:if|whether)|to (?:fix|resolve|help|clear|refresh|ensure|make sure)"
+    r"|so that|which|as (?:this|it)) .*"
 )
 
 
@@ -68,13 +69,12 @@ def assumed_symptom(book: Playbook) -> str | None:
 def steps_named(text: str, book: Playbook) -> list[Step]:
     """The steps that a text names in so many words."""
     found, said = terms(text), gist(text)
-    named = [
+    return [
         step
         for step in book.steps
         if any(has_phrase(found, phrase) for phrase in (step.name, *step.also))
         or (said.actions & gist(step.name).actions & WHOLE_ACTIONS and same_words(said, gist(step.name)))
     ]
-    return named
 
 
 def steps_meant(text: str, book: Playbook, meaning: Meaning) -> list[Step]:

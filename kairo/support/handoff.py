@@ -13,7 +13,7 @@ _OUTCOMES = {
     Outcome.FAILED: "did not work",
     Outcome.WORKED: "worked at the time",
     Outcome.PENDING: "no result yet",
-    Outcome.SKIPPED: "not tried",
+    Outcome.SKIPPED: "skipped",
 }
 
 

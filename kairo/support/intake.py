@@ -10,7 +10,7 @@ from kairo.support.escalation import ASKED
 from kairo.support.fixes import same_words, symptom_of
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import GENERAL, Playbook
-from kairo.support.reading import Reading, read
+from kairo.support.reading import Reading, is_acknowledgement, read
 from kairo.support.records import Case, CaseStatus, Mention, Mood, Need, Outcome
 from kairo.support.routing import UNDESCRIBED, Topic, choose_case, find_topic, split_problems
 from kairo.support.store import CaseStore
@@ -200,12 +200,22 @@ def _outcome(case: Case, part: _Part, *, returns: bool) -> Outcome | None:
         return None  # "No, that's all."
     if reading.outcome:
         return reading.outcome
+    asked = bool(case.pending) and not returns and case.mentions[-1].need == Need.ASK
+    if reading.assents:
+        return Outcome.WORKED if asked else None
+    if reading.wants_history:
+        return None
     if returns:
         return Outcome.FAILED if topic.problem else None
     adds_detail = not set(topic.details) <= set(case.details)
     if topic.problem and topic.playbook == case.playbook != GENERAL and reading.problem and not adds_detail:
         return Outcome.FAILED if not reading.question or reading.text.lower().startswith("why") else None
-    return Outcome.FAILED if reading.mood.level >= Mood.FRUSTRATED.level and not reading.question else None
+    if reading.question or reading.wants_person or is_acknowledgement(reading.text):
+        return None
+    if reading.mood.level >= Mood.FRUSTRATED.level:
+        return Outcome.FAILED
+    # Asked once already, and still no word of success: move on rather than ask for ever.
+    return Outcome.SKIPPED if asked and not adds_detail else None
 
 
 def _need(case: Case, reading: Reading, outcome: Outcome | None, *, described: bool) -> Need:
@@ -215,8 +225,10 @@ def _need(case: Case, reading: Reading, outcome: Outcome | None, *, described: b
         return Need.CLOSE
     if reading.wants_history and outcome != Outcome.FAILED:
         return Need.HISTORY
-    if case.status == CaseStatus.RESOLVED:
+    if case.status == CaseStatus.RESOLVED or (not case.pending and is_acknowledgement(reading.text)):
+        return Need.ANSWER
+    if case.pending and reading.question:
         return Need.ANSWER
     if case.pending:
-        return Need.REMINDER if outcome == Outcome.PENDING and not reading.question else Need.ANSWER
+        return Need.REMINDER if outcome == Outcome.PENDING or is_acknowledgement(reading.text) else Need.ASK
     return Need.STEP if outcome or described or not reading.question else Need.ANSWER

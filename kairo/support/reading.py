@@ -15,35 +15,52 @@ _SUCCESS = (
     r"(?:work|help|fix|solv|resolv|sort|chang)\w*|do (?:it|any\w+|the trick|a thing|much)|make any|go away"
 )
 _REJECTS = either(
-    r"^\W*(?:no+|nope|nah|naw|negative|nothing|nada|zilch|nein|non|wrong)(?! (?:problem|worries|thanks|thank|need|internet"
+    r"^\W*(?:no+|nope|nah|naw|negative|nothing|nada|zilch|nein|non|wrong)(?! (?:problem|worries"
+    r"|thanks|thank|need|internet"
     r"|wifi|sound|signal|connection|more|longer|one|idea|rush))",
     rf"(?:not|never|neither|none|nothing|hardly|barely){_FEW} (?:{_SUCCESS})",
-    r"no (?:\w+ )?(?:luck|joy|dice|good|change|difference|effect|improvement|better|help|use|success|go|cigar|different|avail)",
-    r"(?:did|does|changed|achieved|made) (?:absolutely )?(?:nothing|zero)|nothing (?:happen|new|doing)\w*|without (?:success|luck)",
-    r"same(?! (?:here|to you|time|day|account|email|card))|unchanged|as (?:before|ever)|like before|worse|square one|in vain",
-    r"(?:tried|done|did) (?:all )?(?:that|this|it|those)(?: one)? (?:already|before|twice|\w+ times)|already (?:tried|did|done)",
+    r"no (?:\w+ )?(?:luck|joy|dice|good|change|difference|effect|improvement|better|help|use|success"
+    r"|go|cigar|different|avail)",
+    r"(?:did|does|changed|achieved|made) (?:absolutely )?(?:nothing|zero)|nothing (?:happen|new"
+    r"|doing)\w*|without (?:success|luck)",
+    r"same(?! (?:here|to you|time|day|account|email|card))|unchanged|as (?:before|ever)|like before"
+    r"|worse|square one|in vain",
+    r"(?:tried|done|did) (?:all )?(?:that|this|it|those)(?: one)? (?:already|before|twice|\w+ times)"
+    r"|already (?:tried|did|done)",
     r"even (?:slower|louder|higher|less)|even now|(?:solved|fixed|helped|sorted) (?:absolutely )?nothing",
     r"been there|useless|pointless|not (?:really|quite|at all|any better)|afraid not|sadly not|unfortunately",
     r"(?:that|it|this) (?:\w+ )?failed|waste of|a bust|a dud|wish (?:it|that|i could)|if only",
 )
 _PERSISTS = either(
-    r"still(?! (?:work(?:s|ing)|fine|good|there\?|have to try|need to try))|persist\w*|continu(?:es|ing)|remains|ongoing|unresolved",
-    r"(?<!thanks )(?<!thank you )(?<!hello )(?<!hi )(?<!me )(?<!try )(?<!say that )again|once more|(?:is|came|come|has come) back(?! (?:up|on|online|to normal))",
+    r"still(?! (?:work(?:s|ing)|fine|good|there\?|have to try|need to try))|persist\w*|continu(?:es"
+    r"|ing)|remains|ongoing|unresolved",
+    r"(?<!thanks )(?<!thank you )(?<!hello )(?<!hi )(?<!me )(?<!try )(?<!say that )again|once more"
+    r"|(?:is|came|come|has come) back(?! (?:up|on|online|to normal))",
     r"(?:has|have) returned|same (?:\w+ )?(?:problem|issue|thing|error|story)|(?:\w+th|third|second) time|back about",
     r"(?:for|lasted) (?:a|an|about|like|\d+|\w+) (?:\w+ )?(?:bit|while|minutes?|hours?|days?),? (?:and |but )?then",
 )
 _WORKED = either(
     r"(?:that|it|this|which|\w+ing(?: \w+){0,3}?) (?:has |have |really |actually |finally |totally |seems to have )*"
     r"(?:worked|fixed|solved|sorted|helped|resolved|did it|cured|nailed|cracked)",
-    r"that was the (?:problem|issue|cause|culprit)|(?:internet|wi-?fi|connection|signal|sound|picture|power) (?:is|came) back",
-    r"(?:did|done) the (?:trick|job)|^\W*(?:worked|works|fixed|solved|sorted|resolved|success|bingo)|that was it|like a charm",
-    r"(?:works|working|fine|good|ok|okay|right|correct|fixed|normal|loads?|loading|prints|printing|connected|stable) (?:\w+ )?now",
-    r"(?:works|working|online|fine) again|now (?:it |everything )?(?:works|does$|does\W|is (?:working|fine|right|correct))|it works",
-    r"(?:is|are|been|looks?|seems?|got it|all|problem|issue) (?:all |now |finally )?(?:fixed|solved|sorted|resolved|corrected|working|cleared up)",
-    r"all (?:good|set|fine)|back (?:online|to normal|in business|up and running)|(?:is|are|am) back (?:up|on|in)|up and running",
-    r"(?:i am|i got|we are) (?:back |finally )?(?:in|online)(?=\W*$|\W+(?:now|thank))|i can (?:\w+ ){1,4}(?:now|again)|(?:can|managed to) (?:finally |now )?(?:log|sign|get) ?(?:in|on)\w*",
-    r"(?:problem|issue|error|charge|fee|noise) (?:is|has|have) (?:now )?(?:gone|stopped|disappeared)|went away|no (?:more|longer) \w+",
-    r"(?:refund|parcel|package|order|money|code|it) (?:has |just |finally )*(?:arrived|came through|turned up|showed up)|close (?:the|this|my) (?:case|ticket)",
+    r"that was the (?:problem|issue|cause|culprit)|(?:internet|wi-?fi|connection|signal|sound|picture"
+    r"|power) (?:is|came) back",
+    r"(?:did|done) the (?:trick|job)|^\W*(?:worked|works|fixed|solved|sorted|resolved|success|bingo)"
+    r"|that was it|(?<!not )let me (?:back )?in|like a charm",
+    r"(?:works|working|fine|good|ok|okay|right|correct|fixed|normal|loads?|loading|prints|printing"
+    r"|connected|stable) (?:\w+ )?now",
+    r"(?:works|working|online|fine) again|now (?:it |everything )?(?:works|does$|does\W|is (?:working"
+    r"|fine|right|correct))|it works",
+    r"(?:is|are|been|looks?|seems?|got it|all|problem|issue) (?:all |now |finally )?(?:fixed|solved"
+    r"|sorted|resolved|corrected|working|cleared up)",
+    r"all (?:good|set|fine)|back (?:online|to normal|in business|up and running)|(?:is|are"
+    r"|am) back (?:up|on|in)|up and running",
+    r"(?:i am|i got|we are) (?:back |finally )?(?:in|online)(?=\W*$|\W+(?:now|thank))"
+    r"|i can (?:\w+ ){1,4}(?:now|again)|(?:can|managed to) (?:finally |now )?(?:log|sign|get) ?(?:in"
+    r"|on)\w*",
+    r"(?:problem|issue|error|charge|fee|noise) (?:is|has|have) (?:now )?(?:gone|stopped|disappeared)"
+    r"|went away|no (?:more|longer) \w+",
+    r"(?:refund|parcel|package|order|money|code|it) (?:has |just |finally )*(?:arrived|came through"
+    r"|turned up|showed up)|close (?:the|this|my) (?:case|ticket)",
 )
 _YES = re.compile(r"\W*(?:yes|yep|yeah|yup|it did|it has)(?:\W+(?:it did|thanks|thank you|cheers))*\W*")
 _DOUBTS = either(
@@ -56,27 +73,38 @@ _LATER = either(
     r"(?:have|need|yet) to try|(?:hold|hang) on|one (?:sec\w*|moment|minute)|trying (?:it |that )?now|give me a",
 )
 _CANNOT = either(
-    r"(?:can|could|will) not (?:do|try|reach) (?:that|this|it)|(?:do|does) not (?:even )?(?:have|own|use) (?:a|an|any|one|access)",
-    r"not (?:possible|an option|applicable|able to do)|rather not|does not apply|skip (?:that|this|it)|do not want to (?:do|try)",
+    r"(?:can|could|will) not (?:do|try|reach) (?:that|this|it)|(?:do|does) not (?:even )?(?:have|own"
+    r"|use) (?:a|an|any|one|access)",
+    r"not (?:possible|an option|applicable|able to do)|rather not|does not apply|skip (?:that|this"
+    r"|it)|do not want to (?:do|try)",
 )
 _NEXT = either(
-    r"what else|(?:any|some)thing (?:else|different|new)|(?:other|another|more|better|different) (?:idea|suggestion|option|way|fix|solution|step)s?",
+    r"what else|(?:any|some)thing (?:else|different|new)|(?:other|another|more|better"
+    r"|different) (?:idea|suggestion|option|way|fix|solution|step)s?",
     r"now what|what (?:now|next)|next step|what (?:should|can|do) i (?:do|try)",
 )
 _PROBLEM = either(
-    r"not|no|never|nothing|unable|without|wrong\w*|incorrect|invalid|broke\w*|bust\w*|dead|died|down|off|offline|outage|error\w*|fault\w*",
-    r"fail\w*|problem\w*|issue\w*|trouble|bug\w*|glitch\w*|crash\w*|fr[eo]+z\w+|hangs?|stuck|stop\w*|slow\w*|dies|lag\w*|drop\w*|keeps?",
-    r"miss\w+|lost|late|delayed|damaged|cracked|leak\w*|jam\w*|blank|flicker\w*|overheat\w*|drain\w*|buffer\w*|disconnect\w*|times? out",
-    r"overcharg\w+|overbill\w+|charged|billed|twice|double\w*|duplicate|too (?:high|much|big|low)|higher|more than|instead of|should (?:be|have)",
-    r"declin\w+|reject\w*|refus\w+|denied|locked|blocked|suspended|hacked|forgot\w*|expired|mistake|dispute|complain\w*|refund|unexpected",
-    r"(?:acting|playing|messed|screwed) up|cut\w* out|weird|strange|odd|nois[ey]|terrible|awful|flaky|patchy|spotty|unstable|kick\w*|disappear\w*|vanish\w*",
+    r"not|no|never|nothing|unable|without|wrong\w*|incorrect|invalid|broke\w*|bust\w*|dead|died|down"
+    r"|off|offline|outage|error\w*|fault\w*",
+    r"fail\w*|problem\w*|issue\w*|trouble|bug\w*|glitch\w*|crash\w*|fr[eo]+z\w+|hangs?|stuck|stop\w*"
+    r"|slow\w*|dies|lag\w*|drop\w*|keeps?",
+    r"miss\w+|lost|late|delayed|damaged|cracked|leak\w*|jam\w*|blank|flicker\w*|overheat\w*|drain\w*"
+    r"|buffer\w*|disconnect\w*|times? out",
+    r"overcharg\w+|overbill\w+|charged|billed|twice|double\w*|duplicate|too (?:high|much|big|low)"
+    r"|higher|more than|instead of|should (?:be|have)",
+    r"declin\w+|reject\w*|refus\w+|denied|locked|blocked|suspended|hacked|forgot\w*|expired|mistake"
+    r"|dispute|complain\w*|refund|unexpected",
+    r"(?:acting|playing|messed|screwed) up|cut\w* out|weird|strange|odd|nois[ey]|terrible|awful|flaky"
+    r"|patchy|spotty|unstable|kick\w*|disappear\w*|vanish\w*",
 )
 _COURTESY = either(
-    r"no (?:problems?|issues?|complaints?|trouble|worries|thanks|thank you|rush|need)|not (?:sure|bad)|do not (?:know|understand|worry)|nothing else"
+    r"no (?:problems?|issues?|complaints?|trouble|worries|thanks|thank you|rush|need)|not (?:sure"
+    r"|bad)|do not (?:know|understand|worry)|nothing else"
 )
 _ACKNOWLEDGES = either(
     r"ok(?:ay)?|k|alright|all right|right|sure|fine|great|cool|got it|will do|understood|thanks?(?: you)?|thx|cheers",
-    r"(?:very|so) much|a lot|bye|goodbye|(?:no,? )?that is (?:all|it|everything)|no,? thanks?(?: you)?|sounds good|then",
+    r"(?:very|so) much|a lot|bye|goodbye|(?:no,? )?that is (?:all|it|everything)"
+    r"|no,? thanks?(?: you)?|sounds good|then",
     r"no (?:problem|worries)|nothing else",
 )
 _SOMEONE = (
@@ -97,34 +125,45 @@ _PERSON = either(
 )
 _NO_PERSON = either(
     r"(?:do not|no|never) (?:want|need|wish|escalate)(?! (?:a|this|the|to talk to a) (?:ro)?bot)|not escalate",
-    r"are you|am i|(?:was|after|tried|been) (?:to )?(?:talk|speak)\w*|(?:can|could) not (?:\w+ )?(?:talk|speak|chat|hear)",
+    r"are you|am i|(?:was|after|tried|been) (?:to )?(?:talk|speak)\w*|(?:can"
+    r"|could) not (?:\w+ )?(?:talk|speak|chat|hear)",
     r"(?:looks?|seems?|sounds?|feels?) like|(?:e-?mail|message|file|money|text)s? (?:to|from)",
 )
 _HISTORY = either(
-    r"what (?:\w+ ){0,3}(?:we|i|you) (?:\w+ )?(?:tried|try|done|suggest\w*) (?:so far|already|before|last time)|what have (?:we|i) (?:\w+ )?tried",
-    r"(?:status|history|summary|progress|update|news) (?:of|on|about|with) (?:my|the|this|our)|recap|where (?:are we|do we stand|were we)",
-    r"(?:do you )?remember (?:my|the|what) (?:\w+ )?(?:problem|issue|case)|any (?:news|updates?)\W*$|my (?:open )?(?:cases?|tickets?)\W*$",
+    r"what (?:\w+ ){0,3}(?:we|i|you) (?:\w+ )?(?:tried|try|done|suggest\w*) (?:so far|already|before"
+    r"|last time)|what have (?:we|i) (?:\w+ )?tried",
+    r"(?:status|history|summary|progress|update|news) (?:of|on|about|with) (?:my|the|this|our)|recap"
+    r"|where (?:are we|do we stand|were we)",
+    r"(?:do you )?remember (?:my|the|what) (?:\w+ )?(?:problem|issue|case)|any (?:news|updates?)\W*$"
+    r"|my (?:open )?(?:cases?|tickets?)\W*$",
 )
 _SENT = re.compile(
-    r"\b(?:did|have|has|was|will|when|can|could)\b[^.!?]{0,40}\b(?:sen[dt]|forward\w*|escalated|refund(?:ed| me| it)|pass\w* (?:it )?on|get back to me|call me)\b[^.!?]*\?"
+    r"\b(?:did|have|has|was|will|when|can|could)\b[^.!?]{0,40}\b(?:sen[dt]|forward\w*|escalated"
+    r"|refund(?:ed| me| it)|pass\w* (?:it )?on|get back to me|call me)\b[^.!?]*\?"
 )
 _QUESTION = re.compile(
     r"\?\W*$|^\W*(?:how|what|where|which|why|who|(?:can|could|should|do|is|will) (?:i|you|it|that))\b"
 )
 _HOW = re.compile(
-    r"\b(?:how (?:do|can|to|long|would)|where (?:is|do|can|are|to)|what (?:is|does|do you mean)|which|explain|not (?:find|understand))\b"
+    r"\b(?:how (?:do|can|to|long|would)|where (?:is|do|can|are|to)|what (?:is|does|do you mean)|which"
+    r"|explain|not (?:find|understand))\b"
 )
 _MOODS = {
     Mood.ANGRY: either(
-        r"furious|angry|livid|fuming|outrage\w*|unacceptable|disgrace\w*|disgust\w*|appall\w+|incompeten\w+|pathetic|scam\w*|thie\w+",
-        r"f+u+c*k\w*|f\W+(?:k|ing)|wtf|ffs|(?:bull)?shit\w*|pissed|idiots?|worst|lawyer|sue you|ombudsman|hate (?:this|you)|last straw",
+        r"furious|angry|livid|fuming|outrage\w*|unacceptable|disgrace\w*|disgust\w*|appall\w+"
+        r"|incompeten\w+|pathetic|scam\w*|thie\w+",
+        r"f+u+c*k\w*|f\W+(?:k|ing)|wtf|ffs|(?:bull)?shit\w*|pissed|idiots?|worst|lawyer|sue you"
+        r"|ombudsman|hate (?:this|you)|last straw",
     ),
     Mood.FRUSTRATED: either(
-        r"frustrat\w+|fed up|(?:sick|tired) of|ridiculous|absurd|useless|wast(?:e|ed|ing) (?:of )?(?:my )?time|how many (?:more )?times|a joke",
-        r"had enough|had it|(?:losing|lost|out of) (?:my )?patience|driving me|give up|kidding|exasperat\w+|unbelievable|damn\w*|upset|end of my|infuriat\w+|wits",
+        r"frustrat\w+|fed up|(?:sick|tired) of|ridiculous|absurd|useless|wast(?:e|ed"
+        r"|ing) (?:of )?(?:my )?time|how many (?:more )?times|a joke",
+        r"had enough|had it|(?:losing|lost|out of) (?:my )?patience|driving me|give up|kidding"
+        r"|exasperat\w+|unbelievable|damn\w*|upset|end of my|infuriat\w+|wits",
     ),
     Mood.ANNOYED: either(
-        r"annoy\w+|irritat\w+|u+g+h+|a+r+g+h+|sigh|come on|seriously|disappoint\w+|not (?:happy|impressed|great)|unhappy|yet again|getting old|hassle|(?:\w+th|third) time"
+        r"annoy\w+|irritat\w+|u+g+h+|a+r+g+h+|sigh|come on|seriously|disappoint\w+|not (?:happy"
+        r"|impressed|great)|unhappy|yet again|getting old|hassle|(?:\w+th|third) time"
     ),
 }  # fmt: skip
 _UNFEELING = re.compile(r"\b(?:not|never) (?:\w+ )?(?:angry|upset|annoyed|frustrated|furious)\b")
@@ -141,6 +180,7 @@ class Reading:
     wants_person: bool
     wants_history: bool
     mood: Mood
+    assents: bool  # a bare "yes", which is a success only in answer to "Did it work?"
 
 
 def read(text: str) -> Reading:
@@ -164,6 +204,7 @@ def read(text: str) -> Reading:
         question=any(_QUESTION.search(part) or _HOW.search(part) for part in parts),
         wants_person=any(_PERSON.search(clause) and not _NO_PERSON.search(clause) for clause in clauses),
         wants_history=bool(_HISTORY.search(said) or _SENT.search(said)),
+        assents=bool(_YES.fullmatch(said)),
         mood=Mood.SATISFIED if worked else _mood(text, said),
     )
 
@@ -195,8 +236,6 @@ def _is_hypothetical(sentence: str) -> bool:
 
 def _says_worked(parts: list[str]) -> bool:
     """The last word counts: "it worked, but now it is down again" is a failure."""
-    if _YES.fullmatch(" ".join(parts)):
-        return True
     worked = False
     for part in parts:
         for clause in re.split(r"[,;]| - |—| (?=but |then |and (?:now|then) )", part):

@@ -35,7 +35,8 @@ class Need(StrEnum):
     """What a message asks of the reply."""
 
     STEP = "step"
-    ANSWER = "answer"  # a question, or a remark that says nothing of the last step
+    ANSWER = "answer"  # a question, or a remark while no step waits
+    ASK = "ask"  # a remark that does not say how the last step went
     REMINDER = "reminder"  # the last step has not been tried yet
     PERSON = "person"
     HISTORY = "history"

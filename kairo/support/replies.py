@@ -66,6 +66,9 @@ class Composer:
         if mention.need == Need.REMINDER and waiting_for:
             step = wording.still_to_try(waiting_for[-1]) if returned else wording.TAKE_YOUR_TIME
             return Briefing(answer=_paragraphs(*lead, step, wording.still_needs_person(case)))
+        if mention.need == Need.ASK and waiting_for and not (returned and case.escalation):
+            # The remark may be a failure in words that were not understood, so the step is not given again.
+            return self._sympathise(case, lambda: _paragraphs(*lead, wording.DID_IT_HELP))
         if mention.need == Need.ANSWER and not (returned and case.escalation):
             return self._answer(case, lead)
         return self._advance(case, lead)
@@ -97,7 +100,7 @@ class Composer:
             self._begin()
             current = self._store.get(case.id)
             if found is None and current.status == CaseStatus.OPEN:
-                if not barred.attempts:
+                if not current.attempts:
                     return wording.TELL_ME_MORE
                 current = progress.escalate(self._store, current, NO_STEP_LEFT)
             escalated = current.status == CaseStatus.ESCALATED
@@ -122,20 +125,21 @@ class Composer:
         """A question or a remark, which the model answers in its own words."""
         active = case if case and case.status != CaseStatus.RESOLVED else None
         if case and is_acknowledgement(self._message.text):
-            return Briefing(answer=wording.TAKE_YOUR_TIME if case.pending else wording.ANYTHING_ELSE)
-        if active and active.pending and not read(self._message.text).question:
-            # The remark may be a failure in words that were not understood, so the step is not given again.
-            return self._sympathise(active, lambda: _paragraphs(*lead, wording.DID_IT_HELP))
+            return Briefing(answer=_paragraphs(wording.ANYTHING_ELSE, wording.still_needs_person(case)))
         barred = self._spent(case)
         fresh = FreshAdvice(barred, self._known(case))
 
         def conclude() -> str:
             if active:
                 self._record_advice(active, fresh.shown, self._message)
+            if case is None:
+                # A greeting in a new chat is the moment to ask after what is still open.
+                unsolved = [other for other in self._store.all() if other.status != CaseStatus.RESOLVED]
+                if unsolved and not self._turn.history:
+                    return wording.asking_after(unsolved[0])
+                return "" if fresh.answered else wording.WHAT_IS_WRONG
             if fresh.answered:
                 return ""
-            if case is None:
-                return wording.WHAT_IS_WRONG
             if active and active.pending and not read(self._message.text).problem:
                 return wording.all_there_is(active.pending[-1])
             return wording.CANNOT_SAY if active else wording.ANYTHING_ELSE
@@ -222,7 +226,7 @@ class Composer:
                 continue
             if case.pending and not steps and not gist(text).actions:
                 continue
-            named = [(step, step) for step in steps if book.id != GENERAL]
+            named: list[tuple[str, str | None]] = [(step, step) for step in steps if book.id != GENERAL]
             for fix, step in named or [(_label(text), None)]:
                 attempt = Attempt(
                     new_id(), fix, Outcome.PENDING, asked.at, True, text, step, case.reopened, asked.id

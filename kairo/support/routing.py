@@ -13,7 +13,7 @@ from kairo.support.meaning import Meaning
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.reading import Reading, is_acknowledgement, is_complaint, read
 from kairo.support.records import Case, CaseStatus, Detail, Outcome
-from kairo.support.tried import tells_of_attempt
+from kairo.support.tried import apart_from_attempts, tells_of_attempt
 from kairo.support.vocabulary import DEVICES, canonical, either, gist, has_phrase, terms
 
 MAX_ISSUE = 200
@@ -23,7 +23,7 @@ UNDESCRIBED = "Not described yet"
 KEYWORD_BONUS = 0.25
 BELONGS = 0.45
 COMPLAINT_BONUS = 0.2  # for choosing the sentence that states the issue
-SAME_PROBLEM = 0.5  # closeness to a case's issue, outside the playbooks
+SAME_PROBLEM = 0.4  # closeness to a case's issue, outside the playbooks
 NEAR = 0.3  # closeness to anything said in a case, for a complaint that is not a case of its own
 NEAR_IF_AGAIN = 0.15
 # The examples' score from which a message tells of a problem, chosen on the same complaints.
@@ -76,7 +76,7 @@ class Topic:
 def find_topic(reading: Reading, books: Mapping[str, Playbook], meaning: Meaning) -> Topic:
     parts = sentences(reading.text)
     # "I restarted the router" says nothing about a bill that will not load.
-    telling = [part for part in parts if not tells_of_attempt(part)] or parts
+    telling = apart_from_attempts(reading.text) or parts
     complaints = [part for part in telling if is_complaint(part)] or [p for p in parts if is_complaint(p)]
     # A playbook may know a sentence that holds no word of complaint: "My router blinks. It is no good."
     candidates = list(dict.fromkeys([*complaints, *telling]))[:MAX_CLAUSES]
@@ -95,12 +95,17 @@ def find_topic(reading: Reading, books: Mapping[str, Playbook], meaning: Meaning
         playbook=known,
         symptom=symptom_of(reading.text, books[known or GENERAL]),
         problem=reading.outcome != Outcome.WORKED and _sounds_wrong(reading, issue, bool(known), meaning),
-        issue=shorten(_GREETING.sub("", issue) or issue, MAX_ISSUE),
+        issue=_title(issue),
         subjects=subjects,
         named=frozenset(stem(word) for word in words(" ".join(_NAMED.findall(canonical(issue))))) & subjects,
         hints=frozenset(key for key, book in books.items() if symptom_of(reading.text, book)),
         details=tuple(find_details(reading.text)),
     )
+
+
+def _title(sentence: str) -> str:
+    text = shorten(_GREETING.sub("", sentence) or sentence, MAX_ISSUE)
+    return text[:1].upper() + text[1:]
 
 
 def _sounds_wrong(reading: Reading, issue: str, known: bool, meaning: Meaning) -> bool:

@@ -12,7 +12,8 @@ MAX_SYMPATHY = 2  # sentences; a third only repeats them
 
 _CONTACT = re.compile(r"\d[\d -]{6,}\d|[\w.]{1,60}@\w[\w.]+\w|(?:https?://|www\.)\S+\w|\[[^\]]*\]")
 _LEADS_ON = re.compile(
-    r"(?i)^(?:if (?:that|this|it) (?:does|did)[^,]{0,30}|alternatively|otherwise|additionally|also|next|first(?:ly)?|second(?:ly)?), (\w)"
+    r"(?i)^(?:if (?:that|this|it) (?:does|did)[^,]{0,30}|alternatively|otherwise|additionally|also"
+    r"|next|first(?:ly)?|second(?:ly)?), (\w)"
 )
 
 

@@ -23,15 +23,19 @@ _SURE = [
     for pattern in (
         r"\b(?:do not|stop|no need to|before you) (?:tell\w* me|ask\w*(?: me)?|suggest\w*|say\w*)(?: to)? (?P<fix>.+)",
         r"\b(?:tried|attempted)(?: to|:)? (?P<fix>.+)",
+        r"\b(?:neither|nor) (?:did|does|has) (?P<fix>.+)",
         rf"\balready (?P<fix>(?:power[- ])?{_PAST}\b.*)",
         r"\b(?:even after|despite|in spite of) (?:i |we |having )?(?P<fix>.+)",
-        rf"^(?P<fix>(?:{_GERUND}|an?|neither) .*?|{_GERUND}) (?:(?:did|does|has) not (?:help|work|fix|do|change|make)|did nothing|made no|changed nothing|had no|helped|fixed|worked|solved|did the trick)",
+        rf"^(?P<fix>(?:{_GERUND}|an?|neither) .*?|{_GERUND}) (?:(?:did|does|has) not (?:help|work|fix"
+        r"|do|change|make)|did nothing|made no|changed nothing|had no|helped|fixed|worked|solved"
+        r"|did the trick)",
     )
 ]
 _LOOSE = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:\b(?:i|we|s?he|wife|husband|son|daughter|partner) |^(?:yes,? |and )?){_ADVERBS}(?P<fix>(?:power[- ])?{_PAST}\b.*)",
+        r"(?:\b(?:i|we|s?he|wife|husband|son|daughter|partner) |^(?:yes,? "
+        rf"|and )?){_ADVERBS}(?P<fix>(?:power[- ])?{_PAST}\b.*)",
         rf"\b(?:keep|kept|been|after) (?P<fix>{_GERUND}\b.*)",
         rf"^(?P<fix>.+ (?:has|have|was|were) (?:already )?(?:been )?{_PAST}\b.*)",
         r"\b(?P<fix>(?:in|on|with|from) .+?),? (?:either|too|as well)\W*$",
@@ -46,22 +50,26 @@ _CAUSE = re.compile(
     r"\b(?:and|but) (?:now|since then|ever since)\b(?!.*\b(?:works|fine|fixed))", re.IGNORECASE
 )
 _CLAUSE = re.compile(
-    r";|\s[-–]\s|—|,? \b(?:but|so|yet|though)\b |,? and (?=(?:it|that|i|we|the \w+ is|still|nothing|no|now|there)\b)|, (?=(?:it|i|still|no|same|nothing|did not)\b)",
+    r";|\s[-–]\s|—|,? \b(?:but|so|yet|though)\b |,? and (?=(?:it|that|i|we|the \w+ is|still|nothing"
+    r"|no|now|there|neither|nor|my \w+ is)\b)|, (?=(?:it|i|nor|still|no|same|nothing|did not)\b)",
     re.IGNORECASE,
 )
 _AND = re.compile(
-    r",? (?:and|or|nor|then|plus) (?!(?:then )?(?:back|on|in|off|plug\w*|(?:turn|switch|log|sign)\w*(?: \w+)? (?:back|on|in)|wait\w*|cookies)\b)|, (?!(?:wait|plug)\w*)",
+    r",? (?:and|or|nor|then|plus) (?!(?:then )?(?:back|on|in|off|plug\w*|(?:turn|switch|log"
+    r"|sign)\w*(?: \w+)? (?:back|on|in)|wait\w*|cookies)\b)|, (?!(?:wait|plug)\w*)",
     re.IGNORECASE,
 )
 _TAIL = re.compile(
-    r"(?:\W+(?:already|twice|again|too|as well|myself|first|earlier|today|yesterday|this morning|last night|(?:\w+ ){1,3}times"
+    r"(?:\W+(?:already|twice|again|too|as well|myself|first|earlier|today|yesterday|this morning"
+    r"|last night|(?:\w+ ){1,3}times"
     r"|(?:with|to) no \w+|without \w+|(?:like|as) you \w+))*\W*$",
     re.IGNORECASE,
 )
 _NO_FIX = re.compile(
     r"(?i)(?:all |both )?(?:of )?(?:that|this|it|them|those|everything|what|your|again)\b(?! (?:in|on|with|from) )"
     r"|(?:(?:did|done) (?:that|this|it|what|as|all|everything)|told|said|asked you|explained|mentioned|paid|been)\b"
-    r"|(?:log|sign|pay|print|connect|open|access|send|upload|export)\w*(?: ?in| ?on)?\b(?!.* (?:out|off|another|different|from|with)\b)"
+    r"|(?:log|sign|pay|print|connect|open|access|send|upload|export)\w*(?: ?in| ?on)?\b(?!.* (?:out"
+    r"|off|another|different|from|with)\b)"
 )
 
 
@@ -92,6 +100,15 @@ def find_tried(text: str, book: Playbook, meaning: Meaning) -> list[Tried]:
             fix = shorten(phrase[0].upper() + phrase[1:], MAX_FIX)
             found.setdefault(fix, Tried(fix, phrase))
     return list(found.values())
+
+
+def apart_from_attempts(text: str) -> list[str]:
+    """The sentences and clauses that tell of something other than a fix."""
+    parts = []
+    for sentence in sentences(text):
+        clauses = _CLAUSE.split(sentence) if tells_of_attempt(sentence) else [sentence]
+        parts += [clause.strip() for clause in clauses if clause.strip() and not tells_of_attempt(clause)]
+    return parts
 
 
 def tells_of_attempt(sentence: str) -> bool:

@@ -25,7 +25,7 @@ def verdict(reading: Reading, meaning: Meaning) -> Outcome | None:
         return reading.outcome or (
             verdict(read(" ".join(told)), meaning) if told and reading.problem else None
         )
-    if reading.wants_person or reading.wants_history or is_acknowledgement(reading.text):
+    if reading.assents or reading.wants_person or reading.wants_history or is_acknowledgement(reading.text):
         return reading.outcome
     scores = meaning.scores(reading.text, "verdict")
     if not scores:

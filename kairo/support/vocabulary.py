@@ -29,7 +29,10 @@ _SPELLINGS = [
         (r"modems?|gateway|hub|access point|routers?|(?:internet|wifi|broadband|cable) box", "router"),
         (r"(?:power|mains) (?:cable|cord|lead|supply|adapter|source)s?|mains|electricity", "power"),
         (r"cables?|cabling|cords?|wires?|wiring|leads|connectors?|coax\w*", "cable"),
-        (r"cached?s?|cookies?|(?:browsing|browser|site|stored|temporary)(?: internet)? (?:data|history|files)", "cache"),
+        ((
+r"cached?s?|cookies?|(?:browsing|browser|site|stored|temporary)(?: internet)? (?:data|history"
+        r"|files)"
+), "cache"),
         (r"(?:private|guest) (?:window|tab|mode|browsing)|inprivate", "incognito"),
         (r"chrome|firefox|safari|edge|browsers", "browser"),
         (r"bank statements?|banking", "bank"),
@@ -83,7 +86,10 @@ _SPELLINGS = [
         (r"re-download\w*", "redownload"),
         (r"re-?send\w*|resent", "resend"),
         (r"refresh\w*|re-?load\w*|f5", "refresh"),
-        (r"updat\w+|upgrad\w+|up[- ]to[- ]date|(?:latest|newest|newer|most recent) (?:\w+ )?(?:version|release)", "update"),
+        ((
+r"updat\w+|upgrad\w+|up[- ]to[- ]date|(?:latest|newest|newer|most recent) (?:\w+ )?(?:version"
+        r"|release)"
+), "update"),
         (r"(?:latest|newest) (?=firmware|software|driver)", "update "),
         (rf"(?:clean|wip)\w+{_GAP} cache|clean{_GAP} cache", "clear cache"),
         (r"clear(?:s|ed|ing)?|delet\w+|empt(?:y|ied|ying)|flush\w*|purg\w+|eras\w+|remov\w+|free\w* up", "clear"),
@@ -93,12 +99,17 @@ _SPELLINGS = [
         (r"disabl\w+|deactivat\w+", "disable"),
         (r"enabl\w+|activat\w+", "enable"),
         (
-            r"(?:double[- ]?|re-?)?check\w*|verif(?:y|ied|ying)|ma[kd]\w+ (?:sure|certain)|ensur\w+|confirm\w*|inspect\w*"
+            r"(?:double[- ]?|re-?)?check\w*|verif(?:y|ied|ying)|ma[kd]\w+ (?:sure|certain)|ensur\w+"
+            r"|confirm\w*|inspect\w*"
             r"|review(?:ed|ing)|review(?= (?:the|your|my|each|all|it))|examin\w+|compar\w+|re-?seat\w*|tighten\w*"
-            r"|look\w* (?:at|for|in|over|through)|(?:went|gone|go\w*|read\w*) (?:through|over)(?= (?:the|your|my|each|every|it))",
+            r"|look\w* (?:at|for|in|over|through)|(?:went|gone|go\w*|read\w*) (?:through"
+            r"|over)(?= (?:the|your|my|each|every|it))",
             "check",
         ),
-        (r"contact\w*|call(?:ed|ing)?|phoned|rang|ring|reach\w* out|in touch|(?:sp[eo]+a?k|talk)\w* (?:to|with)", "contact"),
+        ((
+r"contact\w*|call(?:ed|ing)?|phoned|rang|ring|reach\w* out|in touch|(?:sp[eo]+a?k"
+        r"|talk)\w* (?:to|with)"
+), "contact"),
         (r"ask(?:ed|ing)?|emailed", "contact"),
     )
 ]  # fmt: skip
@@ -117,7 +128,8 @@ OPEN_ACTIONS = _stems(
 )
 DEVICES = _stems(
     "router computer phone tablet tv printer app browser headphones speaker console camera scanner monitor"
-    " thermostat dishwasher washer dryer radiator doorbell microwave kettle remote fridge oven boiler keyboard mouse watch vacuum parcel"
+    " thermostat dishwasher washer dryer radiator doorbell microwave kettle remote fridge oven"
+    " boiler keyboard mouse watch vacuum parcel"
 )
 _FILLER = _stems(
     """try tried please sure help issue problem fix resolve solve work suggest recommend step first second thing

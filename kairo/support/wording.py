@@ -9,30 +9,30 @@ from kairo.support.playbooks import Playbook, Step
 from kairo.support.records import Attempt, Case, CaseStatus
 
 WHAT_IS_WRONG = "What is going wrong? Tell me what you see, and anything that you have already tried."
-TELL_ME_MORE = "I have noted this as a case. Tell me more about what happens, or ask for a person and I will write a hand-off."
+TELL_ME_MORE = "I have noted this as a case. Tell me more, or ask for a person and I will write a hand-off."
 DID_IT_HELP = "Did the last step solve it?"
 TAKE_YOUR_TIME = "Take your time, and tell me how it goes."
 NOTHING_SENT = "I cannot send anything, issue refunds or contact anyone, so nothing has been passed on."
 CANNOT_SAY = "I have no new answer to that. Ask for a person and I will write a hand-off for you."
-ANYTHING_ELSE = "Tell me if anything else goes wrong."
-
-WITHOUT_MODEL = (
-    "*The chat model is not answering, so this reply comes from your cases and the playbooks alone.*"
-)
+ANYTHING_ELSE = "Tell me if you need anything else."
+WITHOUT_MODEL = "*The chat model is not answering, so this reply comes from your cases and the playbooks.*"
 
 _LIMITS = "You cannot see accounts, send anything, refund or contact anyone."
+# The model is shown the latest few failures, to save it from wasting its reply. The screen knows them all.
+_FAILURES_SHOWN = 6
 
 
 def brief_sympathy(case: Case) -> str:
-    return f'The user\'s problem: "{case.issue}" Reply with one short sentence of sympathy for it. Give no advice and ask nothing.'
+    task = "Reply with one short sentence of sympathy for it. Give no advice and ask nothing."
+    return f"The user's problem: {_quoted(case)} {task}"
 
 
 def brief_advice(case: Case | None, spent: tuple[Attempt, ...], *, one_step: bool) -> str:
-    lines = [f'The user\'s problem: "{case.issue}"'] if case and case.status != CaseStatus.RESOLVED else []
+    lines = [f"The user's problem: {_quoted(case)}"] if case and case.status != CaseStatus.RESOLVED else []
     if case and case.pending and not one_step:
         lines.append(f"The step that they are trying now: {case.pending[-1].wording}")
     if case and spent:
-        failed = "; ".join(shorten(attempt.fix.rstrip("."), 70) for attempt in spent[-6:])
+        failed = "; ".join(shorten(attempt.fix.rstrip("."), 70) for attempt in spent[-_FAILURES_SHOWN:])
         lines.append(f"These did not work, so never suggest them: {failed}.")
     task = "Suggest one new, specific thing that they can try." if one_step else "Answer briefly."
     return " ".join([*lines, _LIMITS, task])
@@ -40,19 +40,15 @@ def brief_advice(case: Case | None, spent: tuple[Attempt, ...], *, one_step: boo
 
 def welcome_back(case: Case) -> str:
     """What KAIRO remembers. Failed fixes are counted and not named, so that none can read as advice."""
-    details = (
-        f" ({', '.join(str(detail).replace(':', '', 1) for detail in case.details[:3])})"
-        if case.details
-        else ""
-    )
-    text = f"I have your case from {day(case.opened_at)}: “{case.issue}”{details}"
-    text += "." if details or case.issue[-1] not in ".!?" else ""
+    details = ", ".join(f"{detail.label.lower()} {detail.value}" for detail in case.details[:3])
+    text = f"I have your case from {day(case.opened_at)}: {_quoted(case)}"
+    text += f" ({as_typed(details)})." if details else "."
     if case.contacts > 2:
-        text += f" You have now come about it {case.contacts} times."
+        text += f" You have now been in touch about it {case.contacts} times."
     if case.failed:
-        them = "it" if len(case.failed) == 1 else "them"
-        text += f" So far {counted(len(case.failed), 'fix has', 'fixes have')} failed, and I will not suggest {them} again."
-    return as_typed(text)
+        failed, them = counted(len(case.failed), "fix has", "fixes have"), "them" if case.failed[1:] else "it"
+        text += f" So far {failed} failed, and I will not suggest {them} again."
+    return text
 
 
 def skipping(case: Case, message: str) -> str:
@@ -62,20 +58,25 @@ def skipping(case: Case, message: str) -> str:
 
 def also_noted(other: Case) -> str:
     if other.status == CaseStatus.RESOLVED:
-        return as_typed(f"I have marked “{other.issue}” as resolved.")
-    return as_typed(f"I am keeping “{other.issue}” as a separate case, and we will come to it.")
+        return f"I have marked {_quoted(other)} as resolved."
+    return f"I am keeping {_quoted(other)} as a separate case, and we will come to it."
 
 
 def turning_to(case: Case) -> str:
-    return as_typed(f"For “{case.issue}”:")
+    return f"Let us look at {_quoted(case)}."
+
+
+def asking_after(case: Case) -> str:
+    question = "How did the last step go?" if case.pending else "Tell me if that is what you have come about."
+    return f"Your case {_quoted(case)} is not resolved yet. {question}"
+
+
+def still_open(other: Case | None) -> str:
+    return f"Your other case, {_quoted(other)}, is still open." if other else ""
 
 
 def all_there_is(attempt: Attempt) -> str:
     return f"I have no more on that than the step itself: {attempt.wording}"
-
-
-def still_open(other: Case | None) -> str:
-    return as_typed(f"Your other case is still open: “{other.issue}”") if other else ""
 
 
 def still_to_try(attempt: Attempt) -> str:
@@ -84,7 +85,7 @@ def still_to_try(attempt: Attempt) -> str:
 
 def offer(step: Step, worked: Attempt | None, *, meanwhile: bool = False) -> str:
     if worked:
-        return f"**This worked on {day(worked.at)}, so start here:** {step.say}"
+        return f"**This worked on {day(worked.at)}, so start here:** {as_typed(step.say)}"
     return f"**{'In the meantime' if meanwhile else 'Try this'}:** {step.say}"
 
 
@@ -97,7 +98,10 @@ def hand_over(case: Case, book: Playbook, handoff: str) -> str:
     why = "Of course." if case.escalation == ASKED else f"This needs a person, because {case.escalation}."
     where = book.contact or "Copy or download it, and give it to the company's support team."
     body = re.sub(r"(?m)^(\w[\w ]+):$", r"**\1**", as_typed(handoff))
-    return f"{why} Here is a hand-off, so that you do not have to explain it all again. **I have not sent it to anyone.** {where}\n\n{body}"
+    return (
+        f"{why} Here is a hand-off, so that you do not have to explain it all again. "
+        f"**I have not sent it to anyone.** {where}\n\n{body}"
+    )
 
 
 def still_needs_person(case: Case) -> str:
@@ -106,11 +110,15 @@ def still_needs_person(case: Case) -> str:
 
 def history(case: Case) -> str:
     state = "needs a person" if case.status == CaseStatus.ESCALATED else f"is {case.status}"
-    lines = [f"Your case from {day(case.opened_at)}, “{case.issue}”, {state}.", ""]
-    lines += [f"- {attempt_line(attempt)}" for attempt in case.attempts] or ["Nothing has been tried yet."]
-    return as_typed("\n".join(lines)) + f"\n\n{NOTHING_SENT}"
+    tried = "\n".join(f"- {as_typed(attempt_line(attempt))}" for attempt in case.attempts)
+    heading = f"Your case from {day(case.opened_at)}, {_quoted(case)}, {state}."
+    return f"{heading}\n\n{tried or 'Nothing has been tried yet.'}\n\n{NOTHING_SENT}"
 
 
 def as_typed(text: str) -> str:
     """A reply is Markdown, and the user's words in it must not become a link, an image or a tag."""
     return re.sub(r"(?<=\])(?=\()|(?<=<)(?=[\w/!])", " ", text)
+
+
+def _quoted(case: Case) -> str:
+    return f"“{as_typed(case.issue.rstrip('.'))}”"

@@ -36,7 +36,7 @@ class Transfer:
         *,
         reindex: Sequence[Callable[[], object]] = (),
     ) -> None:
-        """Each of `reindex` reads one feature's records after a restore, and indexes those that are searched."""
+        """Each of `reindex` reads one feature's restored records, and indexes any that are searched."""
         self._name = name
         self._memories = memories
         self._messages = messages

@@ -5,6 +5,7 @@ short turns, so that a chat can go on. If that is cut short, the same import add
 """
 
 import pickle
+import re
 import sqlite3
 import unicodedata
 from collections import Counter
@@ -26,6 +27,10 @@ from kairo.transfer.records import Chat, Imported, Said, fingerprint
 
 # mem0 says nothing of how sure it is, and its wording cannot be checked against a message.
 FACT_CONFIDENCE = 0.7
+
+# Padding, and the colours of text that was pasted from a terminal.
+_NOISE = re.compile(r"\x00|\x1b\[[\d;]{0,20}m")
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 class Importer:
@@ -115,7 +120,7 @@ class Importer:
 
 
 def _storable(chat: Chat) -> Iterator[Said]:
-    """The messages that hold text, each with a time, within the bank's limits, and with its fingerprint as id."""
+    """The messages that hold text, each with a time, cut to the bank's limits, with a fingerprint as id."""
     first = next((said.at for said in chat.said if said.at), None)
     at: datetime | None = chat.at if chat.loose else first or chat.at
     repeats: Counter[str] = Counter()
@@ -129,7 +134,7 @@ def _storable(chat: Chat) -> Iterator[Said]:
             key = fingerprint(chat.source, chat.id, said.id)
         else:
             # Masked first, or a password could be found by trying guesses against the fingerprint.
-            words = " ".join(mask_secrets(_clean(said.same_as or text)).split())
+            words = " ".join(mask_secrets(_clean(said.same_as or text)).translate(_STRAIGHT).split())
             if chat.loose:  # By the date as written, which a change of time zone leaves as it is.
                 day = said.at.date().isoformat() if said.at and chat.source == "notes" else None
                 key = fingerprint(day, said.role, said.speaker, words)
@@ -146,7 +151,7 @@ def _storable(chat: Chat) -> Iterator[Said]:
 def _clean(text: str) -> str:
     """The text as the bank would store it, or "" where it would refuse it as empty."""
     try:
-        text = checked_text(text, len(text))
+        text = checked_text(_NOISE.sub("", text), len(text))
     except InvalidInputError:
         return ""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\xa0", " "))

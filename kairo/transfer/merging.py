@@ -9,7 +9,7 @@ from kairo.transfer.records import fingerprint
 
 # Two banks that imported one file hold the same messages and memories under different ids.
 _TWINS = {
-    "messages": "INDEXED BY messages_by_ref WHERE ref = :ref AND conversation = :conversation AND text = :text",
+    "messages": "WHERE ref = :ref AND +conversation = :conversation AND text = :text",
     "memories": "WHERE julianday(said_at) = julianday(:said_at) AND text = :text AND speaker IS :speaker",
 }
 # They say that a memory has been compared with all others, which holds only in its own bank.
@@ -87,7 +87,8 @@ class Merge:
         sql = (
             "UPDATE preferences SET value = json_patch(:value, value) WHERE key = :key"
             " AND json_type(value) = 'object' AND json_type(:value) = 'object'"
-            " AND EXISTS (SELECT key FROM json_each(:value) EXCEPT SELECT key FROM json_each(preferences.value))"
+            " AND EXISTS (SELECT key FROM json_each(:value)"
+            " EXCEPT SELECT key FROM json_each(preferences.value))"
         )
         return bool(self._bank.execute(sql, row).rowcount)
 

@@ -17,7 +17,7 @@ from kairo.transfer.readers import is_json, naming
 from kairo.transfer.readers.jsonstream import JsonStream
 from kairo.transfer.readers.sources import Part
 
-_TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int, bool), "REAL": (int, float)}
+_TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int, bool, float), "REAL": (int, float)}
 _READERS: dict[tuple[str, str], Callable[[str], object]] = {
     ("messages", "role"): Role,
     ("memories", "kind"): Kind,
@@ -111,7 +111,7 @@ def _fits(table: Table, column: str, value: Any) -> bool:
     if type(value) not in _TYPES.get(table.columns[column], (str, int, float)):
         return False
     if not isinstance(value, str):
-        return math.isfinite(value)
+        return math.isfinite(value) and (table.columns[column] != "INTEGER" or value == int(value))
     try:
         if read := _READERS.get((table.name, column)):
             read(value)

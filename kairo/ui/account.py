@@ -18,7 +18,9 @@ def badge(user: User) -> None:
     locked = kairo().access.passphrases.has(user.id)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f":material/person: **{literal(user.name)}**")
-        st.button("Sign out" if locked else "Switch user", type="tertiary", on_click=callback(sign_out))
+        if st.button("Sign out" if locked else "Switch user", type="tertiary"):
+            sign_out()
+            st.rerun()
 
 
 def render(user: User) -> None:

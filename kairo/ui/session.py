@@ -80,6 +80,7 @@ def hold(user: User, session: str) -> None:
 
 
 def sign_out() -> None:
+    """Follow it with a rerun. From a callback, emptying the tab would set off other widgets' callbacks."""
     user_id, session = st.session_state.get("user"), st.session_state.get("session")
     kairo().access.sessions.end(session or "")
     _empty_tab()
@@ -132,11 +133,12 @@ def attempt() -> Iterator[None]:
 
 def callback(action: Callable[..., object], *arguments: object) -> Callable[[], None]:
     """For `on_click`: runs the action, and shows a KairoError as a toast."""
+    drawn_for = st.session_state.get("user")
 
     def run() -> None:
         try:
             # Callbacks run before the page, and so before its check.
-            if _admitted():
+            if st.session_state.get("user") == drawn_for and _admitted():
                 action(*arguments)
         except KairoError as error:
             st.toast(literal(str(error)), icon="⚠️", duration="long")

@@ -29,7 +29,6 @@ def render() -> None:
     pages = [
         st.Page(PAGES_DIR / f"{name}.py", title=title, icon=icon, default=name == "chat")
         for name, (title, icon) in _PAGES.items()
-        if (PAGES_DIR / f"{name}.py").exists()
     ]
     with attempt():
         user = signed_in()

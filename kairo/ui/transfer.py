@@ -12,7 +12,7 @@ import streamlit as st
 
 from kairo.errors import KairoError
 from kairo.ui.session import POLL_SECONDS, attempt, callback, kairo, sign_out
-from kairo.ui.text import count, literal
+from kairo.ui.text import literal
 from kairo.user import User
 
 log = logging.getLogger(__name__)
@@ -172,8 +172,8 @@ def _export(user: User) -> None:
 def _erase(user: User) -> None:
     st.subheader("Erase everything")
     st.caption(
-        f"Removes {literal(user.name)} from this computer, with {count(user.memories.count(), 'memory', 'memories')} "
-        "and every conversation, case and dispute. It cannot be undone. Other users are not touched."
+        f"Removes {literal(user.name)} from this computer, with every memory, conversation, case and "
+        "dispute. It cannot be undone. Other users are not touched."
     )
     with st.form("erase", border=False, enter_to_submit=False):
         typed = st.text_input(f"To confirm, type {literal(user.name)}", key="erase-name", autocomplete="off")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from kairo import demo
 from kairo.paths import PAGES_DIR
 from kairo.storage.users import MAX_NAME, Account
 from kairo.ui import status
@@ -41,6 +42,12 @@ def _choose() -> None:
         if st.form_submit_button("Start chatting", type="primary"):
             with attempt():
                 _enter(kairo().accounts.find_or_create(name))
+    if st.button("Look around with sample data", type="tertiary", icon=":material/science:"):
+        with attempt():
+            with st.spinner("Writing an invented user's memories…"):
+                user = demo.fill(kairo())
+            sign_in(user)
+            st.rerun()
 
 
 def _locked(account: Account) -> bool:

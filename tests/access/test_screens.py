@@ -38,6 +38,15 @@ def test_typing_a_locked_users_name_asks_for_the_passphrase(kairo, alex, screen)
     assert tab.chat_input
 
 
+def test_the_sample_user_is_one_click_away_and_so_is_leaving(kairo, screen):
+    tab = screen()
+    submit(tab, "Look around with sample data")
+    assert "sample user" in tab.info[0].value
+    assert [account.sample for account in kairo.users()] == [True]
+    submit(tab, "Switch user")
+    assert [box.label for box in tab.text_input] == ["Your name"]
+
+
 def test_a_tab_is_emptied_when_a_passphrase_is_set_elsewhere(kairo, alex, screen):
     tab = screen(user=alex)
     kairo.access.passphrases.set(alex.id, PHRASE)

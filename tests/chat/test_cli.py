@@ -64,5 +64,8 @@ def test_help_lists_every_command_without_loading_the_heavy_libraries():
         "print({'langchain_ollama', 'chromadb', 'streamlit', 'pandas'} & set(sys.modules))"
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    commands = "chat retain recall reflect memories forget conflicts support disputes import export learn reindex doctor"
+    commands = (
+        "chat retain recall reflect memories forget conflicts support disputes import export learn"
+        " reindex doctor"
+    )
     assert all(f"\n  {name} " in output for name in commands.split()) and output.endswith("set()\n")

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -139,7 +141,5 @@ def test_reasoning_is_dropped_wherever_the_stream_is_cut(cuts):
     text = " <think>a <b> c</think>\n\n<3 Use <think> tags."
     edges = [0, *sorted(cuts), len(text)]
     thinking = ThinkingFilter()
-    shown = (
-        "".join(thinking.feed(text[a:b]) for a, b in zip(edges, edges[1:], strict=False)) + thinking.finish()
-    )
+    shown = "".join(thinking.feed(text[a:b]) for a, b in pairwise(edges)) + thinking.finish()
     assert shown == "<3 Use <think> tags."

@@ -45,7 +45,8 @@ def test_an_unusable_answer_is_retried_then_shown_and_the_message_stays_searchab
         'Sure! Here you go:\n```json\n{"facts": ["I play the oboe."]}\n```\nAnything else?',
         "Hello!\n- I play the oboe.\nHope that helps.",
         '<think>{"maybe": "bassoon"}</think>- I play the oboe.',
-        "- <fact>\n- I play the oboe.\n- The user plays the oboe.\n- I play oboe.\n- Playing the oboe is what I do.",
+        "- <fact>\n- I play the oboe.\n- The user plays the oboe.\n- I play oboe.\n- Playing the"
+        " oboe is what I do.",
         "- I play the bassoon.",
         "- I don't play the oboe.",
         english().example["facts"],
@@ -122,7 +123,10 @@ def test_a_repeat_strengthens_and_a_lookalike_does_not(alex):
 
 def test_kinds_and_dates_come_from_when_the_message_was_written(alex):
     at = datetime(2026, 3, 11, 9)
-    said = "I adopted a greyhound yesterday. I am a nurse. From now on use metric units. I fly to Oslo next Friday."
+    said = (
+        "I adopted a greyhound yesterday. I am a nurse. From now on use metric units. I fly to Oslo next"
+        " Friday."
+    )
     event, fact, wish, plan = alex.memory.retain(said, at=at)
     assert [m.kind for m in (event, fact, wish, plan)] == [
         Kind.EPISODIC,

@@ -20,7 +20,8 @@ Nope, same. | no | Didn't work | didnt help | That made no difference at all. | 
 Did that, no change. | I followed your steps and I'm in exactly the same place. | Zero effect. | It's doing it again.
 No dice | That was a dead end. | Tried it. The light is red as before. | It worked for ten minutes and then died.
 Thanks, but that wasn't it. | I was hopeful, but no. | Well that achieved a whole lot of nothing. | same old same old
-That didn't do it for me | Done. Problem's there regardless. | It only made things worse! | not fixed | Nothing's changed
+That didn't do it for me | Done. Problem's there regardless. | It only made things worse! | not fixed
+Nothing's changed
 ok did it, still no internet | Yes I did that and it is still wrong | Sadly the error is back | Didn't change a thing
 That doesn't seem to have had any effect | I've done that three times now | Any other ideas? | What else have you got?
 Good idea, but it's not that. | Everything there looks fine, but the total is wrong. | It's no better | Wasn't the cause
@@ -34,14 +35,16 @@ It works on my phone but not on the laptop | It's working again... no wait, it's
 Hat nicht geklappt. | Sigue igual. | Ça ne marche toujours pas.
 """)
 WORKED = lines("""
-That worked! | yes | Fixed, thank you | it works now | Brilliant, that did it. | We're back online. | All sorted, cheers
+That worked! | You're a lifesaver, it let me in. | Fixed, thank you | it works now | Brilliant, that did it.
+We're back online. | All sorted, cheers
 That solved it. | Perfect, I'm in. | Yep that was the problem | It's fine now | Problem solved | Working again, thanks!
 The bill looks right now. | That seems to have done the trick | Issue resolved.
 Wow, it actually worked | I can log in now | The refund came through this morning. | No more dropouts. | Sorted 👍
 It didn't work at first, but now it does. | ok that fixed it, thanks so much | Everything is back to normal.
 That helped, thanks. | Looks good now | The error is gone | Finally! It's working. | it's working | Yes, it worked
 That worked, I'm no longer locked out. | Thanks, no problems since. | Spot on, there was an add-on. All good.
-Great, that fixed the problem. | That fixed the error, thank you | Thanks, that resolved my issue | Yes, that worked, thanks again!
+Great, that fixed the problem. | That fixed the error, thank you | Thanks, that resolved my issue
+Yes, that worked, thanks again!
 The internet is back, thanks! | Clearing the cache worked. | It's been stable ever since, thank you.
 """)
 NOT_YET = lines("""
@@ -49,12 +52,14 @@ I'll try that | ok let me check | Haven't had a chance yet | I'm at work, will d
 Not yet | I still need to try it | Hang on, doing it now | I haven't tried it yet, sorry
 """)
 NO_VERDICT = lines("""
-How do I do that? | Where is the plan page? | Will I lose my settings? | What if that doesn't work? | Which cable do you mean?
-The invoice number is 4471. | It's a Netgear router. | Thanks | OK | I'm not sure how to do that, can you explain?
+How do I do that? | Where is the plan page? | Will I lose my settings? | What if that doesn't work?
+Which cable do you mean?
+The invoice number is 4471. | It's a Netgear router. | Thanks | OK | yes | I'm not sure how to do that, can you explain?
 Can you say that again? | Is that safe? | No problem, thanks | Did that work for other people? | I hope that works
 """)
 PERSON = lines("""
-Get me a person. | I want to talk to a human | human please | Can I speak to someone? | AGENT | Let me talk to your manager
+Get me a person. | I want to talk to a human | human please | Can I speak to someone? | AGENT
+Let me talk to your manager
 Is there a real person I can talk to? | Please escalate this. | I'd like a call from someone who can actually fix this
 connect me with support staff | I'm done talking to a bot | Put me through to billing | I need a live agent now
 can i get a human | Who can I complain to? | Could somebody from your team take a look? | operator!! | Real person. Now.
@@ -62,7 +67,8 @@ I don't want another tip, I want a person | I've tried everything, get me a huma
 I'd rather deal with a person | speak to representative | I want this handled by a human being | Send a technician
 """)
 NO_PERSON = lines("""
-I don't need a person, just tell me what to do | Are you a real person? | I spoke to an agent yesterday and it is still wrong
+I don't need a person, just tell me what to do | Are you a real person?
+I spoke to an agent yesterday and it is still wrong
 The person who installed it left a mess | My password manager fills in the wrong one | No need to escalate
 I have a password manager | I can't talk to anyone on video calls, it keeps freezing | The engineer came on Monday
 """)
@@ -128,29 +134,50 @@ TRIED = [
     ("connectivity", "Offline all day even after a reboot.", ["Restart the router"]),
     ("connectivity", "Unplugged the box for a minute, no luck.", ["Restart the router"]),
     ("connectivity", "The router's been restarted and the cables are fine.", ["Restart the router"]),
-    ("connectivity", "I restarted the router and checked all the cables.", ["Restart the router", "Check the cables"]),
-    ("connectivity", "Things I've tried:\n- rebooting the hub\n- swapping the cable", ["Restart the router", "Check the cables"]),
+    (
+        "connectivity",
+        "I restarted the router and checked all the cables.",
+        ["Restart the router", "Check the cables"],
+    ),
+    (
+        "connectivity",
+        "Things I've tried:\n- rebooting the hub\n- swapping the cable",
+        ["Restart the router", "Check the cables"],
+    ),
     ("connectivity", "My husband reset the router this morning but it's still down", ["Restart the router"]),
+    (
+        "connectivity",
+        "A reboot didn't help, and neither did swapping the cable.",
+        ["Restart the router", "Check the cables"],
+    ),
     ("connectivity", "Restarting doesn't help.", ["Restart the router"]),
     ("connectivity", "I haven't restarted the router yet.", []),
     ("connectivity", "Should I restart the router?", []),
     ("connectivity", "The router keeps restarting by itself.", []),
     ("connectivity", "I moved house and the internet is down.", []),
     ("sign-in", "Can't log in. Changed my password already.", ["Reset the password"]),
-    ("sign-in", "I tried Firefox too, and wiped my cookies.", ["Use another browser or a private window", "Clear the cache and cookies"]),
+    (
+        "sign-in",
+        "I tried Firefox too, and wiped my cookies.",
+        ["Use another browser or a private window", "Clear the cache and cookies"],
+    ),
     ("sign-in", "No code. Nothing in junk either.", ["Look in the spam folder"]),
     ("sign-in", "It happens in incognito as well.", ["Use another browser or a private window"]),
     ("sign-in", "I tried to log in and it says wrong password.", []),
     ("sign-in", "I forgot my password.", []),
     ("billing", "I went through the invoice line by line.", ["Compare the line items with the plan"]),
     ("billing", "I called my bank and they say it's on your side.", ["Ask the bank"]),
-    ("billing", "I checked my bank statement and I was charged twice.", ["See whether one charge is only pending"]),
+    (
+        "billing",
+        "I checked my bank statement and I was charged twice.",
+        ["See whether one charge is only pending"],
+    ),
     ("billing", "I was charged $80 instead of $50.", []),
     ("billing", "I upgraded my plan in May and the bill is wrong.", []),
     ("general", "The dishwasher won't drain. I cleaned the filter already.", ["Cleaned the filter"]),
     ("general", "I've reinstalled it and updated my phone.", ["Reinstall the app", "Install any update"]),
     ("general", "I ordered a lamp and it never came.", []),
-]  # fmt: skip
+]
 
 
 def test_fixes_that_the_user_tried_alone_are_found(books, meaning):

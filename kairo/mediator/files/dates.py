@@ -22,9 +22,11 @@ _LANGUAGES = ["en", "de", "es", "fr", "pt", "it", "nl", "sv", "da", "pl", "ru"]
 
 _HALF = r"(?: ?(?P<half>[ap])\.? ?m\b\.?)"
 _CLOCK = (
-    r"(?P<hour>\d\d?)(?:(?:[:.]| ?[h時时시] ?)(?P<minute>\d\d)[分분]?(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?|(?= ?(?:[ap]\.? ?m\b|h\b|uhr)))"
+    r"(?P<hour>\d\d?)(?:(?:[:.]| ?[h時时시] ?)(?P<minute>\d\d)[分분]?(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"|(?= ?(?:[ap]\.? ?m\b|h\b|uhr)))"
     rf"{_HALF}?(?: ?(?:uhr|hrs?|h)\b)?"
-    r"(?: ?(?P<zone>z\b|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|utc|gmt)| (?:[a-z]{1,2}[sd]t|[cewm]et))?(?: ?[(\[][^)\]]*[)\]])?"
+    r"(?: ?(?P<zone>z\b|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|utc|gmt)| (?:[a-z]{1,2}[sd]t"
+    r"|[cewm]et))?(?: ?[(\[][^)\]]*[)\]])?"
 )
 _CLOCK_LAST = re.compile(rf"(?:(?<=\d)[t_]|[ ,@]+(?:(?:at|um|à|a las|às|-|–) )?){_CLOCK}$")
 _CLOCK_FIRST = re.compile(rf"^{_CLOCK}[ ,]+(?:on )?")

@@ -10,7 +10,8 @@ _MODEL = r"(?:[a-z]{1,2}-?){0,2}\d[\w-]*"
 _MODIFIER = r"(?:(?!(?:<function>|<aux>|<preposition>|<negation>)\b(?!-))[\w.-]+ )"
 _STOP = r"(?=[,;?!]|\.?$| (?:what|how|which|should|can|could|would|do you|is it|so|but)\b)"
 _ROLE = (
-    r"(?:^|(?<=, )|(?<=for me )|(?P<late>(?<= )))(?:speaking )?(?:as|being) (?P<role>(?:an? |someone |somebody )[^,;?!]{3,70}?)"
+    r"(?:^|(?<=, )|(?<=for me )|(?P<late>(?<= )))(?:speaking )?(?:as|being) "
+    r"(?P<role>(?:an? |someone |somebody )[^,;?!]{3,70}?)"
     rf"(?:{_STOP}|(?= I\b))"
 )
 _STATE = r"^being (?P<state>[^,;?!]{3,50}?)(?=,|$)"
@@ -21,41 +22,59 @@ _WORKPLACE = (
 )
 _LIKE_ME = r"\bfor (?P<role>(?:an? |someone )[^,;?!]{3,60}?),? like (?:me|myself|I (?:do|am))\b"
 _RELATIVE = (
-    rf"\b(?P<who>(?:my|our) {_MODIFIER}{{0,3}}?(?:{_BEING}|[\w-]+(?=,? which))(?:,? {_NAME})?),? (?:who|which)(?P<rest>(?:'s)? [^,;?!]{{3,120}}?)"
+    rf"\b(?P<who>(?:my|our) {_MODIFIER}{{0,3}}?(?:{_BEING}|[\w-]+(?=,? which))(?:,? {_NAME})?),? "
+    rf"(?:who|which)(?P<rest>(?:'s)? [^,;?!]{{3,120}}?)"
     r"(?=[,;?!]|\.?$)"
 )
-_APPOSITION = rf"\b(?P<who>(?:my|our) {_BEING}(?: {_NAME})?)(?:, | \()(?P<what>an? [^,;?!()]{{3,50}}?|\d\d?)(?=[,;?!)]|\.?$)"
+_APPOSITION = (
+    rf"\b(?P<who>(?:my|our) {_BEING}(?: {_NAME})?)(?:, | \()(?P<what>an? [^,;?!()]{{3,50}}?|\d\d?)"
+    r"(?=[,;?!)]|\.?$)"
+)
 _ACQUIRED = (
-    rf"\b(?:the|this|that|a|an) (?P<thing>{_MODIFIER}{{1,3}})(?<!ing )(?:that |which )?(?P<did>(?:I|we)(?:'ve)? (?:just |recently )?"
-    r"(?:bought|got|adopted|inherited|planted|rescued|built|started|booked|had|own|keep|grow|drive|take|run|teach)"
-    rf"|(?:I'm|we're|I am) (?:running|hosting|taking|building|writing|training for|restoring|studying|teaching|planning|organi[sz]ing|renting))(?P<rest>(?: [^,;?!]{{1,60}}?)??){_STOP}"
+    rf"\b(?:the|this|that|a|an) (?P<thing>{_MODIFIER}{{1,3}})(?<!ing )(?:that |which )?"
+    r"(?P<did>(?:I|we)(?:'ve)? (?:just |recently )?"
+    r"(?:bought|got|adopted|inherited|planted|rescued|built|started|booked|had|own|keep|grow|drive"
+    r"|take|run|teach)"
+    r"|(?:I'm|we're|I am) (?:running|hosting|taking|building|writing|training for|restoring|studying"
+    rf"|teaching|planning|organi[sz]ing|renting))(?P<rest>(?: [^,;?!]{{1,60}}?)??){_STOP}"
 )
 _WHEN = rf"\b(?:when|while|before|after|once|until) (?P<clause>(?:I|we)(?:'m|'re)? [^,;?!]{{3,80}}?){_STOP}"
-_TOLD = rf"\b(?:tell|explain to|let) (?:my|our) [^,;?!]{{3,30}}? (?:know )?that (?P<clause>(?:I|we)(?:'m|'re|'ve)? [^,;?!]{{3,80}}?){_STOP}"
+_TOLD = (
+    rf"\b(?:tell|explain to|let) (?:my|our) [^,;?!]{{3,30}}? (?:know )?that "
+    rf"(?P<clause>(?:I|we)(?:'m|'re|'ve)? [^,;?!]{{3,80}}?){_STOP}"
+)
 _TAKEN = rf"\bthe (?P<thing>{_MODIFIER}{{1,2}})(?:that )?I(?:'m| am) on{_STOP}"
 _POST = (
     rf"\bmy (?:\w+ )?(?:job|work|role|career|day|week|month|year) as (?P<role>an? [^,;?!]{{3,40}}?){_STOP}"
 )
 _AGED = r"\b(\d\d?|<number>)[ -](year|yr|month|week)s?[ -]old\b"
 _POSSESSION = (
-    rf"\b(?P<whose>my|our) (?P<thing>{_MODIFIER}{{0,4}}(?!(?:<function>|<aux>|<preposition>)\b(?!-))[\w-]+)(?P<owns>'s)?"
+    rf"\b(?P<whose>my|our) (?P<thing>{_MODIFIER}{{0,4}}"
+    r"(?!(?:<function>|<aux>|<preposition>)\b(?!-))[\w-]+)(?P<owns>'s)?"
     rf"(?P<rest>(?: (?:(?:to|in|at|on|with|as an?) (?:the )?(?:<time>|{_NAME}|\d\w*)|<time>)\b)*)"
 )
 # A question about what KAIRO remembers presupposes its facts without telling them.
 _RECALL = (
-    r"^(?:do you (?:remember|recall|know (?:my|our|<wh>))|remind me|what (?:did|have) I|what do you (?:know|remember)"
+    r"^(?:do you (?:remember|recall|know (?:my|our|<wh>))|remind me|what (?:did|have) I"
+    r"|what do you (?:know|remember)"
     r"|tell me (?:about )?my|who(?:'s| is| was)|(?:do|did|have|am) I (?!need|have to|supposed|allowed))\b"
     r"|^(?:what|when|where|how old|which)(?: \w+)?(?:'s| is| was| are| does| did| do) (?:my|our)\b"
 )
 _NOT_A_ROLE = (
-    r"\b(?:result|rule|whole|joke|test|example|list|table|start|reminder|follow-up|matter|side|gift|present|treat|snack"
-    r"|substitute|replacement|alternative|child|kid|teenager|first|last|next|bonus|favou?r|aside|note|ai|assistant|model)\b"
+    r"\b(?:result|rule|whole|joke|test|example|list|table|start|reminder|follow-up|matter|side|gift"
+    r"|present|treat|snack"
+    r"|substitute|replacement|alternative|child|kid|teenager|first|last|next|bonus|favou?r|aside|note"
+    r"|ai|assistant|model)\b"
 )
-_TELLING = r"(?:\d.*|.*-old|<number>|new|bad|broken|sprained|torn|vegan|vegetarian|elderly|teenage|pregnant|electric|gluten-free)"
+_TELLING = (
+    r"(?:\d.*|.*-old|<number>|new|bad|broken|sprained|torn|vegan|vegetarian|elderly|teenage|pregnant"
+    r"|electric|gluten-free)"
+)
 _HEAD = rf"{_BEING}|<condition>|<occasion>|<belonging>|<household>|.*-old"
 _DESCRIBED = (
     rf"(?:(?:19|20)\d\d|new|old) {_NAME}(?: {_MODEL})?|{_NAME} (?:{_MODEL}|{_NAME})"
-    r"|(?:two|three|four|five|six) [\w-]+ies|(?:bad|broken|sprained|torn|new|electric|vintage|(?:gluten|dairy)-free|low-\w+|vegan|keto) [\w-]+"
+    r"|(?:two|three|four|five|six) [\w-]+ies|(?:bad|broken|sprained|torn|new|electric|vintage"
+    r"|(?:gluten|dairy)-free|low-\w+|vegan|keto) [\w-]+"
 )
 _NOT_OWNED = "<chatter>|code|password|file|link|script|build"
 _THEIRS = rf" {_MODIFIER}{{0,2}}(?:<condition>|<occasion>)\b(?: (?:(?:to|in|on) )?(?:<time>|{_NAME}))*"
@@ -127,10 +146,10 @@ def _possession(match: re.Match[str]) -> str | None:
     heads = [place for place, word in enumerate(words) if find(_HEAD).fullmatch(word)]
     if not heads:
         # No known noun ends the phrase, so keep only as much as is surely part of it.
-        thing = find(_DESCRIBED).match(match["thing"])
-        if not thing or find(_NOT_OWNED).fullmatch(thing[0].split()[-1]):
+        sure = find(_DESCRIBED).match(match["thing"])
+        if not sure or find(_NOT_OWNED).fullmatch(sure[0].split()[-1]):
             return None
-        return f"{have} {_with_article(thing[0])}"
+        return f"{have} {_with_article(sure[0])}"
     head = heads[0]
     while head + 1 in heads:
         head += 1

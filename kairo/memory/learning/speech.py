@@ -22,7 +22,8 @@ _QUOTATION = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]+[)\]]?(?:[ ]+|$)|[。！？]+|(?<=[a-z]{2})[.!?](?=I\b|My\b)")
 _ABBREVIATION = re.compile(
-    r"\b(?:dr|mr|mrs|ms|prof|st|mt|vs|approx|jr|sr|sra|nr|bzw|ca|e\.g|i\.e|z\.b|u\.s|p\.s|ph\.d)$|\b[a-z]\. ?[a-ln-z]$",
+    r"\b(?:dr|mr|mrs|ms|prof|st|mt|vs|approx|jr|sr|sra|nr|bzw|ca|e\.g|i\.e|z\.b|u\.s|p\.s|ph\.d)$"
+    r"|\b[a-z]\. ?[a-ln-z]$",
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|#{1,4}) ")
@@ -149,9 +150,9 @@ def _in_earnest(sentences: list[Sentence]) -> list[Sentence]:
             rest = text[task.end() :]
             named = not STAND_IN.search(rest)  # a quotation is the whole of the text to work on
             points = named and language.finds("pointer", task[0] + " ".join(rest.split(" ")[:3]))
-            announces = re.search(r"[:：](?!\d|//)", rest) or (named and len(rest.split()) < 3)
+            announces = bool(re.search(r"[:：](?!\d|//)", rest)) or (named and len(rest.split()) < 3)
             # "Rewrite in the past tense." names no text, so the next sentence is that text.
-            announces = announces or (named and following and language.regex(r" <preposition> ").match(rest))
+            announces |= bool(named and following and language.regex(r" <preposition> ").match(rest))
             if cause := language.regex(r",? (?:since|because|as) (?=<own>\b)").search(rest):
                 if points and not announces:  # "Make this dairy-free, since I can't have milk"
                     kept.append(Sentence(rest[cause.end() :].rstrip("?"), language))

@@ -5,18 +5,47 @@ import re
 from kairo.memory.learning.language import english
 
 _ADVERBS = r"(?:<adverb> )*"
-_NOT_A_GERUND = r"(?:morning|evening|nothing|something|everything|anything|spring|during|thing|wedding|meeting|interesting|amazing)\b"
+_NOT_A_GERUND = (
+    r"(?:morning|evening|nothing|something|everything|anything|spring|during|thing|wedding|meeting"
+    r"|interesting|amazing)\b"
+)
 # What to put before a clause that begins in each of these ways.
 _DROPPED = (
     ("I've", rf"{_ADVERBS}(?:been|gone|given|taken|done|become)\b"),
     ("I was", r"(?:born|raised|diagnosed|promoted|laid off|made redundant)\b"),
-    ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?:allergic|vegan|vegetarian|pescatarian|pregnant|single|married|divorced|engaged|retired|based|originally|off to|(?:a |much of a )?(?:big |huge )?fan of|back (?:in|on|to|at)|lactose|\d+ (?:years old|weeks pregnant))\b"),
+    (
+        "I'm",
+        rf"{_ADVERBS}(?:no longer |not )?(?:allergic|vegan|vegetarian|pescatarian|pregnant|single"
+        r"|married"
+        r"|divorced|engaged|retired|based|originally|off to"
+        r"|(?:a |much of a )?(?:big |huge )?fan of"
+        r"|back (?:in|on|to|at)|lactose|\d+ (?:years old|weeks pregnant))\b",
+    ),
     ("I'm", rf"{_ADVERBS}(?:no longer |not )?(?!{_NOT_A_GERUND})\w{{2,}}ing (?!of\b)"),
-    ("I", rf"{_ADVERBS}(?:<past>|(?!need|\w+eed\b)\w{{2,}}ed|am|used to|no longer \w+|can't \w+|haven't|didn't) "),
-    ("I", rf"{_ADVERBS}(?:love|hate|prefer|live|work (?:as|at|for|in|from)|have (?!an? (?:\w+ )?(?:day|look|night|one|weekend|go)\b)(?:an?|\d+|<number>)|don't (?:eat|drink|like|have|own|drive|smoke|live|work))\b"),
-)  # fmt: skip
-_FINITE = r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I|(?:does|do|is|are)n't(?<!^don't)|\w+(?<! to)(?<! with)(?<! for) me)\b"
-_BEING = r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )(?P<kind>(?:[\w-]+ ){0,2}?)(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])(?! (?:<pet>|<person>)\b)"
+    (
+        "I",
+        rf"{_ADVERBS}(?:<past>|(?!need|\w+eed\b)\w{{2,}}ed|am|used to|no longer \w+|can't \w+"
+        r"|haven't"
+        r"|didn't) ",
+    ),
+    (
+        "I",
+        rf"{_ADVERBS}(?:love|hate|prefer|live|work (?:as|at|for|in|from)"
+        r"|have (?!an? (?:\w+ )?(?:day|look|night|one|weekend|go)\b)"
+        r"(?:an?|\d+|<number>)"
+        r"|don't (?:eat|drink|like|have|own|drive|smoke|live|work))\b",
+    ),
+)
+_FINITE = (
+    r"^(?:(?!\b(?:and|but|which|that|who|it|so|because|when)\b)[^,;])*?\b"
+    r"(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I|(?:does|do|is|are)n't(?<!^don't)"
+    r"|\w+(?<! to)(?<! with)(?<! for) me)\b"
+)
+_BEING = (
+    r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )"
+    r"(?P<kind>(?:[\w-]+ ){0,2}?)(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])"
+    r"(?! (?:<pet>|<person>)\b)"
+)
 _NAMED = r"(?:'s name is| is called| is named| called| named|,)? (?P<name>(?-i:(?!I\b)[A-Z][^\W\d_]+))"
 _MOTION = r"mov(?:e|ed|ing)|go(?:ing)?|went|fl(?:y|ew|ying)|heading|travell?(?:ing|ed)?|driving|been"
 _STAY = r"liv(?:e|ed|ing)|work(?:ed|ing)?|stud(?:y|ied|ying)|born|grew up|stay(?:ed|ing)?|be"

@@ -21,8 +21,10 @@ WEIGHTS = DATA_DIR / "worth.json"
 # The least probability at which a clause is kept. Losing a fact costs more than a stray memory,
 # which has an Undo, so the more plainly the user spoke of themself, the lower the bar.
 THRESHOLDS = {Basis.STATED: 0.3, Basis.CLIPPED: 0.35, Basis.IMPERSONAL: 0.45, Basis.DOUBTFUL: 0.55}
-_SIGNS = ("time", "change", "negation", "habit", "happened", "anaphor", "household", "occasion", "condition")
-_SIGNS += ("number", "possessive", "female", "male", "person", "pet", "belonging", "dialogue")
+_SIGNS = (
+    *("time", "change", "negation", "habit", "happened", "anaphor", "household", "occasion", "condition"),
+    *("number", "possessive", "female", "male", "person", "pet", "belonging", "dialogue"),
+)
 _SIGN_SCALE = 0.2  # keeps a yes-or-no feature from outweighing a unit vector under one penalty
 
 

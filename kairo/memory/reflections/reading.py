@@ -16,8 +16,27 @@ from kairo.memory.wording import stem
 _TOKEN = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\S")
 _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|\S+://\S+|\S+@\S+|{re.escape(GAP)}|{re.escape(MASK)}", re.DOTALL)
 _BEFORE_A_QUALITY = frozenset(
-    "is are was were am be so too very really feel feels looks seems to i we you".split()
-)  # noqa: SIM905
+    [
+        "is",
+        "are",
+        "was",
+        "were",
+        "am",
+        "be",
+        "so",
+        "too",
+        "very",
+        "really",
+        "feel",
+        "feels",
+        "looks",
+        "seems",
+        "to",
+        "i",
+        "we",
+        "you",
+    ]
+)
 
 
 @dataclass(frozen=True)

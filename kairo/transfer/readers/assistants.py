@@ -7,13 +7,13 @@ from typing import Any
 
 from kairo.errors import InvalidInputError
 from kairo.memory.records import Role
-from kairo.transfer.readers.times import exported_time
+from kairo.transfer.readers.speakers import keyword, role_of
+from kairo.transfer.readers.times import field_time
 from kairo.transfer.records import Chat, Said, fingerprint
 
 Record = Mapping[str, Any]
 
-_ROLES = {"user": Role.USER, "human": Role.USER, "assistant": Role.ASSISTANT}
-_TEXT_BLOCKS = (None, "text", "audio_transcription", "voice_note")
+_TEXT_BLOCKS = ("", "text", "audio_transcription", "voice_note")
 # ChatGPT marks citations, widgets and linked names with characters from the private use area.
 _CHATGPT_MARK = re.compile("\ue200([^\ue200\ue201]*)\ue201|【[^【】†]{1,30}†[^【】]{0,200}】|[\ue200-\ue206]")
 _REASONING = re.compile(
@@ -44,7 +44,7 @@ def _chatgpt(record: Record) -> Chat:
     said = []
     for key in _branch(nodes, record.get("current_node"), "parent"):
         message = _shaped(nodes[key] or {}, "message", dict)
-        role = _role(_shaped(message, "author", dict).get("role"))
+        role = role_of(_shaped(message, "author", dict).get("role"))
         content = _shaped(message, "content", dict)
         hidden = _shaped(message, "metadata", dict).get("is_visually_hidden_from_conversation") is True
         to_tool = message.get("recipient") not in (None, "", "all") or message.get("channel") == "analysis"
@@ -52,10 +52,10 @@ def _chatgpt(record: Record) -> Chat:
             role
             and not hidden
             and not to_tool
-            and content.get("content_type") in (None, "text", "multimodal_text")
+            and keyword(content.get("content_type")) in ("", "text", "multimodal_text")
         ):
             text = _CHATGPT_MARK.sub(_marked_name, _text(content.get("parts")))
-            at = exported_time(message.get("create_time"))
+            at = field_time(message.get("create_time"))
             said.append(Said(text, role, at, key, learn=record.get("is_do_not_remember") is not True))
     identity = record.get("conversation_id") or record.get("id")
     return _chat("ChatGPT", identity, record.get("title"), record.get("create_time"), said)
@@ -67,22 +67,22 @@ def _claude(record: Record) -> Chat:
     nodes = {key: message for message in messages if (key := label(message.get("uuid")))}
     # Newer exports hold every edit and retry. A reply without a parent shows that the links are incomplete.
     roots = [message for message in messages if label(message.get("parent_message_uuid")) not in nodes]
-    if len(nodes) == len(messages) and all(_role(root.get("sender")) is Role.USER for root in roots):
+    if len(nodes) == len(messages) and all(role_of(root.get("sender")) is Role.USER for root in roots):
         path = _branch(nodes, record.get("current_leaf_message_uuid"), "parent_message_uuid")
         messages = (
             [nodes[key] for key in path] if all(m.get("parent_message_uuid") for m in roots[1:]) else messages
         )
     for message in messages:
-        if role := _role(message.get("sender")):
+        if role := role_of(message.get("sender")):
             blocks = message.get("content")
             # `text` repeats the blocks, thinking included, so it counts only where they hold nothing else.
             has_other = isinstance(blocks, list) and any(
-                isinstance(block, dict) and block.get("type") not in _TEXT_BLOCKS for block in blocks
+                isinstance(block, dict) and keyword(block.get("type")) not in _TEXT_BLOCKS for block in blocks
             )
             text = _text(blocks) or (
                 "" if has_other and role is Role.ASSISTANT else _text(message.get("text"))
             )
-            at = exported_time(message.get("created_at"))
+            at = field_time(message.get("created_at"))
             said.append(Said(_spoken(text, role), role, at, label(message.get("uuid"))))
     return _chat("Claude", record.get("uuid"), record.get("name"), record.get("created_at"), said)
 
@@ -90,6 +90,7 @@ def _claude(record: Record) -> Chat:
 def _open_webui(record: Record) -> Chat:
     chat = _shaped(record, "chat", dict) or record
     history = _shaped(chat, "history", dict)
+    messages: list[Record]
     if nodes := _shaped(history, "messages", dict):
         messages = [
             {**(nodes[key] or {}), "id": key} for key in _branch(nodes, history.get("currentId"), "parentId")
@@ -98,9 +99,9 @@ def _open_webui(record: Record) -> Chat:
         messages = list(_objects(_shaped(chat, "messages", list)))
     said = []
     for message in messages:
-        if role := _role(message.get("role")):
+        if role := role_of(message.get("role")):
             text = _spoken(_text(message.get("content")), role)
-            said.append(Said(text, role, exported_time(message.get("timestamp")), label(message.get("id"))))
+            said.append(Said(text, role, field_time(message.get("timestamp")), label(message.get("id"))))
     # A bare chat has no id, so its first message's must serve for the wrapped form as well.
     first = said[0].id if said else None
     identity = first if first and len(first) >= 32 else record.get("id") or chat.get("id")
@@ -109,7 +110,7 @@ def _open_webui(record: Record) -> Chat:
 
 
 def _chat(source: str, identity: object, title: object, started: object, said: list[Said]) -> Chat:
-    at = exported_time(started)
+    at = field_time(started)
     first = [(message.id, str(message.at and message.at.timestamp()), message.text) for message in said[:1]]
     return Chat(
         source, label(identity) or fingerprint(label(title), first), label(title) or "", tuple(said), at
@@ -129,7 +130,7 @@ def _branch(nodes: Record, current: object, parent_key: str) -> list[str]:
         leaves = [key for key in nodes if key not in inner] or list(nodes)
         key = max(reversed(leaves), key=lambda leaf: _written(nodes[leaf] or {}))
     path: dict[str, None] = {}
-    while key in nodes:
+    while key is not None and key in nodes:
         if key in path:
             raise InvalidInputError("Its messages form a loop.")
         path[key] = None
@@ -138,19 +139,15 @@ def _branch(nodes: Record, current: object, parent_key: str) -> list[str]:
 
 
 def _written(node: Record) -> float:
-    at = exported_time(
+    at = field_time(
         _shaped(node, "message", dict).get("create_time") or node.get("timestamp") or node.get("created_at")
     )
     return at.timestamp() if at else 0
 
 
-def _role(value: object) -> Role | None:
-    return _ROLES.get((label(value) or "").lower())
-
-
 def _text(content: object) -> str:
     if isinstance(content, dict):
-        is_text = content.get("type", content.get("content_type")) in _TEXT_BLOCKS
+        is_text = keyword(content.get("type", content.get("content_type"))) in _TEXT_BLOCKS
         return _text(content.get("text")) if is_text else ""
     if isinstance(content, list):
         return "\n\n".join(filter(None, map(_text, content)))

@@ -12,7 +12,7 @@ from kairo.memory.messages import MAX_STORED
 from kairo.memory.records import Role
 from kairo.memory.text import fold
 from kairo.transfer.readers.loaders import load_rows
-from kairo.transfer.readers.speakers import own_names
+from kairo.transfer.readers.speakers import keyword, own_names, role_of
 from kairo.transfer.readers.times import day_comes_first, typed_time
 from kairo.transfer.records import Choices, Said
 
@@ -20,14 +20,15 @@ MAX_COLUMNS = 500
 
 # The names that each column goes by, the likeliest first.
 _COLUMNS = {
-    "text": "text note notes message content body memory fact entry comment description notiz texte texto nota",
+    "text": "text note notes message content body memory fact entry comment description notiz texte texto",
     "date": "date timestamp datetime created createdat createdtime datecreated when at day datum fecha time",
     "time": "time",
     "speaker": "speaker author from sender who",
     "role": "role",
     "id": "id",
 }
-_ASSISTANTS = frozenset({"assistant", "bot", "ai", "chatgpt", "claude", "kairo", "system"})
+# "Claude" and "Ai" are people's names too, so they count only in a column of roles.
+_OTHER_ROLES = frozenset({"ai", "claude", "system", "tool"})
 _NOTHING = frozenset({"", "-", "n/a", "#n/a", "na", "null", "none", "nan", "?"})
 _HEAD_ROWS = 20
 
@@ -54,8 +55,8 @@ def read_table(text: str, choices: Choices) -> list[Said]:
                 raise InvalidInputError(
                     f"Line {line:,}: {date[:60]!r} is not a date. Write it like 2026-03-01."
                 )
-        speaker = cells.get("=speaker") or None
-        is_reply = any((cells.get(name) or "").lower() in _ASSISTANTS for name in ("=role", "=speaker"))
+        role, speaker = cells.get("=role"), cells.get("=speaker") or None
+        is_reply = keyword(role) in _OTHER_ROLES or Role.ASSISTANT in (role_of(role), role_of(speaker))
         notes.append(
             Said(
                 "\n".join([cells.get("=text", ""), *rest]).strip(),
@@ -68,6 +69,8 @@ def read_table(text: str, choices: Choices) -> list[Said]:
 
 
 def _rows(text: str) -> list[Row]:
+    if text.lstrip().startswith("```"):  # A table copied from a chat.
+        text = re.sub(r"(?m)^```\w*$", "", text)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_STORED))
     if declared := re.match(r'\s*"?sep=(.)"?[ ,;\t]*(?=\n)', text, re.IGNORECASE):
         text, delimiter = text[declared.end() :], declared[1]

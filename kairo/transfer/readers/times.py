@@ -15,8 +15,18 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2(?:\d{4}|\
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 
 
-def exported_time(value: object) -> datetime | None:
-    """A program's timestamp: ISO text, or seconds, milliseconds or finer since 1970. None if it is neither."""
+def field_time(value: object) -> datetime | None:
+    """A time in a program's export. None where there is none, or it could be read in two ways."""
+    if (at := _stamp(value)) or not isinstance(value, str):
+        return at
+    try:
+        return typed_time(value, None)
+    except InvalidInputError:
+        return None
+
+
+def _stamp(value: object) -> datetime | None:
+    """ISO text, or seconds, milliseconds or finer since 1970."""
     try:
         if isinstance(value, str) and not _NUMBER.fullmatch(value.strip()):
             return _local(datetime.fromisoformat(value.strip()))
@@ -39,8 +49,8 @@ def typed_time(text: str, day_first: bool | None) -> datetime | None:
     if _NUMBER.fullmatch(text) and len(text) != 8:
         if 20_000 < float(text) < 80_000:
             return _local(_SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400)))
-        return exported_time(text) if float(text) > 1e8 else None
-    if re.match(r"\d{4}-\d\d-\d\d", text) and (at := exported_time(text)):
+        return _stamp(text) if float(text) > 1e8 else None
+    if re.match(r"\d{4}-\d\d-\d\d", text) and (at := _stamp(text)):
         return at
     swap = False
     if found := _DAY_AND_MONTH.search(text):

@@ -16,7 +16,8 @@ def receipts(user: User, message: StoredMessage) -> None:
             _outcome(user, conflict, f"receipt-{message.id}")
         elif conflict.status == ConflictStatus.OPEN:
             st.caption(
-                f":orange[:material/compare_arrows: May conflict with:] {literal(conflict.older.text)} Both are kept for now."
+                ":orange[:material/compare_arrows: May conflict with:]"
+                f" {literal(conflict.older.text)} Both are kept for now."
             )
 
 

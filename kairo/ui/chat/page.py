@@ -6,7 +6,7 @@ from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
 from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
-from kairo.ui import status, support
+from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
 from kairo.ui.session import callback, current_user, refresh_when_learned, signed_in
 from kairo.ui.text import literal, reply_markdown
@@ -90,6 +90,7 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
     if messages and not live:
         _aftermath(user, messages[-1], latest)
         support.chat_panel(user, conversation.id)
+        household.chat_panel(user, conversation.id)
     return live
 
 
@@ -108,7 +109,8 @@ def _greeting(user: User, persona: Persona) -> None:
         st.write("Ask me anything, or try *What do you know about me?* or *Where did we leave off?*")
     else:
         st.write(
-            "Tell me about yourself as we talk, and I will remember it next time. You will see each thing I learn, and can undo it."
+            "Tell me about yourself as we talk, and I will remember it next time. You will see each"
+            " thing I learn, and can undo it."
         )
 
 

@@ -128,7 +128,7 @@ def _edit_form(user: User, memory: Memory) -> None:
 
 
 def _kind(current: Kind) -> Kind:
-    return st.radio(
+    chosen = st.radio(
         "Kind",
         list(Kind),
         list(Kind).index(current),
@@ -136,6 +136,7 @@ def _kind(current: Kind) -> Kind:
         horizontal=True,
         help="A fact or preference; an event or plan; or how you want KAIRO to do things.",
     )
+    return chosen or current
 
 
 def _sources(user: User, memory: Memory) -> None:

@@ -16,7 +16,7 @@ _OUTCOMES = {
     Outcome.FAILED: ("Did not work", ":red[:material/cancel:]"),
     Outcome.WORKED: ("Worked", ":green[:material/check_circle:]"),
     Outcome.PENDING: ("No result yet", ":blue[:material/pending:]"),
-    Outcome.SKIPPED: ("Not tried", ":gray[:material/do_not_disturb_on:]"),
+    Outcome.SKIPPED: ("Skipped", ":gray[:material/do_not_disturb_on:]"),
 }
 _MOOD_COLOURS = {Mood.ANNOYED: "orange", Mood.FRUSTRATED: "orange", Mood.ANGRY: "red"}
 _REMOVE = "remove"

@@ -1,0 +1,87 @@
+"""The fields of a dispute, for a new entry, an edit and a draft from the chat."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+
+import streamlit as st
+
+from kairo.mediator.advice import involved
+from kairo.mediator.drafts import Draft
+from kairo.mediator.entries import MAX_TEXT, YEARS
+from kairo.mediator.records import Severity
+from kairo.memory.text import moment
+from kairo.user import User
+
+
+def fields(user: User, start: Draft, key: str) -> Draft:
+    """Draw them inside a form, and return what they hold."""
+    log = user.mediator.disputes()
+    people, (first, second) = involved(log), (*start.people, "", "")[:2]
+    with st.container(horizontal=True):
+        first = _name("First person", people, first, key)
+        second = _name("Second person", people, second, key)
+    with st.container(horizontal=True):
+        topic = _name("Topic", sorted({dispute.topic for dispute in log}), start.topic, key)
+        severity = st.segmented_control(
+            "Severity",
+            list(Severity),
+            default=start.severity,
+            format_func=str.capitalize,
+            required=True,
+            key=f"{key}-severity",
+        )
+    at = _when(start.at, key)
+    description = st.text_area(
+        "What happened", start.description, height=68, max_chars=MAX_TEXT, key=f"{key}-description"
+    )
+    context = st.text_input(
+        "What was going on",
+        start.context,
+        placeholder="Such as: exam week, guests staying",
+        key=f"{key}-context",
+    )
+    other_side = st.text_area(
+        "The other side", start.other_side, height=68, max_chars=MAX_TEXT, key=f"{key}-side"
+    )
+    return replace(
+        start,
+        at=at,
+        people=(first, second),
+        topic=topic,
+        severity=severity,
+        description=description or "",
+        context=context or "",
+        other_side=other_side or "",
+    )
+
+
+def _name(label: str, known: Sequence[str], value: str, key: str) -> str:
+    options = list(dict.fromkeys([*known, value] if value else known))
+    chosen = st.selectbox(
+        label,
+        options,
+        index=options.index(value) if value else None,
+        accept_new_options=True,
+        placeholder="Choose or type",
+        key=f"{key}-{label}",
+    )
+    return chosen or ""
+
+
+def _when(start: datetime | date, key: str) -> datetime | date:
+    day, clock = (
+        (start.date(), start.time().replace(second=0, microsecond=0))
+        if isinstance(start, datetime)
+        else (start, None)
+    )
+    with st.container(horizontal=True):
+        chosen_day = st.date_input(
+            "Day", day, date(YEARS[0], 1, 1), max(day, moment().date()), key=f"{key}-day"
+        )
+        # Only a time input that starts empty can be cleared.
+        st.session_state.setdefault(f"{key}-time", clock)
+        chosen_clock = st.time_input("Time, if known", None, key=f"{key}-time")
+    if (chosen_day, chosen_clock) == (day, clock):
+        return start
+    return chosen_day if chosen_clock is None else datetime.combine(chosen_day, chosen_clock)

@@ -1,0 +1,49 @@
+"""The Household page: warnings, one filter, and a tab for each view of the log."""
+
+import streamlit as st
+
+from kairo.mediator.advice import involved
+from kairo.mediator.records import Dispute, Scope
+from kairo.ui.household import advice, agreements, files, log, patterns
+from kairo.ui.household.parts import show_notice
+from kairo.ui.session import attempt, current_user
+from kairo.ui.text import literal
+
+_TABS = {
+    "Log": log.render,
+    "Patterns": patterns.render,
+    "Advice": advice.render,
+    "Agreements": agreements.render,
+    "Import": files.render,
+}
+
+
+def render() -> None:
+    user = current_user()
+    st.title("Household", anchor=False)
+    with st.container():
+        for forecast in user.mediator.warnings():
+            st.warning(literal(forecast.text), icon=":material/event_upcoming:")
+    with st.container():
+        scope = _filter(user.mediator.disputes())
+    show_notice()
+    for tab, draw in zip(st.tabs(list(_TABS), key="view", bind="query-params"), _TABS.values(), strict=True):
+        if tab.open:
+            with tab, attempt():
+                draw(user, scope)
+
+
+def _filter(disputes: list[Dispute]) -> Scope:
+    if not disputes:
+        return Scope()
+    with st.container(horizontal=True):
+        people = st.multiselect(
+            "Person or pair",
+            involved(disputes),
+            max_selections=2,
+            placeholder="Everyone",
+            key="household-people",
+        )
+        topics = sorted({dispute.topic for dispute in disputes})
+        topic = st.selectbox("About", topics, index=None, placeholder="Every topic", key="household-topic")
+    return Scope(topic or "", tuple(sorted(people)))

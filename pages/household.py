@@ -1,0 +1,3 @@
+from kairo.ui.household import render
+
+render()

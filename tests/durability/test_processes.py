@@ -1,0 +1,18 @@
+"""Small runs of benchmarks/durability.py: real processes, really killed."""
+
+from benchmarks import durability
+
+
+def test_kills_lose_no_acknowledged_message_and_duplicate_no_memory(ollama):
+    result = durability.kills(3, ollama)
+    assert result.pop("Kills") and result.pop("Messages acknowledged") and result.pop("Memories")
+    assert set(result.values()) == {0}, result
+
+
+def test_app_and_two_commands_write_at_once_and_each_recalls_every_write(ollama, tmp_path):
+    assert durability.writers(4, tmp_path) == {"Writes": 12, "Recalls": 36, "Missed": 0}
+
+
+def test_twenty_users_chat_at_once_within_256_files_and_nothing_crosses(ollama, tmp_path):
+    result = durability.crowd(20, 24, tmp_path, ollama)
+    assert (result["Missed"], result["Warnings"], result["Crossed"]) == (0, 0, 0)
