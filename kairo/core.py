@@ -10,6 +10,7 @@ from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.ollama import Ollama
 from kairo.models.reranker import Reranker
+from kairo.models.scorer import Scorer
 from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.chroma import check_url
@@ -28,10 +29,11 @@ class Kairo:
         self.ollama = Ollama(settings)
         self.model = ChatModel(settings, self.ollama)
         self.embedder = Embedder(settings, self.ollama)
+        self.scorer = Scorer(settings)
         self.worker: Worker | None = None
         self._warmer = Warmer()
         reranker = Reranker(settings.reranker, settings.cache) if settings.reranker else None
-        self._shared = Shared(settings, self.model, self.embedder, reranker, self._warmer.expect)
+        self._shared = Shared(settings, self.model, self.embedder, self.scorer, reranker, self._warmer.expect)
         self._users: dict[str, User] = {}
         self._guard = threading.Lock()
 

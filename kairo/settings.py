@@ -20,6 +20,7 @@ class Settings:
     ollama_host: str | None = None
     embedder: str = DEFAULT_EMBEDDER
     reranker: str | None = None
+    conflict_scorer: bool = True
     chroma_url: str | None = None
     playbooks: Path | None = None
     context_tokens: int = 4096
@@ -50,8 +51,8 @@ class Settings:
         def names(name: str) -> tuple[str, ...]:
             return tuple((text(name) or "").replace(",", " ").split())
 
-        def flag(name: str) -> bool:
-            return (text(name) or "").lower() in {"1", "true", "yes", "on"}
+        def flag(name: str, default: str = "off") -> bool:
+            return (text(name) or default).lower() in {"1", "true", "yes", "on"}
 
         context_tokens = number("KAIRO_CONTEXT_TOKENS", cls.context_tokens, 2048, 262_144)
         return cls(
@@ -61,6 +62,7 @@ class Settings:
             ollama_host=text("OLLAMA_HOST"),
             embedder=text("KAIRO_EMBEDDER") or DEFAULT_EMBEDDER,
             reranker=text("KAIRO_RERANKER"),
+            conflict_scorer=flag("KAIRO_CONFLICT_SCORER", "on"),
             chroma_url=text("KAIRO_CHROMA_URL"),
             playbooks=folder("KAIRO_PLAYBOOKS"),
             context_tokens=context_tokens,

@@ -28,6 +28,7 @@ from kairo.memory.summary import refresh_summary
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.reranker import Reranker
+from kairo.models.scorer import Scorer
 from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
@@ -43,6 +44,7 @@ class Shared:
     settings: Settings
     model: ChatModel
     embedder: Embedder
+    scorer: Scorer
     reranker: Reranker | None
     on_focus: Callable[[Callable[[], None]], None]
 
@@ -60,7 +62,7 @@ class User:
         self.memories = memories = MemoryStore(self.index)
         self.messages = messages = MessageStore(self.index)
         self.recaller = recaller = Recaller(memories, messages, shared.reranker)
-        self.conflicts = Conflicts(memories, messages, model, embedder)
+        self.conflicts = Conflicts(memories, messages, model, embedder, shared.scorer)
         self._learner = Learner(
             memories, messages, model, embedder, self.conflicts.check, self.conflicts.contradicts
         )

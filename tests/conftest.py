@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -22,6 +23,8 @@ def home(tmp_path, monkeypatch, closed_url):
     monkeypatch.delenv("OLLAMA_HOST", raising=False)
     # No test may reach the developer's own Ollama.
     monkeypatch.setattr("kairo.models.ollama.address.DEFAULT_URL", closed_url)
+    # Streamlit's AppTest leaves its script as __main__, which multiprocessing would then run in each child.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setenv("KAIRO_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 

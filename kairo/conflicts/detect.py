@@ -1,13 +1,34 @@
 """Decides whether two memories conflict."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from kairo.conflicts.meaning import Meaning
 from kairo.conflicts.pair import Pair
-from kairo.conflicts.records import Finding
+from kairo.conflicts.records import ConflictKind, Finding
 from kairo.conflicts.rules import RULES
 from kairo.conflicts.statement import Statement, read_statement
 from kairo.models.embedder import Embedder, Vectors
+from kairo.models.scorer import Chances, Scorer
+
+# The scorer takes about 70 ms a pair on two cores.
+MAX_SCORED = 6
+# No conflict among the validation pairs is further apart than this cosine.
+UNRELATED = 0.1
+SHARED_TOPIC = 0.3
+# The least chance for a conflict that a rule sees too, for one that none does, and for settling that unasked.
+# The validation result is flat from 0.1 to 0.85. A bank has far more harmless pairs, so the second is set high.
+WITH_RULE = 0.3
+ALONE = 0.8
+CERTAIN = 0.95
+
+_REASONS = {
+    ConflictKind.NEW_VALUE: "They seem to give different answers to the same question.",
+    ConflictKind.REVERSAL: "They seem to say opposite things.",
+    ConflictKind.IMPLIED: "It seems that they cannot both be true.",
+    ConflictKind.ENDED: "The newer one suggests that the older one is over.",
+    ConflictKind.CORRECTION: "The newer one seems to correct the older one.",
+}
 
 
 @dataclass(frozen=True)
@@ -20,15 +41,59 @@ class Note:
         return cls(read_statement(text, source), vector)
 
 
-class Detector:
-    def __init__(self, embedder: Embedder) -> None:
-        self._meaning = Meaning(embedder)
+def by_rules(older: Note, newer: Note, meaning: Meaning) -> Finding | None:
+    cosine = meaning.scaled(float(older.vector @ newer.vector))
+    for rule in RULES:
+        for old in older.statement.parts:
+            for new in newer.statement.parts:
+                if found := rule(Pair(old, new, cosine, meaning)):
+                    return found
+    return None
 
-    def compare(self, older: Note, newer: Note) -> Finding | None:
-        cosine = self._meaning.scaled(float(older.vector @ newer.vector))
-        for rule in RULES:
-            for old in older.statement.parts:
-                for new in newer.statement.parts:
-                    if found := rule(Pair(old, new, cosine, self._meaning)):
-                        return found
+
+class Detector:
+    """The scorer says whether two memories conflict. The rules say why, and stand in while it is missing."""
+
+    def __init__(self, embedder: Embedder, scorer: Scorer) -> None:
+        self._meaning = Meaning(embedder)
+        self._scorer = scorer
+
+    def compare(self, pairs: Sequence[tuple[Note, Note]]) -> list[Finding | None]:
+        """A finding for each older and newer note. Only the likeliest few are scored."""
+        found = [by_rules(*pair, self._meaning) for pair in pairs]
+        leads = [
+            (rule is not None, self._cosine(old, new) + SHARED_TOPIC * _share_a_topic(old, new))
+            for (old, new), rule in zip(pairs, found, strict=True)
+        ]
+        ranked = sorted(range(len(pairs)), key=leads.__getitem__, reverse=True)
+        chosen = [i for i in ranked[:MAX_SCORED] if found[i] or leads[i][1] >= UNRELATED]
+        scores = self._scorer.chances(
+            [(pairs[i][0].statement.text, pairs[i][1].statement.text) for i in chosen]
+        )
+        if scores is None:
+            return found
+        weighed = {i: _weigh(*pairs[i], found[i], chances) for i, chances in zip(chosen, scores, strict=True)}
+        return [weighed.get(i) for i in range(len(pairs))]
+
+    def _cosine(self, older: Note, newer: Note) -> float:
+        return self._meaning.scaled(float(older.vector @ newer.vector))
+
+
+def _share_a_topic(older: Note, newer: Note) -> bool:
+    return not older.statement.topics.isdisjoint(newer.statement.rivals)
+
+
+def _weigh(older: Note, newer: Note, rule: Finding | None, chances: Chances) -> Finding | None:
+    chance = sum(chances.values())
+    # A doubt about an allergy or a medicine is worth a question.
+    careful = older.statement.careful or newer.statement.careful
+    if rule:
+        # The words that announce a correction are often not in the memory, where the scorer would see them.
+        stands = chance >= WITH_RULE or careful or (rule.plain and newer.statement.corrects)
+        return replace(rule, plain=rule.plain and chance >= WITH_RULE) if stands else None
+    if chance < ALONE:
         return None
+    kind = ConflictKind(max(chances, key=chances.__getitem__))
+    plain = chance >= CERTAIN and kind is not ConflictKind.IMPLIED and newer.statement.announces
+    # Replacing a memory of several clauses could take a true one with it.
+    return Finding(kind, _REASONS[kind], plain and not careful and len(older.statement.parts) == 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kairo.conflicts.meaning import Meaning
-from kairo.conflicts.statement import Part, When, mentions, senses
+from kairo.conflicts.statement import ANNOUNCING, Part, When, mentions, senses
 from kairo.conflicts.values import differing
 from kairo.memory.clauses import SOMEONE, USER
 from kairo.memory.wording import stem
@@ -46,7 +46,7 @@ class Pair:
     @property
     def announces(self) -> bool:
         """Whether the newer one says that something has changed."""
-        return not self.new.cues.isdisjoint({"replacement", "change", "correction", "ending"})
+        return not self.new.cues.isdisjoint(ANNOUNCING)
 
     @property
     def adds(self) -> bool:

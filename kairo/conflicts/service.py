@@ -8,6 +8,7 @@ from kairo.conflicts.debate import Side, closest_sentence, hold_debate
 from kairo.conflicts.detect import Detector, Note
 from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Finding, Proposal
 from kairo.conflicts.resolve import Resolver
+from kairo.conflicts.statement import read_statement
 from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import InvalidInputError, NotFoundError
 from kairo.memory.erasing import TextColumns
@@ -16,20 +17,26 @@ from kairo.memory.records import Memory, Source, Status, StoredMessage
 from kairo.memory.store import MemoryStore
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder, Vectors
+from kairo.models.scorer import Scorer
 from kairo.storage.database import json_list
 from kairo.storage.jobs import Priority
 
 # One memory opens at most this many questions, so that a vague remark cannot flood the queue.
 MAX_QUESTIONS = 3
 # A background scan gives way to other jobs after this many memories.
-SCAN_BATCH = 100
+SCAN_BATCH = 8
 # In a message no longer than this, "Oops." or "I changed it." speaks of every sentence.
 SHORT_MESSAGE = 160
 
 
 class Conflicts:
     def __init__(
-        self, memories: MemoryStore, messages: MessageStore, model: ChatModel, embedder: Embedder
+        self,
+        memories: MemoryStore,
+        messages: MessageStore,
+        model: ChatModel,
+        embedder: Embedder,
+        scorer: Scorer,
     ) -> None:
         self._memories = memories
         self._messages = messages
@@ -40,7 +47,8 @@ class Conflicts:
         self._store = ConflictStore(memories)
         self._resolver = Resolver(self._store, memories, messages)
         self._candidates = Candidates(memories)
-        self._detector = Detector(embedder)
+        self._detector = Detector(embedder, scorer)
+        self._scorer = scorer
 
     def all(self) -> list[Conflict]:
         """Open and settled, in the order they were found."""
@@ -94,7 +102,11 @@ class Conflicts:
         return self._check(memory.id, self._candidates.vectors())
 
     def contradicts(self, text: str, message: StoredMessage) -> bool:
-        """Whether a clause of the message clashes with a current memory, which makes it worth keeping."""
+        """Whether a clause of the message clashes with a current memory, which makes it worth keeping.
+
+        Call it outside a transaction: it may download the scorer, and leaves its scores ready for `check`.
+        """
+        self._scorer.fetch()
         if not self._memories.count(Status.ACTIVE):
             return False
         note = Note.of(text, self._embedder.embed([text])[0], _context(message.text, text))
@@ -103,7 +115,7 @@ class Conflicts:
             for other in self._candidates.near(note, message.speaker, self._candidates.vectors())
             if other.said_at <= message.at and message.id not in other.sources
         ]
-        return any(self._detector.compare(other, note) for other in self._notes(others))
+        return any(self._detector.compare([(other, note) for other in self._notes(others)]))
 
     def scan(self) -> list[Conflict]:
         """Check the whole bank again, and return the conflicts that are new."""
@@ -190,6 +202,7 @@ class Conflicts:
             self._bank.jobs.add("scan", priority=Priority.IDLE)
 
     def _check_waiting(self, limit: int) -> list[Conflict]:
+        self._scorer.fetch()
         self._memories.index.embed()
         vectors = self._candidates.vectors()
         found = []
@@ -201,27 +214,36 @@ class Conflicts:
     def _check(
         self, memory_id: str, bank: tuple[list[str], Vectors], *, receipt: bool = True
     ) -> list[Conflict]:
+        # Scoring is the slow part and is cached, so it is done once before the lock is taken.
+        self._findings(self._memories.get(memory_id), bank)
         with self._db.transaction():
             memory = self._memories.get(memory_id)
-            [note] = self._notes([memory])
-            self._candidates.file(memory, note.statement.topics)
-            if memory.status is Status.SUPERSEDED:
-                return []
-            known = self._review(memory)
-            others = [
-                other
-                for other in self._candidates.near(note, memory.speaker, bank)
-                if other.id not in {*known, memory.id} and not _one_message(memory, other)
-            ]
-            findings = []
-            for other, other_note in zip(others, self._notes(others), strict=True):
-                first = self._is_older(other, memory)
-                if finding := self._detector.compare(*((other_note, note) if first else (note, other_note))):
-                    pair = (other, memory) if first else (memory, other)
-                    findings.append((float(note.vector @ other_note.vector), pair, finding))
-            findings.sort(key=lambda found: (not found[2].plain, -found[0]))
+            self._candidates.file(memory, read_statement(memory.text).topics)
+            if memory.status is not Status.SUPERSEDED:
+                self._review(memory)
             message = memory.sources[-1] if memory.sources and receipt else None
-            return self._record([(*pair, finding) for _, pair, finding in findings], message)
+            return self._record(self._findings(memory, bank), message)
+
+    def _findings(
+        self, memory: Memory, bank: tuple[list[str], Vectors]
+    ) -> list[tuple[Memory, Memory, Finding]]:
+        """Its conflicts that have no record yet: the plain ones first, then the closest."""
+        if memory.status is Status.SUPERSEDED:
+            return []
+        [note] = self._notes([memory])
+        known = {side.id for found in self._store.involving(memory.id) for side in (found.older, found.newer)}
+        others = [
+            other
+            for other in self._candidates.near(note, memory.speaker, bank)
+            if other.id not in {*known, memory.id} and not _one_message(memory, other)
+        ]
+        notes = {other.id: each for other, each in zip(others, self._notes(others), strict=True)}
+        others.sort(key=lambda other: -float(note.vector @ notes[other.id].vector))
+        notes[memory.id] = note
+        pairs = [(other, memory) if self._is_older(other, memory) else (memory, other) for other in others]
+        findings = self._detector.compare([(notes[older.id], notes[newer.id]) for older, newer in pairs])
+        found = [(*pair, finding) for pair, finding in zip(pairs, findings, strict=True) if finding]
+        return sorted(found, key=lambda each: not each[2].plain)
 
     def _record(self, findings: list[tuple[Memory, Memory, Finding]], message: str | None) -> list[Conflict]:
         recorded: list[Conflict] = []
@@ -242,18 +264,16 @@ class Conflicts:
             recorded.append(self.get(conflict.id))
         return recorded
 
-    def _review(self, memory: Memory) -> set[str]:
-        """Drop the memory's open conflicts that an edit has removed; return whom it has a record with."""
-        known = set()
+    def _review(self, memory: Memory) -> None:
+        """Drop the memory's open conflicts that an edit has removed."""
         for conflict in self._store.involving(memory.id):
-            if conflict.status is ConflictStatus.OPEN:
-                if not self._detector.compare(*self._notes([conflict.older, conflict.newer])):
-                    self._store.delete(conflict.id)
-                    continue
-                if not conflict.transcript and not self._bank.jobs.get("debate", conflict.id):
-                    self._bank.jobs.add("debate", conflict.id, Priority.IDLE)
-            known |= {conflict.older.id, conflict.newer.id}
-        return known
+            if conflict.status is not ConflictStatus.OPEN:
+                continue
+            older, newer = self._notes([conflict.older, conflict.newer])
+            if not any(self._detector.compare([(older, newer)])):
+                self._store.delete(conflict.id)
+            elif not conflict.transcript and not self._bank.jobs.get("debate", conflict.id):
+                self._bank.jobs.add("debate", conflict.id, Priority.IDLE)
 
     def _is_older(self, one: Memory, other: Memory) -> bool:
         if one.said_at != other.said_at:

@@ -20,6 +20,7 @@ CUES = (
 )
 # These are often in the part of a message that learning leaves out: "Sorry, I meant ...".
 MESSAGE_CUES = ("correction", "second_thought", "replacement", "change", "addition")
+ANNOUNCING = frozenset({"replacement", "change", "correction", "ending"})
 
 
 class When(StrEnum):
@@ -74,6 +75,15 @@ class Statement:
     def careful(self) -> bool:
         """Whether it bears on health, where a wrong guess does harm."""
         return any(attributes()[claim.attribute].careful for part in self.parts for claim in part.claims)
+
+    @property
+    def corrects(self) -> bool:
+        return any("correction" in part.cues for part in self.parts)
+
+    @property
+    def announces(self) -> bool:
+        """Whether it says in so many words that something has changed."""
+        return any(part.cues & ANNOUNCING and part.when in (When.NOW, When.ONCE) for part in self.parts)
 
     def _keys(self, of_states: str, of_breaks: str) -> frozenset[str]:
         keys = {claim.attribute for part in self.parts for claim in part.claims}

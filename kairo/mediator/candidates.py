@@ -41,7 +41,7 @@ def as_frame(disputes: Sequence[Dispute]) -> pd.DataFrame:
             "level": [d.severity.level for d in disputes],
         }
     ).sort_values("at", kind="stable")
-    return frame.assign(day=frame["at"].dt.normalize(), weekday=frame["at"].dt.weekday)
+    return frame.assign(day=frame["at"].dt.normalize(), weekday=frame["at"].dt.day_of_week)
 
 
 def finding(

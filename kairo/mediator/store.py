@@ -79,6 +79,7 @@ class DisputeStore:
             self._index.remove(Source.DISPUTE, [dispute_id])
             self.db.run("DELETE FROM reply_context WHERE record = ?", dispute_id)
             self.db.run("DELETE FROM disputes WHERE id = ?", dispute_id)
+        self._index.bank.scrub()
 
     def reindex(self) -> None:
         with self.db.transaction():
@@ -125,6 +126,7 @@ class DisputeStore:
     def delete_agreement(self, agreement_id: str) -> None:
         self.agreement(agreement_id)
         self.db.run("DELETE FROM agreements WHERE id = ?", agreement_id)
+        self.db.scrub()
 
     def answers(self, message_ids: Sequence[str]) -> dict[str, DraftAnswer]:
         """What became of the drafts that these messages began."""

@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 
 from kairo.errors import KairoError
-from kairo.models import embedder
+from kairo.models import embedder, scorer
 from kairo.models.ollama import address, vetting
 from kairo.models.ollama.cache import nearest_existing, stored_names
 from kairo.models.ollama.names import DEFAULT_MODEL, first_choice, key_of
@@ -51,6 +51,7 @@ def diagnose(settings: Settings) -> list[Check]:
         _check("Ollama", partial(_ollama, servers)),
         model,
         _check("Embedder", partial(_embedder, settings)),
+        _check("Conflict scorer", partial(_scorer, settings)),
     ]
     if settings.chroma_url:
         checks.append(_check("Chroma", partial(_chroma, settings.chroma_url)))
@@ -161,6 +162,14 @@ def _embedder(settings: Settings) -> str:
     if embedder.is_downloaded(settings):
         return f"{settings.embedder} is downloaded."
     raise _FaultError(f"{settings.embedder} is not downloaded.", "Run `kairo` once while online.")
+
+
+def _scorer(settings: Settings) -> str:
+    if not settings.conflict_scorer:
+        return "It is switched off, so conflicts are found by rules alone."
+    if scorer.Scorer(settings).ready:
+        return f"{scorer.MODEL} is downloaded."
+    raise _FaultError(f"{scorer.MODEL} is not downloaded.", "Run `kairo` once while online.")
 
 
 def _answers(url: str) -> bool:

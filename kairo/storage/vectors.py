@@ -26,6 +26,8 @@ BATCH = 2000
 INLINE_BACKLOG = 200
 # After a failure, searches go straight to keywords for this long.
 RETRY_SECONDS = 5
+# An index in use cannot be closed to make room, so their number is what bounds the open files.
+_IN_USE = threading.BoundedSemaphore(3)
 
 
 def unpack(blobs: Sequence[bytes]) -> NDArray[np.float32]:
@@ -36,7 +38,7 @@ class VectorIndex:
     """Every use holds a file lock, because two processes in one Chroma folder damage it silently.
 
     SQLite's `search_state` holds `collection` (the current generation), `place` (where it is),
-    `indexed` (the last item copied to it), `stamp` (its files after the last write) and `writes`,
+    `indexed` (the last item copied to it), `files` (their state after the last write) and `writes`,
     which tells other processes to reopen.
     """
 
@@ -120,7 +122,7 @@ class VectorIndex:
                 self.release()
 
     def _use(self, action: Callable[[chroma.Collection], T]) -> T:
-        with self._locked():
+        with self._locked(), _IN_USE:
             until, reason = self._outage
             if time.monotonic() < until:
                 raise VectorsUnavailableError(reason)
@@ -157,11 +159,11 @@ class VectorIndex:
             self._place.drop()
             name = self._prefix + new_id()
             self._open = self._place.open(name, create=True)
-            self._set(collection=name, place=self._place.name, indexed=0, writes=0, stamp="")
+            self._set(collection=name, place=self._place.name, indexed=0, writes=0, files="")
             self._seen = (name, 0)
         elif self._open is None or self._seen != (state["collection"], state["writes"]):
             self._close()
-            if self._place.stamp(state["collection"]) != state.get("stamp"):
+            if self._place.stamp(state["collection"]) != state.get("files"):
                 raise LookupError("its files have changed")
             self._open = self._place.open(state["collection"], create=False)
             if self._open.count() < self._copied():
@@ -197,7 +199,7 @@ class VectorIndex:
             collection.upsert([row["item"] for row in rows], unpack([row["vector"] for row in rows]))
         with self._db.transaction():
             indexed = rows[-1]["item"] if rows else state["indexed"]
-            self._set(indexed=indexed, stamp=self._place.stamp(state["collection"]))
+            self._set(indexed=indexed, files=self._place.stamp(state["collection"]))
             self._db.run(
                 "DELETE FROM search_removed WHERE item IN (SELECT value FROM json_each(?))",
                 json_list(removed),

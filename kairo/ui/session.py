@@ -1,9 +1,10 @@
 """Who is using this browser tab, and what every page needs."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from kairo.errors import KairoError
 from kairo.ui import cookies
@@ -118,7 +119,9 @@ def _remembered() -> str | None:
 
 def _empty_tab() -> None:
     st.session_state.clear()
-    st.query_params.clear()
+    for name in list(st.query_params):
+        with suppress(StreamlitAPIException):  # One that is bound to a widget goes with that widget.
+            del st.query_params[name]
     st.session_state["visited"] = True
 
 

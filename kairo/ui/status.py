@@ -6,6 +6,7 @@ from kairo.errors import KairoError
 from kairo.models.embedder import is_downloaded
 from kairo.models.ollama import Step
 from kairo.models.ollama.progress import size_text
+from kairo.models.scorer import MEGABYTES
 from kairo.paths import PAGES_DIR
 from kairo.ui.session import POLL_SECONDS, callback, kairo
 from kairo.ui.text import count, literal
@@ -40,6 +41,8 @@ def setup_progress() -> None:
                 _step(step)
             if not is_downloaded(kairo().settings):
                 _step(Step("Downloading the search model (about 90 MB)"))
+            if kairo().scorer.enabled and not kairo().scorer.ready:
+                _step(Step(f"Downloading the conflict scorer (about {MEGABYTES} MB)"))
             if state.notice:
                 st.info(literal(state.notice))
 

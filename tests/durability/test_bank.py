@@ -18,10 +18,11 @@ LONG = "I keep bees. " * 500
 
 @contextmanager
 def no_free_pages(user):
-    with user.bank.db.connection() as connection:
-        connection.execute("PRAGMA max_page_count=1")
-        yield
-        connection.execute("PRAGMA max_page_count=1000000")
+    """The limit belongs to a connection. With one left in the pool, every call gets that one."""
+    user.bank.db.release()
+    user.bank.db.run("PRAGMA max_page_count=1")
+    yield
+    user.bank.db.release()
 
 
 @contextmanager

@@ -18,8 +18,8 @@ def look(base):
 
 
 def faults(checks):
-    """Leaves out the embedder, which these tests never download."""
-    return {name for name, check in checks.items() if not check.ok} - {"Embedder"}
+    """Leaves out the embedder and the scorer, which these tests never download."""
+    return {name for name, check in checks.items() if not check.ok} - {"Embedder", "Conflict scorer"}
 
 
 def test_a_working_ollama_passes_and_nothing_is_changed(look, server, base):
@@ -31,7 +31,12 @@ def test_a_working_ollama_passes_and_nothing_is_changed(look, server, base):
 
 def test_on_a_new_machine_every_fault_has_a_fix(look, base):
     checks = look(ollama_host=None, model=None)
-    assert {name for name, check in checks.items() if not check.ok} == {"Ollama", "Chat model", "Embedder"}
+    assert {name for name, check in checks.items() if not check.ok} == {
+        "Ollama",
+        "Chat model",
+        "Embedder",
+        "Conflict scorer",
+    }
     assert all("`kairo`" in check.fix for check in checks.values() if not check.ok)
     assert not base.cache.exists()
 

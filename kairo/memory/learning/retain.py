@@ -47,6 +47,8 @@ class Learner:
         clauses = self.clauses(message) if self._is_waiting(message) else []
         if clauses:
             clauses = checked(clauses, rewrite(clauses, self._model))
+        for clause in clauses:  # so that the check finds its slow part done, and holds the bank only briefly
+            self._contradicts(clause.text, message)
         return self.keep(message, clauses)
 
     def clauses(self, message: StoredMessage) -> list[Clause]:

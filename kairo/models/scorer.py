@@ -1,0 +1,97 @@
+"""The conflict scorer: a public entailment model, with a small adapter that benchmarks/train_scorer.py trains.
+
+Untuned, such a model takes a dog and a cat for a contradiction. The adapter teaches it what two statements
+by one person, made some time apart, can both mean.
+"""
+
+import functools
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from kairo.models.deberta import Deberta, Weights, pooled
+from kairo.paths import DATA_DIR
+from kairo.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# The adapter fits these weights and no others.
+MODEL = "cross-encoder/nli-deberta-v3-base"
+REVISION = "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
+MEGABYTES = 750
+ADAPTER = DATA_DIR / "conflict-adapter.npz"
+KINDS = ("new-value", "reversal", "implied", "ended", "correction")
+RETRY_SECONDS = 600
+REMEMBERED = 2000
+
+Pair = tuple[str, str]
+Chances = Mapping[str, float]
+
+
+class Scorer:
+    def __init__(self, settings: Settings) -> None:
+        self.enabled = settings.conflict_scorer
+        self.folder = settings.cache / "scorers" / REVISION
+        self._failed_at = -np.inf
+        self._known: dict[Pair, Chances] = {}
+
+    @property
+    def ready(self) -> bool:
+        return self.enabled and (self.folder / ".complete").exists()
+
+    def fetch(self) -> None:
+        """Download the model unless it is here. Without it, conflicts are found by the rules alone."""
+        if self.ready or not self.enabled or time.monotonic() - self._failed_at < RETRY_SECONDS:
+            return
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        disable_progress_bars()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / ".lock"):
+                for name in () if self.ready else ("tokenizer.json", "model.safetensors"):
+                    hf_hub_download(MODEL, name, revision=REVISION, local_dir=self.folder)
+                (self.folder / ".complete").touch()
+        except Exception as error:  # The hub's client passes on whatever its transports raise.
+            self._failed_at = time.monotonic()
+            log.warning(
+                "The conflict scorer could not be downloaded (%s), so fewer conflicts are noticed for now.",
+                type(error).__name__,
+            )
+
+    def chances(self, pairs: Sequence[Pair]) -> list[Chances] | None:
+        """For each older and newer text, the chance of each kind of conflict. None without the model."""
+        if not self.ready:
+            return None
+        known = self._known if len(self._known) < REMEMBERED else {}
+        if missing := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
+            try:
+                known.update(zip(missing, self._score(missing), strict=True))
+            except Exception as error:  # The tokenizer raises a bare Exception for a damaged file.
+                log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
+                for name in (".complete", "tokenizer.json", "model.safetensors"):
+                    (self.folder / name).unlink(missing_ok=True)
+                _load.cache_clear()
+                return None
+        self._known = known
+        return [known[pair] for pair in pairs]
+
+    def _score(self, pairs: Sequence[Pair]) -> list[Chances]:
+        from scipy import special
+
+        model, adapter = _load(self.folder)
+        states, _ = model.encode(pairs, adapter)
+        logits = pooled(states, model.weights("pooler."), special) @ adapter["head"].T + adapter["head_bias"]
+        # The rows after those of KINDS are the ways of not conflicting.
+        return [dict(zip(KINDS, row.tolist(), strict=False)) for row in special.softmax(logits, -1)]
+
+
+@functools.cache
+def _load(folder: Path) -> tuple[Deberta, Weights]:
+    with np.load(ADAPTER) as saved:
+        return Deberta(folder), {name: saved[name].astype(np.float32) for name in saved}

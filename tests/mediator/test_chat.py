@@ -1,0 +1,89 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import choose_persona, enter, go_to, send
+from tests.helpers import reply_with
+from tests.mediator.logs import as_csv, fill
+
+
+@pytest.fixture
+def say(alex):
+    conversation = None
+
+    def say(text):
+        nonlocal conversation
+        reply = alex.chat(text, "mediator", conversation)
+        conversation = reply.conversation
+        return reply.text
+
+    return say
+
+
+def test_a_dispute_is_logged_only_after_a_yes(alex, say):
+    assert "Shall I log this dispute?" in say("Uma and Kofi argued about the dishes yesterday.")
+    assert alex.mediator.disputes() == []
+    assert "High severity" in say("It was severe.")
+    assert say("Yes.").startswith("Logged.")
+    assert [(d.people, d.topic, d.severity) for d in alex.mediator.disputes()] == [
+        (("Kofi", "Uma"), "dishes", "high")
+    ]
+
+
+def test_a_no_logs_nothing(alex, say):
+    say("Uma and Kofi argued about the dishes.")
+    assert "not logged" in say("No thanks.")
+    assert alex.mediator.disputes() == []
+
+
+def test_two_speakers_keep_their_claims_and_make_a_dispute(kairo, alex, say):
+    assert "Ines and Tomas" in say('Ines: "I need quiet after ten." Tomas: "I drum at eleven."')
+    kairo.wait_until_idle()
+    assert [(m.speaker, m.status) for m in alex.memory.all()] == [("Ines", "active"), ("Tomas", "active")]
+    assert alex.conflicts.all() == []
+
+
+def test_the_model_cannot_add_counts_or_motives_to_advice(alex, ollama, say):
+    fill(alex)
+    reply_with(ollama, "You argued 40 times. Kofi does it on purpose to annoy you.")
+    advice = say("What should we do about the bins?")
+    assert "8 of" in advice
+    assert "40" not in advice
+    assert "on purpose" not in advice
+
+
+def test_advice_and_counts_come_with_ollama_down(alex, ollama, say):
+    fill(alex)
+    ollama.stop()
+    assert "Thursday" in say("When do we argue most?")
+    assert "Here is what the log shows" in say("Any advice about the bins?")
+
+
+def test_a_threat_gets_a_pointer_to_help(say):
+    assert "emergency" in say("Kofi threatened to hit me last night.")
+
+
+@pytest.mark.browser
+def test_from_a_sentence_and_a_file_to_patterns_and_an_agreement(app, page, tmp_path):
+    enter(page, app.start(), "alex")
+    choose_persona(page, "Mediator")
+    send(page, "Uma and Kofi argued about the dishes yesterday.")
+    page.get_by_role("button", name="Log it", exact=True).click()
+    expect(page.get_by_text("On the Household page")).to_be_visible()
+
+    go_to(page, "Household")
+    expect(page.get_by_text("1 dispute, the latest first")).to_be_visible()
+    page.get_by_role("tab", name="Import").click()
+    (tmp_path / "log.csv").write_bytes(as_csv(delimiter=";").encode("cp1252"))
+    page.locator("input[type=file]").set_input_files(tmp_path / "log.csv")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Imported 20 disputes.")).to_be_visible()
+
+    page.get_by_role("tab", name="Patterns").click()
+    expect(page.get_by_text("8 of 8 disputes about bins").first).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+
+    page.get_by_role("tab", name="Advice").click()
+    page.get_by_role("button", name="We agreed on this").first.click()
+    expect(page.get_by_text("Recorded under Agreements.")).to_be_visible()
+    page.get_by_role("tab", name="Agreements").click()
+    expect(page.get_by_text("It is too early to tell").last).to_be_visible()
