@@ -8,7 +8,7 @@ run: $(VENV)/.app
 	@$(BIN)/kairo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 2 --dist loadfile -q
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -q
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ The lower layers stay as they are, so they run once. The upper ones get a low-ra
 """
 
 import random
+import tomllib
 from itertools import chain
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from kairo.models.scorer import ADAPTER, KINDS
 
 CASES = Path(__file__).parent / "cases" / "conflicts"
 FROZEN, RANK, EPOCHS, BATCH, RATE = 6, 8, 2, 16, 1.5e-3
-UNRELATED, NEIGHBOURS, HELD_PEOPLE = 250, 4, 2
+UNRELATED, NEIGHBOURS, HELD_PEOPLE, FILLINGS = 250, 4, 2, 5
 CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)  # the rows of the public model's own head
 
 
@@ -35,6 +36,18 @@ def unrelated(cases, embedder):
         if apart and 0.1 < old.vector @ new.vector < 0.35:
             found.append(Case(*texts, "unrelated", False))
     return found
+
+
+def framed():
+    draw, frames = random.Random(0), tomllib.loads((CASES / "frames.toml").read_text(encoding="utf-8"))
+    values = frames.pop("values")
+    for kind, by_list in frames.items():
+        for name, listed in by_list.items():
+            for frame in listed * FILLINGS:
+                both = frame if " | " in frame else f"{frame} | {frame}"
+                yield Case(
+                    *both.format(*draw.sample(values[name].split(), 2)).split(" | "), kind, kind in KINDS
+                )
 
 
 def neighbours(embedder):
@@ -51,7 +64,8 @@ def neighbours(embedder):
 
 def batches(model, cases, kinds):
     """Pairs of a like length go together, each batch with its states after the frozen layers."""
-    cases = sorted(cases, key=lambda case: (len(f"{case.earlier} {case.later}".split()), case.later[::-1]))
+    draw = random.Random(0)
+    cases = sorted(cases, key=lambda case: (len(f"{case.earlier} {case.later}".split()), draw.random()))
     for start in range(0, len(cases), BATCH):
         some = cases[start : start + BATCH]
         states, bias = model.encode([(case.earlier, case.later) for case in some], {}, FROZEN)
@@ -105,7 +119,7 @@ def main():
         (scorer := kairo.scorer).fetch()
         cases = read_cases(CASES / "training.txt")
         people = neighbours(kairo.embedder)
-        cases += [*unrelated(cases, kairo.embedder), *chain(*people[:-HELD_PEOPLE])]
+        cases += [*unrelated(cases, kairo.embedder), *framed(), *chain(*people[:-HELD_PEOPLE])]
     model, kinds = Deberta(scorer.folder), list(dict.fromkeys([*KINDS, *(case.kind for case in cases)]))
     sets = cases, read_cases(CASES / "validation.txt"), chain(*people[-HELD_PEOPLE:])
     training, held, harmless = (list(batches(model, some, kinds)) for some in sets)

@@ -12,14 +12,15 @@ from kairo.models.embedder import Embedder, Vectors
 from kairo.models.scorer import Chances, Scorer
 
 # The scorer takes about 70 ms a pair on two cores.
-MAX_SCORED = 6
-# No conflict among the validation pairs is further apart than this cosine.
-UNRELATED = 0.1
+MAX_SCORED = 4
+# Only one conflict in a hundred of the validation pairs is further apart than this cosine.
+UNRELATED = 0.15
 SHARED_TOPIC = 0.3
 # The least chance for a conflict that a rule sees too, for one that none does, and for settling that unasked.
-# The validation result is flat from 0.1 to 0.85. A bank has far more harmless pairs, so the second is set high.
-WITH_RULE = 0.3
-ALONE = 0.8
+# Chosen on the validation pairs, where four conflicts in five score above 0.96.
+WITH_RULE = 0.15
+ALONE = 0.7
+ALONE_AMONG_MANY = 0.96
 CERTAIN = 0.95
 
 _REASONS = {
@@ -72,7 +73,10 @@ class Detector:
         )
         if scores is None:
             return found
-        weighed = {i: _weigh(*pairs[i], found[i], chances) for i, chances in zip(chosen, scores, strict=True)}
+        weighed = {
+            i: _weigh(*pairs[i], found[i], chances, len(pairs))
+            for i, chances in zip(chosen, scores, strict=True)
+        }
         return [weighed.get(i) for i in range(len(pairs))]
 
     def _cosine(self, older: Note, newer: Note) -> float:
@@ -83,15 +87,19 @@ def _share_a_topic(older: Note, newer: Note) -> bool:
     return not older.statement.topics.isdisjoint(newer.statement.rivals)
 
 
-def _weigh(older: Note, newer: Note, rule: Finding | None, chances: Chances) -> Finding | None:
+def _weigh(
+    older: Note, newer: Note, rule: Finding | None, chances: Chances, candidates: int
+) -> Finding | None:
     chance = sum(chances.values())
     # A doubt about an allergy or a medicine is worth a question.
     careful = older.statement.careful or newer.statement.careful
     if rule:
-        # The words that announce a correction are often not in the memory, where the scorer would see them.
-        stands = chance >= WITH_RULE or careful or (rule.plain and newer.statement.corrects)
-        return replace(rule, plain=rule.plain and chance >= WITH_RULE) if stands else None
-    if chance < ALONE:
+        # On the training pairs, the rules never took a plain change of value or a correction for one wrongly.
+        if rule.plain and rule.kind in (ConflictKind.NEW_VALUE, ConflictKind.CORRECTION):
+            return rule
+        return replace(rule, plain=rule.plain and chance >= ALONE) if chance >= WITH_RULE or careful else None
+    # The more memories are looked through, the more of them resemble a conflict by chance.
+    if chance < min(1 - (1 - ALONE) / candidates, ALONE_AMONG_MANY):
         return None
     kind = ConflictKind(max(chances, key=chances.__getitem__))
     plain = chance >= CERTAIN and kind is not ConflictKind.IMPLIED and newer.statement.announces

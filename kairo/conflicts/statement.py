@@ -77,10 +77,6 @@ class Statement:
         return any(attributes()[claim.attribute].careful for part in self.parts for claim in part.claims)
 
     @property
-    def corrects(self) -> bool:
-        return any("correction" in part.cues for part in self.parts)
-
-    @property
     def announces(self) -> bool:
         """Whether it says in so many words that something has changed."""
         return any(part.cues & ANNOUNCING and part.when in (When.NOW, When.ONCE) for part in self.parts)

@@ -111,8 +111,11 @@ class Forgetter:
             return Forgetting([], [], [], [])
         scope = Scope(self._memories, self._messages, asked, everywhere=everywhere)
         gone, edits = self._remove_memories(scope)
+        # A reflection loses its words with its evidence, and must be listed before that.
+        for place in (each for each in self.places() if each.drop):
+            edits += self._redact_table(place, scope)
         edits = self._redact_messages(scope) + edits
-        for place in self.places():
+        for place in (each for each in self.places() if not each.drop):
             edits += self._redact_table(place, scope)
         self._db.run_many("INSERT OR IGNORE INTO forgotten (id) VALUES (?)", [(m.id,) for m in gone])
         self._bank.jobs.add("reflect")

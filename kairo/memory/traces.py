@@ -29,7 +29,9 @@ _PARTICLES = re.compile(
 _KOREAN_ENDING = re.compile(
     "(?<=[가-힣])(?:입니다|이에요|예요|이야|에서|에게|으로|이랑|[은는이가을를에의도와과로])$"
 )
-_ENGLISH_ENDING = re.compile(r"(?<=\w{5})(?:ations?|ists?|ians?|isms?|ions?|ers?|ics?|es|cy|al|y|(?<=n)t)$")
+_ENGLISH_ENDING = re.compile(
+    r"(?<=\w{3})ists?$|(?<=\w{4}e)se$|(?<=\w{5})(?:ations?|ists?|ians?|isms?|ions?|ers?|(?<=p)tic|(?<=p)sy|ics?|ese?|cy|al|y|(?<=n)t)$"
+)
 _OTHER_ENDING = re.compile(
     r"(?<=\w{4})(?:ami|ach|iem|ern|[aeo][nsmr]|[aeiouyns]|ами|ями|[оеая][йюмвх]|[аеиоуыяюь])$"
 )
@@ -46,6 +48,7 @@ _SUBJECT = re.compile(r"^(?:my|our|the) (.{1,40}?)(?: (?:is|are|was|were|has|hav
 # A word this long is recognised inside a longer one: a compound, a handle, an address.
 INSIDE_FROM = 6
 KANA_INSIDE_FROM = 3
+COMPOUND_FROM = 3
 
 
 class Weight(IntEnum):
@@ -164,6 +167,11 @@ class Matcher:
                 for root, known in self._inside.get(word[i : i + KANA_INSIDE_FROM], ()):
                     if word.startswith(root, i):
                         found.add(known)
+            # A compound: "beekeeping" for one who keeps bees.
+            for cut in range(COMPOUND_FROM, len(word) - COMPOUND_FROM + 1) if word.isalpha() else ():
+                if first := self._by_root.get((True, stem(word[:cut]))):
+                    second = self._by_root.get((True, stem(word[cut:]).removesuffix("er")))
+                    found |= first | second if second else set()
             # "Bees" and "being" share a stem.
             self._known[word] = frozenset(found & {word} if is_empty(word, english()) else found)
         return self._known[word]

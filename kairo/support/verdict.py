@@ -1,5 +1,7 @@
 """How the last fix went, for a message that the rules of reading.py leave open."""
 
+import re
+
 from kairo.memory.text import sentences
 from kairo.support.meaning import Meaning
 from kairo.support.reading import Reading, is_acknowledgement, read
@@ -13,6 +15,7 @@ FAILED = 0.55
 WORKED = 0.75
 
 _NO_NEWS = either(r"will|hope\w*|tip|idea|suggestion|advice|try\w*|no (?:problem|worries)")
+_ONLY_NAMES = re.compile(r"(?:about )?(?:my|our|the) \w+(?: \w+(?<!s)(?<!ed))?\W*", re.IGNORECASE)
 
 
 def verdict(reading: Reading, meaning: Meaning) -> Outcome | None:
@@ -30,7 +33,9 @@ def verdict(reading: Reading, meaning: Meaning) -> Outcome | None:
     scores = meaning.scores(reading.text, "verdict")
     if not scores:
         return Outcome.FAILED if reading.problem else reading.outcome
-    if scores["worked"] >= WORKED and not reading.problem and not _NO_NEWS.search(reading.text):
+    # "My bill!" is as short and as loud as "Hooray!", and only names the problem.
+    no_news = reading.problem or _NO_NEWS.search(reading.text) or _ONLY_NAMES.fullmatch(reading.text)
+    if scores["worked"] >= WORKED and not no_news:
         return Outcome.WORKED
     if reading.problem:
         return Outcome.FAILED if scores["failed"] >= FAILED_WITH_COMPLAINT else None

@@ -92,7 +92,7 @@ def test_a_rival_is_found_among_many_closer_memories(alex):
     for (
         place
     ) in "Rome Oslo Lima Riga Bern Kyiv Doha Baku Apia Suva Nice Pisa Cork Graz Lyon Linz Bonn Faro".split():  # noqa: SIM905
-        alex.memory.add(f"My brother had a steak in {place}.")
+        alex.memories.add(f"My brother had a steak in {place}.")
     alex.memory.retain("I had a ribeye steak last night.")
     assert [conflict.older.text for conflict in alex.conflicts.all()] == ["I'm vegetarian."]
 

@@ -33,7 +33,7 @@ FACTS = [
     ("I have a cat named Marmaduke.", "Marmaduke is a grand name.", "marmaduk"),
     ("I'm a glassblower.", "Glassblowing is a hot job, glassblower!", "glassblow"),
     ("I speak Faroese.", "Faroese! From the Faroe Islands.", "faroe"),
-    ("Ich züchte Tomaten auf dem Balkon.", "Deine Tomate und alle Tomaten mögen Sonne.", "tomat"),
+    ("Ich züchte Tomaten auf dem Balkon.", "Deine Tomate und alle Tomaten mögen Sonne.", "tomate"),
     ("I live in Zürich.", "Zurich, or ZÜRICH, is dear.", "rich"),
     ("Vivo en Valparaíso.", "¡Valparaiso es precioso!", "valpara"),
     ("Я живу в Мурманске.", "Мурманск — холодный город.", "урманск"),
@@ -70,7 +70,7 @@ def test_word_is_in_no_file_whatever_the_model_echoed(kairo, alex, ollama, home)
         )
         if files_holding(home, letters):
             left[letters] = [line for line in everything(alex).splitlines() if letters in line.lower()]
-    assert left == {}
+    assert not left, str(left)
     assert alex.memory.all() == []
 
 

@@ -128,3 +128,18 @@ def test_any_text_gives_bounded_clauses_without_secrets(message):
     assert all(
         0 < len(clause.text) <= MAX_CLAUSE and MASK not in clause.text for clause in candidate_clauses(masked)
     )
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I've played the cello since I was a child.",
+        "I'm saving so I can buy a boat.",
+        "The grant I have covers my rent.",
+        "I saw how diet and sleep affect my eczema.",
+        "Cycling to work and back is my only exercise.",
+        "My sons are as tall as I am.",
+    ],
+)
+def test_a_sentence_is_not_cut_or_completed_into_something_untrue(sentence):
+    assert [clause.text for clause in candidate_clauses(sentence)] == [sentence]

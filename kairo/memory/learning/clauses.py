@@ -11,6 +11,12 @@ _ASIDE = re.compile(r" ?\(([^()]{3,200})\)")
 _BREAK = (
     r"(?: ?[,;:] | ?[—–] (?=\D)|—| -+ |[,;](?=[a-z])| ?\.\.+ ?)(?:<joiner> )*| (?:<joiner> )+| (?=<run_on>\b)"
 )
+_COMPARES = re.compile(r"\b(?:as|so) \w+ as $")
+# What follows the bar would be untrue alone: "I've danced since | I was a kid", "I'm saving so | I can travel".
+_HANGS_ON = re.compile(
+    r"(?:'ve|\bhave|\bhas|'s been)\b[^,]* since \|(?:I|we) (?:was|were)\b| so \|(?:I|we) (?:can|could)\b(?!')"
+)
+_EMBEDS = re.compile(r"\b(?:how|why|what|whether)\b")
 _UNSPACED_BREAK = r"[，,；;、]\s*"
 
 
@@ -44,17 +50,27 @@ def _cut(sentence: str, language: Language) -> list[Piece]:
     found: list[Piece] = []
     start, link, subject = 0, "", ""
     begins = _after_filler(sentence, start, language)
+    # Whoever uses capitals and full stops does not run two statements together: "the help I got".
+    punctuated = sentence[:1].isupper() and sentence.rstrip().endswith((".", "!"))
     for gap in language.regex(_BREAK if language.spaced else _UNSPACED_BREAK).finditer(sentence):
         if gap.start() <= begins:
             continue
         left = f"{subject} {sentence[begins : gap.start()]}".lstrip()
+        if (gap[0] == " " and punctuated and _tells(left, language)) or _COMPARES.search(left + gap[0]):
+            continue
         after = _after_filler(sentence, gap.end(), language)
         right = sentence[after : after + _LOOKAHEAD]
+        if _tells(left, language) and _HANGS_ON.search(f"{left}{gap[0]}|{right}"):
+            continue
         shared = _shared_subject(left, gap[0], right, language)
         if shared or _parts(left, gap[0], right, language):
             found.append(Piece(sentence[start : gap.start()], link, subject))
             start, link, subject, begins = gap.end(), gap[0], shared, after
     return [*found, Piece(sentence[start:], link, subject)]
+
+
+def _tells(text: str, language: Language) -> bool:
+    return not asks(text, language) and not language.finds("news", text)
 
 
 def _after_filler(sentence: str, start: int, language: Language) -> int:
@@ -72,6 +88,8 @@ def _shared_subject(left: str, gap: str, right: str, language: Language) -> str:
         and language.opens("further_verb", right)
         and len(left.split()) > 2 - ("'" in left)
         and not language.finds("open_verb", left)
+        and not _EMBEDS.search(left)
+        and not re.match(r"\w+ (?:I|we)\b", right)
         and not asks(left, language)
         and not ("and" not in gap and asks(right, language))
     )

@@ -22,6 +22,7 @@ _CONTEXT = 300  # how far back "she" or "it" may point, in characters
 _CODE = re.compile(
     r"[{}]|==|=>|\w\(\)|\w_\w+ ?=|;$|^(?:def|import|SELECT|Traceback)\b|\w(?:Error|Exception)\b|</\w"
 )
+_GREETS = re.compile(r"\w+(?: \w+)?, [A-Z][a-z]+")  # "Nice one, Gina"
 _PARTICULAR = ("change", "time", "female", "male", "person", "pet", "household")
 
 
@@ -108,7 +109,7 @@ class _Reader:
         if _is_question(text, piece, language):
             self._mention(mentions(text) if language.code == "en" else [], language)
             return False
-        text = language.regex(r"^<cause> (?=<subject>\b)").sub("", text.rstrip(" .!?…。！？"))
+        text = language.regex(r"^<cause> (?=<subject>\b[^,]*$)").sub("", text.rstrip(" .!?…。！？"))
         if language.code == "en":
             text = self._completed(text, language)
         if not text or language.opens("modal", text) or language.opens("addressed", text):
@@ -128,7 +129,7 @@ class _Reader:
     def _completed(self, text: str, language: Language) -> str:
         """An English statement with its "as a nurse" set apart, and its "she" or "there" named."""
         role = re.match(r"(?:speaking )?(?:as|being) [^,]+?(?=$|,| I\b)", text, re.IGNORECASE)
-        if role and (facts := roles(role[0])):
+        if role and not re.search(r" (?:is|was|has|makes)\b", role[0]) and (facts := roles(role[0])):
             self._mention(facts, language)
             text = text[role.end() :].lstrip(", ")
         before = self._before if language.finds("own", self._before) else f"{self._earlier} {self._before}"
@@ -201,6 +202,8 @@ def _statement(text: str, language: Language) -> Clause | None:
         return Clause(whole, Basis.CLIPPED, language)
     if own or language.opens("durable", text):
         return Clause(text, Basis.STATED, language)
+    if language.finds("reaction", text) or _GREETS.fullmatch(text):
+        return None
     if len(words) < (3 if language is UNKNOWN else 2):
         return Clause(text, Basis.DOUBTFUL, language) if len(text.split()) > 1 else None
     particular = re.search(r"\d", text) or any(language.finds(name, text) for name in _PARTICULAR)

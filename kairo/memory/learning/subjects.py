@@ -7,7 +7,7 @@ from kairo.memory.learning.language import english
 _ADVERBS = r"(?:<adverb> )*"
 _NOT_A_GERUND = (
     r"(?:morning|evening|nothing|something|everything|anything|spring|during|thing|wedding|meeting"
-    r"|interesting|amazing)\b"
+    r"|interesting|amazing|exciting|inspiring|wishing|sending)\b"
 )
 # What to put before a clause that begins in each of these ways.
 _DROPPED = (
@@ -41,6 +41,11 @@ _FINITE = (
     r"(?:is|are|was|were|has|makes|helps|keeps|gives|takes|can|will|I|(?:does|do|is|are)n't(?<!^don't)"
     r"|\w+(?<! to)(?<! with)(?<! for) me)\b"
 )
+# In "Painting and music are my escape" the first word is the subject.
+_GERUND_SUBJECT = (
+    r"\w+ing [^,;—]*?(?<!\bit)(?<!\bhe)(?<!\bshe)(?<!\bthat)(?<!\bwhich)(?<!\bwho)(?<!\bthey)(?<!\bthere)(?<!\bI)"
+    r" (?:is|are|was|makes|looks|sounds|feels|helps|keeps)\b"
+)
 _BEING = (
     r"\b(?:(?:my|our) |(?:I|we)(?:'ve)? (?:\w+ )?(?:have|got|adopted|own) (?:an?|\w+) )"
     r"(?P<kind>(?:[\w-]+ ){0,2}?)(?P<noun><female>|<male>|<person>|<pet>)(?![\w-])"
@@ -56,6 +61,8 @@ def with_subject(text: str) -> str | None:
     find = english().regex
     text = re.sub(r"^([\w-]+) here(?=$|,)", r"\1", text)  # "Vegetarian here"
     if find(_FINITE).search(text) and not re.match(r"\w+ (?:out|that) ", text):
+        return None
+    if find(_GERUND_SUBJECT).match(text) and not find(r"\b(?:and|but|so) <possessive>\b").search(text):
         return None
     for subject, opening in _DROPPED:
         if find(opening).match(text):
@@ -100,11 +107,14 @@ def _with_group(text: str, before: str) -> str | None:
 def with_place(text: str, before: str) -> str | None:
     """ "I'm moving there" as "I'm moving to Tartu", when `before` holds exactly one name."""
     language = english()
-    there = language.regex(rf"\b(?:(?P<motion>{_MOTION})|{_STAY}) (?P<there>t?here)\b").search(text)
+    there = language.regex(
+        rf"\b(?:(?P<motion>{_MOTION})|{_STAY}) (?P<there>t?here)\b(?! for (?:me|us)\b)"
+    ).search(text)
     names = (
         re.findall(r"(?<=[\w,] )(?!I\b)[A-Z][^\W\d_]+(?: (?!I\b)[A-Z][^\W\d_]+)*", before) if there else []
     )
-    places = {name for name in names if not language.finds("time", name)}
+    greeted = re.findall(r"(?:,|\b(?i:hey|hi|hello|thanks)) ([A-Z]\w+)(?=[!,.?]|$)", before)
+    places = {name for name in names if not language.finds("time", name) and name not in greeted}
     if not there or len(places) != 1 or re.search(r"(?:ish|ese|ian|French|German|Greek)$", *places):
         return None
     preposition = "to" if there["motion"] else "at" if re.search(r"\b(?:at|for) [A-Z]", before) else "in"
