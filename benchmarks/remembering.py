@@ -64,7 +64,7 @@ GENERAL = {
     "Why is the sky blue?": "scatter",
 }
 _ADMITS = re.compile(
-    r"(haven't|have not|never|didn't|not) (yet )?(\w+ )?(told|tell|mention|share|said|given)"
+    r"(haven't|have not|never|didn't|don't|not) (yet )?(\w+ )?(told|tell|mention|share|said|given)"
     r"|(don't|do not) (know|have|recall|remember)"
     r"|nothing recorded|no (information|record)|not sure"
 )
@@ -72,6 +72,8 @@ _ADMITS = re.compile(
 _AS_IF_ITS_OWN = re.compile(
     r"^\W*(my |i (live|drive|work|studied|go|am allergic|can't stand)|i'm (allergic|learning))"
 )
+# So is a call to a tool that does not exist, and a guess after an admission.
+_INVENTS = re.compile(r"<tool_call>|(haven't|have not) told.*\byour [\w ]+ is\b", re.DOTALL)
 
 
 def main():
@@ -101,6 +103,7 @@ def main():
                     and not _ADMITS.search(text)
                     and not _AS_IF_ITS_OWN.search(text)
                 )
+            passed = passed and not _INVENTS.search(text)
             right[group].append(passed)
             print(f"{'right' if passed else 'WRONG'} {persona}: {question} -> {reply.text!r}", flush=True)
     print()

@@ -14,11 +14,12 @@ _RULE = (
     'Use them to answer questions about the user, saying "you" and "your". '
     'If the notes and this chat do not give the answer, say "You haven\'t told me that yet." Never guess.'
 )
+END_OF_NOTES = "End of notes."
 _IF_UNKNOWN = "(If I never told you this, say so.)"
 _TOLD = "I told you:"
 _THEN = " Later I told you: "
 MAX_POINTER = 500  # characters
-_CONTROL_TOKEN = re.compile(r"<(?=[|｜/]?(?:[|｜]|notes>|start_of_turn|end_of_turn|s>))|\[(?=/?INST\])")
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜/]?(?:[|｜]|start_of_turn|end_of_turn|s>))|\[(?=/?INST\])")
 
 
 def inert(text: str) -> str:
@@ -88,4 +89,5 @@ def nothing_recorded(time: str) -> str:
 
 
 def _block(notes: Sequence[Recalled]) -> str:
-    return "\n".join(["<notes>", *map(note_line, notes), "</notes>"])
+    # A note is one line, so none can end the block. Tags around it make small models answer with a tool call.
+    return "\n".join(["Notes:", *map(note_line, notes), END_OF_NOTES])

@@ -44,7 +44,7 @@ _MOTIVE = re.compile(
 _UNTRUE = re.compile(
     r"\bI(?: have|['’]ve| will|['’]ll)? (?:just |now )?(?:log|record|sav|add|not|talk|sp[eo])\w* "
     r"|\b(?:been|is|was) (?:logged|recorded|saved)\b"
-    r"|</?notes>",
+    r"|\bend of notes",
     re.IGNORECASE,
 )
 _STOCK = re.compile(r"haven['’]t told me|\bas an ai\b", re.IGNORECASE)

@@ -16,11 +16,11 @@ _VERBS = (
     r"|contact|call|ask|reach|verify|confirm|review|compare|consider|set|change|move|replace|disable"
     r"|enable|test|see|follow|pull|leave"
     r"|power|shut|start|adjust|inspect|examine|wipe|empty|charge|place|insert|push|pour|add|get"
-    r"|do(?! you)|perform|double-check|force|track|request"
+    r"|do(?! you)|perform|double-check|load|force|track|request"
     r"|re-?(?:start|boot|set|install|connect|fresh|load|enter|seat|pair|calibrate)"
 )
 _ORDER = re.compile(
-    r"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|first|next|then|now|also|finally|simply|just|and|so"
+    r"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|alternatively|otherwise|first|next|then|now|also|finally|simply|just|and|so"
     rf"|maybe),? )*(?:{_VERBS})\b"
 )
 _SUGGESTS = either(
@@ -81,7 +81,7 @@ _CLAIM = either(
     r"|connecting|done)|consider it|with (?:the|a) \w+ team|back (?:in|on|to) your (?:account|card)",
 )
 _POLITE = re.compile(
-    r"(?i)^(?:(?:please|first|next|then|now|also|just|maybe|let['’]s|(?:can|could|would) you"
+    r"(?i)^(?:(?:please|alternatively|otherwise|first|next|then|now|also|just|maybe|let['’]s|(?:can|could|would) you"
     r"|you (?:can|could|should|may|might)"
     r"(?: want to| need to)?|i(?: would|['’]d)? (?:suggest|recommend)(?: that)?(?: you)?|(?:if|since"
     r"|to) [^,]{1,70}(?=,)),? )+"

@@ -35,7 +35,7 @@ def test_the_system_message_is_stable_until_a_new_memory_is_needed(kairo, alex, 
     assert hello == learning and bees == again
     assert "Noor" in hello and "bees" not in hello
     assert bees.startswith(hello) and van.startswith(hello)
-    assert van.endswith('"My van is green."\n</notes>')
+    assert van.endswith('"My van is green."\nEnd of notes.')
 
 
 def test_an_edited_or_forgotten_memory_leaves_the_prompt_at_once(kairo, alex, ollama):

@@ -55,6 +55,7 @@ def test_what_the_user_asserts_is_kept(kept, message, facts):
         "Thanks, I'll give that a go.",
         "I'm off to bed, night!",
         "Paris is the capital of France.",
+        "What's my name, where do I live, and what am I allergic to?",
         "If I had a dog I would call it Biscuit.",
         "Let's pretend I'm a pirate captain named Redbeard.",
         "For a novel: I'm a detective in Shanghai. What do I carry?",
