@@ -45,28 +45,7 @@ TURNS = [
     ("Which instrument do I play?", "accordion"),
     ("Thanks, that was all very helpful!", None),
 ]
-_PEOPLE = [
-    "Aino",
-    "Bram",
-    "Celia",
-    "Dov",
-    "Esra",
-    "Fenna",
-    "Gil",
-    "Hugo",
-    "Ines",
-    "Jun",
-    "Kofi",
-    "Lena",
-    "Milo",
-    "Nia",
-    "Otto",
-    "Pia",
-    "Rafa",
-    "Sana",
-    "Teo",
-    "Uma",
-]
+_PEOPLE = "Aino Bram Celia Dov Esra Fenna Gil Hugo Ines Jun Kofi Lena Milo Nia Otto Pia Rafa Sana Teo Uma"
 _DOINGS = [
     "lent me a ladder",
     "recommended a podcast on shipwrecks",
@@ -83,7 +62,7 @@ _DOINGS = [
 
 def stocked(kairo, name):
     user = kairo.user(name)
-    others = (f"{person} {doing}." for doing, person in itertools.product(_DOINGS, _PEOPLE))
+    others = (f"{person} {doing}." for doing, person in itertools.product(_DOINGS, _PEOPLE.split()))
     for age, text in enumerate(itertools.islice(itertools.chain(FACTS, others), MEMORIES), 1):
         user.memories.add(text, said_at=moment() - timedelta(days=age))
     user.index.sync()

@@ -50,7 +50,7 @@ def plain_chroma(folder, embedder, texts):
 
 
 def app_megabytes(home, name, questions):
-    """The peak resident memory of the app's process, after chatting and opening the Memory page."""
+    """The peak resident memory of the app's process, after chatting, a conflict check and opening the Memory page."""
     with FakeOllama() as ollama, sync_playwright() as playwright:
         app = browser.App(home / "app.log").start(
             KAIRO_HOME=str(home), OLLAMA_HOST=ollama.url, KAIRO_MODEL="scripted"
@@ -59,9 +59,10 @@ def app_megabytes(home, name, questions):
             page = browser.launch(playwright).new_page()
             page.set_default_timeout(browser.WAIT_MS)
             browser.enter(page, app, name)
-            for number, question in enumerate(questions):
-                browser.send(page, question)
+            for number, text in enumerate([*questions, "I live in Ghent.", "I moved to Porto."]):
+                browser.send(page, text)
                 page.get_by_test_id("stFeedback").nth(number).wait_for()
+            page.get_by_text("Remembered: I moved to Porto").wait_for()
             browser.go_to(page, "Memory")
             page.get_by_role("heading", name="Memory").first.wait_for()
             page.wait_for_timeout(3000)

@@ -20,7 +20,8 @@ _VERBS = (
     r"|re-?(?:start|boot|set|install|connect|fresh|load|enter|seat|pair|calibrate)"
 )
 _ORDER = re.compile(
-    r"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|alternatively|otherwise|first|next|then|now|also|finally|simply|just|and|so"
+    r"(?:^|[,:;] |\bplease |\bjust )(?:(?:please|alternatively|otherwise|first|next|then|now|also|finally"
+    r"|simply|just|and|so"
     rf"|maybe),? )*(?:{_VERBS})\b"
 )
 _SUGGESTS = either(

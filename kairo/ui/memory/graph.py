@@ -16,7 +16,7 @@ from kairo.ui.text import count, literal, plot_text
 from kairo.user import User
 
 _GREY = "#8b95a5"
-_ROW_PIXELS = 96  # for each unit of the layout
+_ROW_PIXELS = 108  # for each unit of the layout
 # Legend name, colour, line pattern, and the mark in the middle of the edge.
 _CONFLICTS = {
     ConflictStatus.OPEN: ("Open conflict", "#f59e0b", "dash", "?"),
@@ -137,9 +137,9 @@ def _memories(kind: str, nodes: Sequence[Node]) -> go.Scatter:
         y=[node.y for node in nodes],
         name=look.name,
         mode="markers+text",
-        text=[wrapped(node.label.rstrip("."), 19, 2) for node in nodes],
+        text=[wrapped(node.label.rstrip("."), 15, 3) for node in nodes],
         textposition="bottom center",
-        textfont={"size": 11, "shadow": "auto"},
+        textfont={"size": 10, "shadow": "auto"},
         hovertext=[
             f"{wrapped(node.label, 48, 8)}<br><i>{look.name} · {node.confidence:.0%} sure · {node.status}</i>"
             for node in nodes

@@ -15,7 +15,7 @@ _ORDER = (CaseStatus.ESCALATED, CaseStatus.OPEN, CaseStatus.RESOLVED)
 
 def render() -> None:
     user = current_user()
-    st.header("Support", anchor=False)
+    st.title("Support", anchor=False)
     books = user.support.playbooks()
     cases = sorted(user.support.cases(), key=lambda case: _ORDER.index(case.status))
     if cases:
