@@ -19,7 +19,7 @@ from kairo.memory.text import day, moment
 from kairo.models.chat import KEEP_ALIVE, PROMPT_BATCH
 
 PERSONA = "friendly"
-REPLY_TOKENS = 64
+REPLY_TOKENS = 40
 MEMORIES = 200
 FACTS = [
     "My name is Noor.",

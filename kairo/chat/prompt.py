@@ -26,6 +26,8 @@ PROFILE_TOKENS = 260
 NOTES_TOKENS = 420
 # History may fill this share of the window. Past it, the older half goes at once, so the rest stays cached.
 HISTORY_SHARE = 0.3
+# About one exchange, which takes three seconds to read on two cores.
+RECENT_TOKENS = 150
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Prompt:
     system: str
     history: tuple[tuple[str, str], ...]
     message: str = ""
+    abridged: bool = False  # it has less history than the next prompt will
 
 
 class Planner:
@@ -140,6 +143,19 @@ def within_window(
     while kept and kept[0][0] != Role.USER:  # Some templates need history to start with the user.
         kept.pop(0)
     return Prompt(system, tuple(kept), message)
+
+
+def with_recent_history(prompt: Prompt) -> Prompt:
+    """For a question that a new note answers. The note makes the model read the history again, and the answer
+    needs little of it. The rest is read in the background, before the next message.
+    """
+    start, room = len(prompt.history), RECENT_TOKENS
+    for position in reversed(range(len(prompt.history))):
+        role, text = prompt.history[position]
+        room -= tokens(text) + PER_MESSAGE
+        if role == Role.USER and (room >= 0 or start == len(prompt.history)):
+            start = position
+    return replace(prompt, history=prompt.history[start:], abridged=start > 0)
 
 
 def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:

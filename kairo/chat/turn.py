@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kairo.chat import wording
 from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.personas import Persona
-from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, within_window
+from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, within_window
 from kairo.chat.reply import Reply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.memory.messages import MessageStore
@@ -147,7 +147,7 @@ class TurnWriter:
             reply.complete = True
             return
 
-        plan = self._planner.with_needed(plan, recollection)
+        held, plan = plan, self._planner.with_needed(plan, recollection)
         self._planner.save(message.conversation, plan)
         reply._give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
@@ -156,9 +156,11 @@ class TurnWriter:
             text = wording.pointed(text, recollection)
             persona = persona if again else replace(persona, temperature=0)
         prompt = self._planner.prompt(plan, persona, history, text, remarks, message.at)
+        if plan != held and recollection.quiz and not recollection.about_me and persona.role == "chat":
+            prompt = with_recent_history(prompt)
         yield from self._generate(reply, prompt, persona, briefings)
         # History holds the message without its pointer, so Ollama's copy is then of no use past that point.
-        calls = self._model.calls if text == message.text else -1
+        calls = self._model.calls if text == message.text and not prompt.abridged else -1
         self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt), calls)
 
     def _consult(self, turn: Turn) -> list[Briefing]:

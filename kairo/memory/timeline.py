@@ -118,7 +118,7 @@ def _label(group: Sequence[Memory]) -> str:
     for memory in group:
         if attribute := attributes().get(memory.slot.attribute or ""):
             whose = [who for who in (memory.speaker, memory.slot.subject) if who and who != USER]
-            return " · ".join([*(who.capitalize() for who in whose), attribute.label])
+            return " · ".join([*(who.title() for who in whose), attribute.label])
     named = [name for name in group[0].entities if all(name in other.entities for other in group)]
     return named[0][0].upper() + named[0][1:] if named else shorten(group[-1].text, 40)
 

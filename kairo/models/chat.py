@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 KEEP_ALIVE = "2h"
 # Ollama notices a cancelled call only between batches of the prompt. Its default of 512 tokens is
-# ten seconds on two cores; 128 reads as fast.
+# ten seconds on two cores.
 PROMPT_BATCH = 128
 
 

@@ -143,3 +143,21 @@ def test_reasoning_is_dropped_wherever_the_stream_is_cut(cuts):
     thinking = ThinkingFilter()
     shown = "".join(thinking.feed(text[a:b]) for a, b in pairwise(edges)) + thinking.finish()
     assert shown == "<3 Use <think> tags."
+
+
+def test_a_question_that_brings_in_a_note_does_not_wait_for_the_whole_history(kairo, alex, ollama):
+    alex.memory.retain("My van is green.")
+    reply_with(ollama, "Tides follow the moon, and a little the sun. " * 8)
+    conversation, lengths = None, []
+    for text in (
+        "Explain tides.",
+        "Explain tides again.",
+        "Explain waves.",
+        "What colour is my van?",
+        "Thanks!",
+    ):
+        reply = alex.chat(text, conversation=conversation)
+        assert reply.text
+        conversation = reply.conversation
+        lengths.append(len(replies(ollama)[-1]["messages"]))
+    assert lengths == [2, 4, 6, 4, 10]

@@ -36,7 +36,7 @@ _ACTIONS = {
 
 def render(user: User, memory: Memory) -> None:
     with st.container(gap="xxsmall"):
-        st.subheader(literal(" ".join(memory.text.split())), anchor=False)
+        st.markdown(f"**{literal(' '.join(memory.text.split()))}**")
         st.markdown(f"{badges(memory)} :small[:gray[{_when(memory)}]]")
     _actions(user, memory)
     if st.session_state.get("editing") == memory.id:

@@ -51,10 +51,10 @@ def render(user: User) -> None:
             "As of",
             min_value=min(first, date(1900, 1, 1)),
             key="as-of",
-            required=True,
             width=160,
             on_change=_first_page,
         )
+    as_of = as_of or now.date()
     _chart(user, search or "", as_of, now)
     _scrubber(min(first, as_of), max(now.date(), as_of), as_of)
     _as_of(user, search or "", as_of)
