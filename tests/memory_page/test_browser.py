@@ -20,7 +20,7 @@ FIND_POINT = """id => {
 
 @pytest.mark.browser
 def test_a_user_corrects_their_memory_in_a_browser(maya, app, page):
-    page.set_viewport_size({"width": 1400, "height": 1300})
+    page.set_viewport_size({"width": 1400, "height": 1600})
     page.goto(f"{app.start().url}/memory?user={maya.id}")
     expect(page.get_by_text("This is a sample user")).to_be_visible()
     edit_a_memory(page, maya)
@@ -83,6 +83,7 @@ def click_point(page, point, opened, tries=6):
     """Plotly takes a click only on a point that it has seen hovered, and may be redrawing meanwhile."""
     at = page.wait_for_function(FIND_POINT, arg=point).json_value()
     page.mouse.move(at["x"] - 3, at["y"])
+    page.wait_for_timeout(300)
     page.mouse.click(at["x"], at["y"], delay=100)
     try:
         opened()
