@@ -41,7 +41,7 @@ _NAME = re.compile(r"\bZ[a-z]{6}x\b", re.IGNORECASE)
 # Children are forked from a process that has done the imports, which take longer than their work.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    [__spec__.name, "kairo.core", "chromadb", "fastembed", "langchain_ollama.chat_models"]
+    ["kairo.core", "kairo.cli", "tests.browser", "chromadb", "fastembed", "langchain_ollama.chat_models"]
 )
 
 

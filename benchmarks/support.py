@@ -13,7 +13,7 @@ from datetime import timedelta
 from benchmarks.common import print_table, scratch_kairo
 from kairo.memory.text import moment, sentences
 
-REPLY_TOKENS = 60
+REPLY_TOKENS = 45
 CUSTOMERS = [
     "My bill is wrong: invoice 4471 says $89 instead of $59. I already downloaded it again.",
     "I was charged twice for March, $24 each time. I already asked my bank.",

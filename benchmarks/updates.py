@@ -14,7 +14,7 @@ from benchmarks.common import print_table, read_jsonl, scratch_kairo
 from kairo.memory.text import content_words
 
 PERSONA = "professional"
-REPLY_TOKENS = 48
+REPLY_TOKENS = 40
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _ALIKE = {1: "once", 2: "twice"}
 _FIGURE = re.compile(rf"\b(?:\d[\d,]*\d|\d|{'|'.join([*_NUMBERS, *_ALIKE.values()])})\b", re.IGNORECASE)

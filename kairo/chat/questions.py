@@ -4,10 +4,11 @@ import json
 
 from kairo.chat.briefing import Briefing, Turn
 from kairo.conflicts import Conflict, Conflicts
+from kairo.conflicts.statement import read_statement
 from kairo.memory.records import Memory
 from kairo.memory.text import day, shorten
 
-# Each conflict costs the prompt about 60 tokens.
+# Each conflict costs the prompt 30 to 60 tokens.
 MAX_MENTIONED = 2
 QUOTE_LENGTH = 160
 
@@ -27,10 +28,11 @@ class ConflictAdviser:
 
 
 def _warning(conflict: Conflict) -> str:
-    return (
-        f"Two notes disagree. The user first said {_quote(conflict.older)} and later {_quote(conflict.newer)}. "
-        "Go by the later one and mention the doubt; on health, take the safer one."
-    )
+    if read_statement(conflict.older.text).careful or read_statement(conflict.newer.text).careful:
+        both = f"{_quote(conflict.older)} and {_quote(conflict.newer)}"
+        return f"Two notes on the user's health disagree: {both}. Go by the safer one, and mention the doubt."
+    # Quoting the older one again would make a small model repeat it.
+    return f"Two notes disagree. Go by the later one: {_quote(conflict.newer)}."
 
 
 def _quote(memory: Memory) -> str:

@@ -64,7 +64,7 @@ _BRIEF = re.compile(
 _FOR_ADVICE = _pattern(
     r"should|shall|would|might|ought|(?:can|could) (?:i|we|my)|need to|have to|how to|why|if|best way"
     r"|good|better|safe"
-    r"|recommend|suggest|ideas?|tips?|advice|think|wrong|help|mean"
+    r"|recommend|suggest|ideas?|tips?|advice|think|wrong|(?<!to )help|mean"
 )
 _PERSONAL = frozenset("i me my mine we us our ich mein meine mir je mon ma mes yo mi mis meu minha".split())  # noqa: SIM905
 _AHEAD = _pattern(r"will|going to|planned|plans?|upcoming|coming|scheduled|am i|are we|do i have|what's on")

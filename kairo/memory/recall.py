@@ -11,15 +11,16 @@ import numpy as np
 from kairo.errors import ModelUnavailableError, StorageError
 from kairo.memory import searches
 from kairo.memory.ageing import vitality
+from kairo.memory.answers import answering
 from kairo.memory.catalogue import Catalogue
 from kairo.memory.dates import Period
 from kairo.memory.messages import MessageStore
 from kairo.memory.profile import overview
 from kairo.memory.question import Question, read_question
 from kairo.memory.ranking import Hit, rank
-from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.records import Recalled, Role, Source, Status
 from kairo.memory.results import Result, Results, without_repeats
-from kairo.memory.selection import Setting, answering, answers, worth_a_place
+from kairo.memory.selection import Setting, answers, worth_a_place
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary, summarise
 from kairo.memory.text import day
@@ -84,7 +85,7 @@ class Recaller:
             [result.recalled for result in placed[:limit]],
             warning=warning,
             quiz=quiz,
-            answers=answering(results) if quiz else [],
+            answers=answering(results, question, self._source) if quiz else [],
             unknown=quiz and not results and not warning,
         )
 
@@ -124,6 +125,17 @@ class Recaller:
             kept = without_repeats(sorted(kept + fetched, key=lambda result: -result.recalled.score))
             unseen = sum(setting is None or not setting.shows(result) for result in kept)
         return kept
+
+    def _source(self, result: Result) -> str:
+        """The message behind a memory, unless something that it taught has been changed since."""
+        message = self._messages.get(result.messages[-1]) if result.memory and result.messages else None
+        if message is None or message.muted:
+            return ""
+        for memory in self._memories.from_message(message.id):
+            edited = any(change.previous_text for change in self._memories.history(memory.id))
+            if edited or memory.status is not Status.ACTIVE:
+                return ""
+        return message.text
 
     def _rerank(self, reranker: Reranker, text: str, results: list[Result]) -> list[Result]:
         found = [result.recalled for result in results]

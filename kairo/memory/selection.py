@@ -6,7 +6,7 @@ from datetime import datetime
 
 from kairo.memory.dates import find_period
 from kairo.memory.question import Question
-from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.records import Role, Source
 from kairo.memory.results import Result
 from kairo.memory.text import sentences
 
@@ -14,11 +14,6 @@ from kairo.memory.text import sentences
 SHARE_OF_BEST = 0.55
 # A message that is not about its writer needs a memory only when the match is this close.
 IMPERSONAL_SIMILARITY = 0.45
-# What counts as a plain answer. "What's my sister's name?" shares half its words with "My name is Noor."
-ANSWER_COVERAGE = 0.6
-ANSWER_SIMILARITY = 0.55
-SHARE_TO_ANSWER = 0.7
-MAX_ANSWERS = 3
 
 
 @dataclass(frozen=True)
@@ -73,18 +68,6 @@ def worth_a_place(results: Sequence[Result], question: Question, setting: Settin
             or result.coverage > 0.6
         )
     ]
-
-
-def answering(results: Sequence[Result]) -> list[Recalled]:
-    """Those that plainly answer the question, the earliest first. None do if even the best is a loose match."""
-    if not results:
-        return []
-    close = [r for r in results if r.recalled.score >= SHARE_TO_ANSWER * results[0].recalled.score][
-        :MAX_ANSWERS
-    ]
-    if not any(r.coverage >= ANSWER_COVERAGE or r.similarity >= ANSWER_SIMILARITY for r in close):
-        return []
-    return sorted((result.recalled for result in close), key=lambda found: found.at)
 
 
 def _is_from(result: Result, question: Question) -> bool:

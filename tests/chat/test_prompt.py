@@ -1,3 +1,4 @@
+from datetime import timedelta
 from itertools import pairwise
 
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 from kairo import Message, Role, Settings
 from kairo.chat.budget import fit, tokens
 from kairo.chat.prompt import within_window
+from kairo.memory.text import moment
 from kairo.models.thinking import ThinkingFilter
 from tests.helpers import last_system, replies, reply_with
 
@@ -161,3 +163,16 @@ def test_a_question_that_brings_in_a_note_does_not_wait_for_the_whole_history(ka
         conversation = reply.conversation
         lengths.append(len(replies(ollama)[-1]["messages"]))
     assert lengths == [2, 4, 6, 4, 10]
+
+
+def test_a_question_is_pointed_at_the_latest_telling_and_never_at_an_edited_one(alex, ollama):
+    alex.memory.retain("I have read four novels this year.", at=moment() - timedelta(days=30))
+    [newer] = alex.memory.retain("I have read nine novels this year. Any tips for a tenth?")
+
+    def pointer():
+        assert alex.chat("How many novels have I read?").text
+        return replies(ollama)[-1]["messages"][-1]["content"].splitlines()[0]
+
+    assert pointer() == 'I told you: "I have read nine novels this year."'
+    alex.memory.edit(newer.id, "I have read eight novels this year.")
+    assert pointer() == 'I told you: "I have read eight novels this year."'

@@ -1,0 +1,64 @@
+"""The few words of the user's that answer a question about them."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from kairo.memory.question import Question
+from kairo.memory.records import Recalled
+from kairo.memory.results import Result
+from kairo.memory.text import sentences
+from kairo.memory.wording import NUMBER_WORDS, stems, words
+
+# What counts as a plain answer. "What's my sister's name?" shares half its words with "My name is Noor."
+COVERAGE = 0.6
+SIMILARITY = 0.55
+SHARE_OF_BEST = 0.7
+MAX_ANSWERS = 3
+# A later telling of the same matter seldom uses all of the first one's words.
+SHARE_TO_UPDATE = 0.5
+
+_SEVERAL = re.compile(
+    r"^list|\b(?:and|all (?:my|of|the)|who are|what are|which of|at first|originally|initially)\b",
+    re.IGNORECASE,
+)
+
+
+def answering(
+    results: Sequence[Result], question: Question, source: Callable[[Result], str]
+) -> list[Recalled]:
+    """The earliest first, each cut to one sentence. There are none if even the best is a loose match.
+
+    Of two tellings a small model repeats the first, so a question with one answer gets only the latest.
+    `source` gives the message behind a memory, which may hold a detail that the memory lacks.
+    """
+    close = [r for r in results if r.recalled.score >= SHARE_OF_BEST * results[0].recalled.score][
+        :MAX_ANSWERS
+    ]
+    if not any(r.coverage >= COVERAGE or r.similarity >= SIMILARITY for r in close):
+        return []
+    terms = stems(" ".join(question.terms))
+
+    def fit(text: str) -> float:
+        counts = question.wants_number and _has_number(text, question)
+        return len(terms & stems(text)) + 2 * counts - 1.5 * text.endswith("?")
+
+    def cut(result: Result) -> Recalled:
+        own = [result.recalled.text] if result.memory else sentences(result.recalled.text)
+        return replace(result.recalled, text=max([*own, *sentences(source(result))], key=fit))
+
+    if _SEVERAL.search(question.text) or any(result.recalled.outdated for result in close):
+        return sorted(map(cut, close), key=lambda found: found.at)
+
+    def shared(result: Result) -> int:
+        return len(terms & stems(f"{result.recalled.text} {source(result)}"))
+
+    best, least = cut(results[0]), max(2, SHARE_TO_UPDATE * shared(results[0]))
+    others = [cut(result) for result in results[1:] if shared(result) >= least]
+    tellings = [best, *(found for found in others if fit(found.text) >= max(2, fit(best.text) / 2))]
+    return [max(tellings, key=lambda found: (found.at, fit(found.text)))]
+
+
+def _has_number(text: str, question: Question) -> bool:
+    given = set(words(text)) - set(words(question.text))
+    return any(word in NUMBER_WORDS or word in ("once", "twice") or word[0].isdigit() for word in given)
