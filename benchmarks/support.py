@@ -1,6 +1,6 @@
 """Is a failed fix offered again? Scripted customers come back five times, to KAIRO and to the same model alone.
 
-    python -m benchmarks.support [--limit N] [--no-baseline]
+    python -m benchmarks.support [--limit N] [--baseline-every N]
 
 The customers are invented and model-written. Each has tried one thing already, and says at each return, in a new
 conversation, that the last advice failed. The patterns that name a fix are this file's own, not the product's.
@@ -84,13 +84,16 @@ def without_cases(kairo, name, said):
     return [text for role, text in turns if role == "assistant"]
 
 
-def main(limit, baseline):
-    methods = {"KAIRO": with_cases} | ({"The model alone": without_cases} if baseline else {})
+def main(limit, every):
+    methods = [
+        ("KAIRO", with_cases, CUSTOMERS[:limit]),
+        ("The model alone", without_cases, CUSTOMERS[:limit][::every]),
+    ]
     rows = []
     with scratch_kairo() as kairo:
-        for method, converse in methods.items():
+        for method, converse, customers in methods:
             repeats, handoffs = [], 0
-            for number, opening in enumerate(CUSTOMERS[:limit]):
+            for number, opening in enumerate(customers):
                 replies = converse(kairo, f"customer {number}", [opening, *RETURNS])
                 failed, repeated = fixes_in(opening), 0
                 for reply in replies:
@@ -112,5 +115,5 @@ def main(limit, baseline):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--limit", type=int, default=len(CUSTOMERS), help="how many customers")
-    parser.add_argument("--no-baseline", dest="baseline", action="store_false")
+    parser.add_argument("--baseline-every", dest="every", type=int, default=1, help="only every Nth customer")
     main(**vars(parser.parse_args()))

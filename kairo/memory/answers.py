@@ -19,7 +19,8 @@ MAX_ANSWERS = 3
 SHARE_TO_UPDATE = 0.5
 
 _SEVERAL = re.compile(
-    r"^list|\b(?:and|all (?:my|of|the)|who are|what are|which of|at first|originally|initially)\b",
+    r"^list|\b(?:and|all (?:my|of|the)"
+    r"|who are|what are|which of|at first|originally|initially)\b",
     re.IGNORECASE,
 )
 
