@@ -45,7 +45,7 @@ FIXES = {
     "bank": r"(contact|ask|call|check with|reach out to) (\w+ )?(bank|card issuer)",
     "card": r"(re-?enter|updat|check|add)\w* (\w+ ){0,2}(card|payment) (details|information|again)",
     "other card": r"(different|another) (card|payment method)",
-    "download": r"download",
+    "download": r"(?<!copy or )download",
     "line items": r"(review|check|compare)\w* (\w+ ){0,2}(invoice|bill|line|statement)",
     "provider": r"(contact|call|reach out to) (\w+ ){0,3}(support|service|provider|department|company|team)",
     "closer": r"closer|(different|another|central) (location|spot)",
