@@ -45,9 +45,6 @@ class Meaning:
             for word in words
         }
 
-    def closest(self, words: Collection[str], others: Collection[str]) -> float:
-        return max(self.matches(words, others).values(), default=0.0)
-
     def scaled(self, cosine: float) -> float:
         """A cosine on which unrelated sentences score 0, whichever embedder made it."""
         return (cosine - self._embedder.baseline) / (1 - self._embedder.baseline)

@@ -22,7 +22,7 @@ _CONTEXT = 300  # how far back "she" or "it" may point, in characters
 _CODE = re.compile(
     r"[{}]|==|=>|\w\(\)|\w_\w+ ?=|;$|^(?:def|import|SELECT|Traceback)\b|\w(?:Error|Exception)\b|</\w"
 )
-_GREETS = re.compile(r"\w+(?: \w+)?, [A-Z][a-z]+")  # "Nice one, Gina"
+_GREETS = re.compile(r"\w+(?: \w+)?, [A-Z][a-z]+")  # a greeting and a name
 _PARTICULAR = ("change", "time", "female", "male", "person", "pet", "household")
 
 
