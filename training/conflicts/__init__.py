@@ -1,0 +1,1 @@
+"""The conflict scorer: its pairs and its training."""

@@ -1,0 +1,1 @@
+"""The reader: its labels, its examples and its training."""
