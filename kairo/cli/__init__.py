@@ -19,6 +19,7 @@ _COMMANDS = {
     "reflections": "memory:reflections",
     "memories": "memories:memories",
     "forget": "memory:forget",
+    "tidy": "tidy:tidy",
     "conflicts": "conflicts:conflicts",
     "support": "support:support",
     "disputes": "disputes:disputes",

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, timeline
+from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, tidying, timeline
 from kairo.ui.memory.parts import show_notice
 from kairo.ui.session import attempt, current_user, refresh_when_learned
 
@@ -21,6 +21,8 @@ _STYLE = """<style>
 [class*="st-key-open-"] button p { font-size: 1rem; overflow-wrap: anywhere; text-align: left; }
 [class*="st-key-row-"] { padding: 0.65rem 0.9rem; }
 [class*="st-key-quote-"] { border-left: 3px solid rgba(128, 128, 128, 0.35); padding-left: 0.75rem; }
+.st-key-tidy-panel p { overflow-wrap: anywhere; }
+[class*="st-key-tidy-row-"] [data-testid="stCaptionContainer"] { padding-left: 1.5rem; }
 .st-key-graph-frame { container-type: inline-size; }
 @container (max-width: 640px) { .st-key-graph-frame .textpoint { display: none; } }
 @media (max-width: 480px) { .st-key-tab [role="tablist"] { gap: 0.7rem; } }
@@ -33,7 +35,12 @@ def render() -> None:
     st.html(_STYLE)
     refresh_when_learned(user)
     show_notice()
-    st.title("Memory", anchor=False)
+    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+        st.title("Memory", anchor=False, width="stretch")
+        with attempt():
+            tidying.entry(user)
+    with attempt():
+        tidying.render(user)
     for tab, draw in zip(st.tabs(list(TABS), key="tab", bind="query-params"), TABS.values(), strict=True):
         if tab.open:
             with tab, attempt():

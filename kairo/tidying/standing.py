@@ -1,0 +1,123 @@
+"""What a bank's own records say of a memory or a claim. No model runs here, so it serves in a transaction too."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from kairo.language.clauses import Clause
+from kairo.language.secrets import GAP
+from kairo.language.words import content_words, words
+from kairo.memory.learning.kinds import describe
+from kairo.memory.messages import MessageStore
+from kairo.memory.records import Memory, Role, Source, StoredMessage
+from kairo.memory.store import REPEAT_GAIN, MemoryStore
+from kairo.storage.database import json_list
+from kairo.tidying.matching import keys, says_again
+
+# No mark tells an imported fact from a learned one. Every release has given it this confidence.
+_IMPORTED_CONFIDENCE = 0.7
+_FIRST_PERSON = frozenset({"i", "im", "me", "my", "we", "our"})
+_BY_HAND = frozenset({"added", "edited", "pinned", "restored"})
+# As many as learning looks through, so that it finds no repeat that was missed here.
+_CANDIDATES = 50
+
+
+class Standing:
+    def __init__(
+        self,
+        memories: MemoryStore,
+        messages: MessageStore,
+        speaks_for_others: Callable[[StoredMessage], bool],
+    ) -> None:
+        self._memories = memories
+        self._messages = messages
+        self._speaks_for_others = speaks_for_others
+        self._db = memories.bank.db
+
+    def stamps(self, memory_ids: Iterable[str]) -> dict[str, str]:
+        """For each memory that exists, its last change and its kind, of which no history is kept."""
+        rows = self._db.rows(
+            "SELECT id, coalesce((SELECT id FROM memory_changes WHERE memory = memories.id ORDER BY rowid DESC"
+            " LIMIT 1), '') || ':' || kind FROM memories WHERE id IN (SELECT value FROM json_each(?))",
+            json_list(memory_ids),
+        )
+        return {memory_id: stamp for memory_id, stamp in rows}  # noqa: C416
+
+    def since(self, memory: Memory, stamp: str) -> list[str]:
+        """What has been done to the memory after it had this stamp."""
+        change, _, kind = stamp.rpartition(":")
+        actions = self._db.column(
+            "SELECT action FROM memory_changes WHERE memory = ?"
+            " AND rowid > coalesce((SELECT rowid FROM memory_changes WHERE id = ?), 0) ORDER BY rowid",
+            *(memory.id, change),
+        )
+        return actions + ["edited"] * (kind != memory.kind)
+
+    def is_spared(self, memory: Memory) -> bool:
+        """Whether the user has had a hand in it, or its messages can no longer vouch for it."""
+        history, sources = self._memories.history(memory.id), self._messages.get_many(memory.sources)
+        return (
+            memory.pinned
+            or not sources
+            or GAP in memory.text
+            # Without a message it was confirmed by hand, or that message has been deleted.
+            or any(
+                change.action in _BY_HAND
+                or (change.action in ("learned", "strengthened") and not change.message)
+                for change in history
+            )
+            or any(not self._is_whole(source) or source.speaker != memory.speaker for source in sources)
+            or _is_imported_fact(memory, sources[0])
+            or self._was_chosen(memory)
+        )
+
+    def may_teach(self, message: StoredMessage) -> bool:
+        return message.learned and not message.muted and self._is_whole(message)
+
+    def wordings(self, memories: Iterable[Memory]) -> list[str]:
+        """With the earlier ones: what the user has reworded must not come back as it was."""
+        return [
+            text
+            for memory in memories
+            for text in (memory.text, *(change.previous_text for change in self._memories.history(memory.id)))
+            if text
+        ]
+
+    def is_known(self, claim: Clause, message: StoredMessage) -> bool:
+        """Whether a memory of any status says the same."""
+        fact, wanted = describe(claim, message.at), content_words(claim.text) or words(claim.text)
+        alike = self._memories.get_many(self._memories.index.matching(Source.MEMORY, wanted, _CANDIDATES))
+        return any(memory.speaker == message.speaker and says_again(fact, memory) for memory in alike)
+
+    def set_aside(self) -> list[set[str]]:
+        """The stems of each message that the user took back, or asked not to have stored."""
+        return [keys(message.text) for message in self._messages.select("muted AND role = ?", Role.USER)]
+
+    def _is_whole(self, message: StoredMessage) -> bool:
+        """Whether it is one person's message, with all the words that it was learned from."""
+        return (
+            message.role is Role.USER
+            and GAP not in message.text
+            and not self._db.value("SELECT 1 FROM forgotten WHERE id = ?", message.id)
+            and not self._speaks_for_others(message)
+        )
+
+    def _was_chosen(self, memory: Memory) -> bool:
+        """Whether it is a merge, or the user kept it in a conflict, if only by taking back its replacement."""
+        return bool(
+            self._db.value(
+                "SELECT 1 FROM conflicts WHERE merged = ?1 OR (NOT automatic AND ("
+                "(older = ?1 AND choice IN ('older', 'both')) OR (newer = ?1 AND choice IN ('newer', 'both'))))",
+                memory.id,
+            )
+        )
+
+
+def _is_imported_fact(memory: Memory, source: StoredMessage) -> bool:
+    """Such as mem0's "Likes tea": a whole message, in another model's words."""
+    doubt = (1 - _IMPORTED_CONFIDENCE) * (1 - REPEAT_GAIN) ** (len(memory.sources) - 1)
+    return (
+        source.ref is not None
+        and math.isclose(1 - memory.confidence, doubt)
+        and _FIRST_PERSON.isdisjoint(words(source.text))
+        and len(keys(source.text) - keys(memory.text) - {"user"}) <= 1
+    )
