@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import json
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,10 @@ def scratch_kairo(**settings: Any) -> Iterator[Kairo]:
 
 def read_jsonl(path: Path) -> list[Any]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+
+
+def matches(patterns: Sequence[str], text: str) -> bool:
+    return all(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
 def seconds(action: Callable[[], object]) -> float:

@@ -1,7 +1,7 @@
 """Conflicts caught and false alarms, by kind, beside a cosine threshold.
 
     python -m benchmarks.conflicts DATA_FOLDER
-    python -m benchmarks.conflicts benchmarks/cases/conflicts/validation.txt [--show]
+    python -m benchmarks.conflicts training/conflicts/typed-validation.txt [--show]
 
 Each pair gets an empty bank. The earlier message is retained, and the later one 30 days on.
 """
@@ -56,6 +56,7 @@ def main(path, show=False):
             results.append(flags(kairo, number, case))
             if show and results[-1][0] != case.conflict:
                 print(f"{'missed' if case.conflict else 'FALSE'} [{case.kind}] {case.earlier} | {case.later}")
+                print("   ", [memory.text for memory in kairo.user(f"pair {number}").memory.all()])
 
     def row(name, wanted):
         marks = [result for case, result in zip(cases, results, strict=True) if wanted(case)]

@@ -15,9 +15,9 @@ import numpy as np
 
 from benchmarks.common import print_table, scratch_kairo
 from benchmarks.locomo import CATEGORIES, TUNED_ON, evidence_recall, read_dialogues
+from kairo.language.words import words
 from kairo.memory import ranking, searches
 from kairo.memory.index import quoted
-from kairo.memory.text import words
 
 
 def _silenced(name):

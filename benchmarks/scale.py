@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.common import print_table, scratch_kairo, seconds
 from benchmarks.locomo import read_dialogues
 from kairo import Message
-from kairo.memory.text import sentences
+from kairo.language.sentences import sentences
 from tests import browser
 from tests.fake_ollama import FakeOllama
 

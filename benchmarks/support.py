@@ -11,7 +11,8 @@ import re
 from datetime import timedelta
 
 from benchmarks.common import print_table, scratch_kairo
-from kairo.memory.text import moment, sentences
+from kairo.language.sentences import sentences
+from kairo.memory.text import moment
 
 REPLY_TOKENS = 45
 CUSTOMERS = [

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import print_table, read_jsonl, scratch_kairo
-from kairo.memory.text import content_words
+from kairo.language.words import content_words
 
 PERSONA = "professional"
 REPLY_TOKENS = 40

@@ -14,7 +14,8 @@ from kairo.conflicts.store import ConflictStore
 from kairo.core import Kairo
 from kairo.errors import ModelUnavailableError, VectorsUnavailableError
 from kairo.mediator import sample as disputes
-from kairo.memory.records import Kind, Memory, Message, Role, Source, Status, StoredMessage
+from kairo.memory.records import Kind, Memory, Message, Role, Slot, Source, Status, StoredMessage
+from kairo.memory.slots import read_slot
 from kairo.memory.summary import refresh_summary
 from kairo.memory.text import moment
 from kairo.paths import DATA_DIR
@@ -25,6 +26,7 @@ from kairo.user import User
 
 _FILLED = "sample_filled"
 
+Slots = dict[str, Slot]
 Table = Mapping[str, Any]
 
 
@@ -35,11 +37,15 @@ def fill(kairo: Kairo, *, fresh: bool = False) -> User:
         kairo.erase(_account(kairo, story["name"]).name)
     user = kairo.user_by_id(_account(kairo, story["name"]).id)
     now = moment()
+    facts = (
+        fact for chat in story["chats"] for turn in chat["turns"] for fact in turn.get("learns", {}).values()
+    )
+    slots = {fact["text"]: read_slot(fact["text"]) for fact in facts}
     # One transaction, so that neither a crash nor a second click leaves half a story, or two.
     with user.bank.db.transaction():
         if user.bank.preference(_FILLED):
             return user
-        _tell(user, story, now)
+        _tell(user, story, now, slots)
         cases.fill(user, now)
         disputes.fill(user, now)
         user.reflections.refresh()
@@ -56,7 +62,7 @@ def _account(kairo: Kairo, name: str) -> Account:
     return next(account for account in itertools.chain(existing, created) if account.sample)
 
 
-def _tell(user: User, story: Table, now: datetime) -> None:
+def _tell(user: User, story: Table, now: datetime, slots: Slots) -> None:
     for persona in story["personas"]:
         user.personas.save(**{**persona, "disposition": Disposition(**persona["disposition"])})
     known: dict[str, Memory] = {}
@@ -80,14 +86,14 @@ def _tell(user: User, story: Table, now: datetime) -> None:
             )
             for key in turn.get("repeats", ()):
                 user.memories.strengthen(known[key].id, said)
-            known |= {key: _learn(user, fact, said) for key, fact in turn.get("learns", {}).items()}
+            known |= {key: _learn(user, fact, said, slots) for key, fact in turn.get("learns", {}).items()}
         user.messages.rename(conversation, chat["title"])
         refresh_summary(user.messages, conversation)
     for conflict in story["conflicts"]:
         _clash(user, conflict, known[conflict["older"]], known[conflict["newer"]])
 
 
-def _learn(user: User, fact: Table, said: StoredMessage) -> Memory:
+def _learn(user: User, fact: Table, said: StoredMessage, slots: Slots) -> Memory:
     happened = said.at + timedelta(days=fact["in_days"]) if "in_days" in fact else None
     memory = user.memories.add(
         fact["text"],
@@ -95,6 +101,7 @@ def _learn(user: User, fact: Table, said: StoredMessage) -> Memory:
         confidence=fact.get("confidence", 0.8),
         sources=[said],
         happened_at=happened,
+        slot=slots[fact["text"]],
     )
     user.memories.set_pinned(memory.id, fact.get("pinned", False))
     _date_changes(user, memory, "pinned", said.at)

@@ -2,9 +2,12 @@
 
 import codecs
 import re
+import tomllib
 import unicodedata
+from typing import Any
 
 from kairo.errors import InvalidInputError
+from kairo.paths import DATA_DIR
 
 SAMPLE_BYTES = 1 << 16
 
@@ -124,3 +127,11 @@ def _is_odd(word: str) -> bool:
         if len(part) > 2 and not (part.isalpha() and (part.isupper() or part[1:].islower())):
             return True
     return False
+
+
+def read_table(name: str) -> dict[str, Any]:
+    """One of KAIRO's own TOML files in data/."""
+    try:
+        return tomllib.loads((DATA_DIR / name).read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InvalidInputError(f"data/{name} cannot be read: {error}") from error

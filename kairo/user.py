@@ -17,12 +17,15 @@ from kairo.chat.turn import TurnWriter
 from kairo.conflicts import Conflicts
 from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
 from kairo.mediator import Mediator
+from kairo.mediator.drafts import claims_of
+from kairo.memory.analyses import Analyses
 from kairo.memory.erasing import TextColumns
 from kairo.memory.facade import UserMemory
 from kairo.memory.index import SearchIndex
 from kairo.memory.learning import Learner
 from kairo.memory.messages import MessageStore
 from kairo.memory.recall import Recaller
+from kairo.memory.records import StoredMessage
 from kairo.memory.store import MemoryStore
 from kairo.memory.summary import refresh_summary
 from kairo.models.chat import ChatModel
@@ -34,6 +37,7 @@ from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
 from kairo.storage.users import Account
 from kairo.support import Support
+from kairo.tidying import TidyUp
 from kairo.transfer import Transfer
 
 
@@ -61,18 +65,25 @@ class User:
         self.index = SearchIndex(bank, embedder)
         self.memories = memories = MemoryStore(self.index)
         self.messages = messages = MessageStore(self.index)
-        self.recaller = recaller = Recaller(memories, messages, shared.reranker)
-        self.conflicts = Conflicts(memories, messages, model, embedder, shared.scorer)
+        self._analyses = analyses = Analyses(messages)
+        self.recaller = recaller = Recaller(memories, messages, shared.reranker, analyses)
+        self.conflicts = Conflicts(memories, messages, model, embedder, shared.scorer, analyses)
         self._learner = Learner(
-            memories, messages, model, embedder, self.conflicts.check, self.conflicts.contradicts
+            *(memories, messages, model, embedder, self.conflicts.check, self.conflicts.contradicts),
+            scorer=shared.scorer,
+            analyses=analyses,
+            undo=lambda memory, message: self.memory.undo(memory, message),
         )
         self.personas = Personas(bank)
+        self.tidy_up = TidyUp(
+            memories, messages, analyses, self._learner, self.conflicts, speaks_for_others=self._is_mediated
+        )
         self.memory = UserMemory(
             memories,
             messages,
             recaller,
             run_jobs=self.run_jobs,
-            release=self.conflicts.release,
+            release=self._release,
             check=self.conflicts.check,
             erasable=self._erasable,
             voices=lambda: voices(self.personas),
@@ -84,7 +95,10 @@ class User:
             self.name,
             memories,
             messages,
-            reindex=[self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex],
+            reindex=[
+                *(self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex),
+                self.tidy_up.drop_imported,
+            ],
         )
         planner = Planner(memories, recaller.results, shared.settings)
         writer = TurnWriter(messages, recaller, planner, model, shared.settings, self._advisers)
@@ -118,6 +132,7 @@ class User:
         self.conversations.stop(conversation)
         if forget:
             self.memory.forget_many([memory.id for memory in self.memory.taught_by(conversation)])
+        self.tidy_up.release_conversation(conversation)
         self.conversations.delete(conversation)
 
     def handlers(self) -> dict[str, Handler]:
@@ -128,6 +143,8 @@ class User:
             **self.memory.jobs(),
             **self.conflicts.jobs(),
             **self.transfer.jobs(),
+            **self.tidy_up.jobs(),
+            "scan": self._scan,
         }
 
     def run_jobs(self, up_to: Priority = Priority.IDLE) -> None:
@@ -150,8 +167,24 @@ class User:
         if message and not message.learned and not message.muted:
             self._learner.learn(message)
 
+    def _scan(self, subject: str) -> None:
+        self.conflicts.jobs()["scan"](subject)
+        self.tidy_up.after_scan()
+
+    def _release(self, memory_id: str) -> None:
+        self.conflicts.release(memory_id)
+        self.tidy_up.release(memory_id)
+
+    def _is_mediated(self, message: StoredMessage) -> bool:
+        """Whether it gave the mediator other people's words, as in "Ines: I need quiet"."""
+        if message.speaker or not message.persona or not claims_of(message):
+            return False
+        return any(each.id == message.persona and each.role == "mediator" for each in self.personas.all())
+
     def _advisers(self, persona: Persona) -> list[Adviser]:
-        commands = CommandAdviser(self._learner, self.memories, self.messages, self.memory.forget_many)
+        commands = CommandAdviser(
+            self._learner, self._analyses, self.memories, self.messages, self.memory.forget_many
+        )
         own: dict[str, Adviser] = {
             "chat": ConflictAdviser(self.conflicts),
             "support": self.support.advise,
@@ -160,4 +193,5 @@ class User:
         return [commands, StyleAdviser(self.reflections), own[persona.role]]
 
     def _erasable(self) -> list[TextColumns]:
-        return [*self.conflicts.erasable(), *self.support.erasable(), *self.mediator.erasable()]
+        parts = (self.conflicts, self.support, self.mediator, self.tidy_up)
+        return [place for part in parts for place in part.erasable()]

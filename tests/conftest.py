@@ -21,7 +21,7 @@ def home(tmp_path, monkeypatch, closed_url):
         if name.startswith("KAIRO_") and name != "KAIRO_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.delenv("OLLAMA_HOST", raising=False)
-    # The scorer takes a quarter of a second a memory. The tests of conflicts switch it on again.
+    # The scorer takes a quarter of a second a memory. The tests of learning and conflicts switch it on again.
     monkeypatch.setenv("KAIRO_CONFLICT_SCORER", "off")
     # No test may reach the developer's own Ollama.
     monkeypatch.setattr("kairo.models.ollama.address.DEFAULT_URL", closed_url)
@@ -33,7 +33,7 @@ def home(tmp_path, monkeypatch, closed_url):
 
 @pytest.fixture
 def ollama(monkeypatch):
-    """A scripted Ollama that says "Noted." in chat, and learns the user's words as they are."""
+    """A scripted Ollama that says "Noted." in chat, and restates nothing."""
     with FakeOllama() as server:
         server.respond = respond
         monkeypatch.setenv("OLLAMA_HOST", server.url)

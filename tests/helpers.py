@@ -1,9 +1,10 @@
 """Small things that many tests need."""
 
-import re
 import time
 
-from kairo.memory.learning.rewrite import PROMPT
+from kairo import Message, Role, Status
+from kairo.memory.learning.restating import SYSTEM
+from kairo.storage.database import new_id
 
 
 def is_reply(body):
@@ -14,15 +15,51 @@ def is_reply(body):
 
 
 def is_learning(body):
-    return body["messages"][0]["content"] == PROMPT[0][1]
+    return body["messages"][0]["content"] == SYSTEM
 
 
 def respond(body):
-    if is_learning(body):
-        return "\n".join(
-            "- " + re.sub(r"^\(.*?\) ", "", line) for line in body["messages"][-1]["content"].splitlines()
-        )
-    return "Noted."
+    """Asked to restate a claim, it gives nothing usable, so the user's own words are kept."""
+    return "" if is_learning(body) else "Noted."
+
+
+def restate_with(ollama, answer):
+    ollama.respond = lambda body: answer if is_learning(body) else "Noted."
+
+
+def stored(user):
+    return [memory.text for memory in user.memory.all(Status.ACTIVE)]
+
+
+def converse(user, *turns):
+    """Ingest one conversation and learn from it. A turn that begins with "> " is the assistant's."""
+    conversation = new_id()
+    user.memory.ingest(
+        [
+            Message(
+                text.removeprefix("> "),
+                None,
+                None,
+                conversation,
+                None,
+                Role.ASSISTANT if text[0] == ">" else Role.USER,
+            )
+            for text in turns
+        ],
+        learn=True,
+    )
+    user.run_jobs()
+
+
+def say(user, *texts):
+    """Chat in one conversation, learning after each turn, and return the last reply."""
+    conversation = None
+    for text in texts:
+        reply = user.chat(text, conversation=conversation)
+        reply.wait()
+        conversation = reply.conversation
+        user.run_jobs()
+    return reply
 
 
 def reply_with(ollama, answer):

@@ -31,6 +31,8 @@ class Briefing:
     )
     fallback: str | None = None  # stands in for the model's words when Ollama cannot be reached
     max_tokens: int | None = None
+    withheld: frozenset[str] = frozenset()  # memories and messages that the model is not given
+    doubted: frozenset[str] = frozenset()  # those that it is given, but never as the answer
 
 
 # Called once for each reply, in the reply's thread. It must not call the chat model.

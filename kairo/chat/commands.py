@@ -1,21 +1,26 @@
-"""The three things a user can tell their memory in the chat. Code writes each reply, after the store has acted."""
+"""What a user can tell their memory in the chat. Code writes each reply, after the store has acted."""
 
 from collections.abc import Callable, Sequence
 
 from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.forgetting import ChatForgetting
 from kairo.errors import KairoError
-from kairo.memory.erasing import GAP
+from kairo.language.analysis import Analysis
+from kairo.language.labels import Act, Flag
+from kairo.language.rules.words import content
+from kairo.language.secrets import MASK
+from kairo.memory.analyses import Analyses
 from kairo.memory.learning import Learner
-from kairo.memory.learning.commands import Action, Command, is_used, named_memories, read_command
-from kairo.memory.learning.gate import asks_something
 from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Status, StoredMessage
-from kairo.memory.secrets import MASK
 from kairo.memory.store import MemoryStore
 
 _LISTED = 5
-_HOW_TO_FORGET = 'To erase a memory, name it ("forget that I ...") or use the Memory page.'
+# A reply draws on a memory when it holds this share of the memory's words; it may drop an adverb or a verb.
+_USED_SHARE = 0.6
 _SECRET = "I don't keep passwords, keys or card numbers, so I hid that one and did not save it."
+_NOT_STORED = "Not stored: I will not remember or recall {}. It stays in this chat until you delete the chat."
+_WIPE = "I have not erased anything. To erase all that I know about you, use Erase in Settings."
 
 
 class CommandAdviser:
@@ -24,100 +29,77 @@ class CommandAdviser:
     def __init__(
         self,
         learner: Learner,
+        analyses: Analyses,
         memories: MemoryStore,
         messages: MessageStore,
         forget: Callable[[Sequence[str]], object],
     ) -> None:
         self._learner = learner
+        self._analyses = analyses
         self._memories = memories
         self._messages = messages
-        self._forget = forget
+        self._forgetting = ChatForgetting(learner, memories, messages, forget)
 
     def __call__(self, turn: Turn) -> Briefing | None:
-        command = read_command(turn.message.text)
-        if command is None:
-            return None
+        analysis, attempt = self._analyses.of(turn.message), "forget that"
         try:
-            if command.action is Action.REMEMBER:
-                return self._remember(command, turn)
-            if command.action is Action.WRONG:
-                return self._retract(command, turn)
-            return Briefing(answer=self._erase(command, turn))
+            if answer := self._forgetting.answer(analysis, turn):
+                return Briefing(answer=answer)
+            if analysis.request(Act.NOSTORE):
+                attempt = "set that aside"
+                earlier = self._learner.withhold(turn.message)
+                return _said([_NOT_STORED.format("your last message" if earlier else "that")], analysis)
+            if analysis.request(Act.WIPE):
+                return Briefing(answer=_WIPE)
+            if analysis.request(Act.FORGET):
+                return Briefing(answer=self._forgetting.offer(analysis, turn))
+            if analysis.request(Act.WRONG):
+                attempt = "correct that"
+                return self._retract(analysis, turn)
+            attempt = "save that"
+            return self._remember(analysis, turn) if analysis.request(Act.REMEMBER) else None
         except KairoError as error:
-            failed = {Action.REMEMBER: "save that", Action.WRONG: "correct that"}.get(
-                command.action, "forget that"
-            )
-            return Briefing(answer=f"I could not {failed}. {error}")
+            return Briefing(answer=f"I could not {attempt}. {error}")
 
-    def _remember(self, command: Command, turn: Turn) -> Briefing | None:
-        message = turn.message
-        kept = self._learner.keep(message, self._learner.clauses(message))
-        lines = [_receipt(kept, message)] if kept else []
-        if MASK in command.about:
+    def _remember(self, analysis: Analysis, turn: Turn) -> Briefing | None:
+        kept = self._learner.taught_by(turn.message)
+        lines = [_receipt(kept, turn.message)] if kept else []
+        if MASK in turn.message.text:
             lines.append(_SECRET)
-        if not lines:
-            lines.append('I have not saved anything. Tell me what to keep: "Remember that ...".')
-        return _said(lines, command)
+        if not lines and Flag.ASK in analysis.flags:
+            return None
+        return _said(
+            lines or ['I have not saved anything. Tell me what to keep: "Remember that ...".'], analysis
+        )
 
-    def _erase(self, command: Command, turn: Turn) -> str:
-        message = turn.message
-        if command.action is Action.FORGET_ALL:
-            return "I have not erased anything. To erase all that I know about you, use Erase in Settings."
-        if GAP in command.about:
-            return "That is forgotten already."
-        # The request repeats the very words that are to go.
-        self._messages.mute(message.id)
-        if not command.about:
-            targets = self._taught_by(_last(turn.history, Role.USER))
-            if not targets:
-                return f"I have no memory from your last message, so I erased nothing. {_HOW_TO_FORGET}"
-        else:
-            for earlier in turn.history[-2 * _LISTED :]:
-                self._taught_by(earlier)
-            targets = named_memories(command, self._memories.all())
-            if not targets:
-                return (
-                    "I found no memory of that, so I erased nothing. The Memory page shows all that I have."
-                )
-            if len({memory.text for memory in targets}) > 1:
-                return (
-                    f"That fits {len(targets)} memories, so I erased nothing yet:\n\n{_listed(targets)}\n\n"
-                    'Say "forget that" followed by the one you mean.'
-                )
-        self._forget([memory.id for memory in targets])
-        # Quoting the memory here would store its words again.
-        count = "that memory" if len(targets) == 1 else f"{len(targets)} memories"
-        return f"Forgotten. I erased {count}{'' if command.about else ' from your last message'}."
-
-    def _retract(self, command: Command, turn: Turn) -> Briefing | None:
+    def _retract(self, analysis: Analysis, turn: Turn) -> Briefing | None:
         """Set aside the memory behind the last reply. When none is behind it, the model takes the objection."""
         message = turn.message
-        suspects = [] if turn.again else self._suspects(command, turn)
+        suspects = [] if turn.again else self._suspects(analysis, turn)
         if not suspects:
             return None
+        kept = self._learner.taught_by(message)
         with self._memories.bank.db.transaction():
-            kept = self._learner.keep(message, self._learner.clauses(message))
-            blamed = [
-                self._memories.get(memory.id) for memory in suspects if memory.id not in {m.id for m in kept}
-            ]
+            blamed = self._memories.get_many({m.id for m in suspects} - {m.id for m in kept})
             if len(blamed) == 1 and blamed[0].status is Status.ACTIVE:
                 blamed = [self._memories.set_status(blamed[0].id, Status.ARCHIVED, message=message.id)]
                 if reply := _last(turn.history, Role.ASSISTANT):
                     self._messages.mute(reply.id)  # or recall would bring the wrong claim back from it
         dropped = [memory for memory in blamed if memory.status is not Status.ACTIVE]
+        kept = [memory for memory in kept if memory.status is Status.ACTIVE]
         lines = [_receipt(kept, message)] if kept else []
         if dropped:
             lines.append(f"I no longer rely on {_quoted(dropped)} You can restore it on the Memory page.")
         if not kept and dropped:
             lines.append("What is right instead?")
         elif not kept:
+            listed = "\n".join(f"- {memory.text}" for memory in blamed[-_LISTED:])
             lines.append(
-                "I have changed nothing yet. Which of these is wrong, and what is"
-                f" right?\n\n{_listed(blamed)}"
+                f"I have changed nothing yet. Which of these is wrong, and what is right?\n\n{listed}"
             )
-        return _said(lines, command)
+        return _said(lines, analysis)
 
-    def _suspects(self, command: Command, turn: Turn) -> list[Memory]:
+    def _suspects(self, analysis: Analysis, turn: Turn) -> list[Memory]:
         asked, reply = _last(turn.history, Role.USER), _last(turn.history, Role.ASSISTANT)
         if asked is None:
             return []
@@ -128,30 +110,31 @@ class CommandAdviser:
                 " memory_sources JOIN reply_context ON record = memory_sources.message WHERE reply = ?)",
                 *(reply.id, reply.id),
             )
-            used = [memory for memory in given if is_used(memory, reply.text, asked.text, command.language)]
-        if not asks_something(asked.text):
-            used = self._taught_by(asked) or used
+            used = [memory for memory in given if _is_used(memory, reply.text, asked.text, analysis)]
+        if Flag.ASK not in self._analyses.of(asked).flags:
+            used = self._learner.taught_by(asked) or used
         return [memory for memory in used if memory.status is Status.ACTIVE]
 
-    def _taught_by(self, message: StoredMessage | None) -> list[Memory]:
-        """A message that still waits in the queue is learned now, or it would be learned after the command."""
-        if message is None or message.role is not Role.USER:
-            return []
-        return self._learner.keep(message, [] if message.learned else self._learner.clauses(message))
+
+def _is_used(memory: Memory, reply: str, question: str, analysis: Analysis) -> bool:
+    """Whether a reply repeats a memory, beyond the words that the question gave it."""
+    own, asked, replied = (set(content(text, analysis.language)) for text in (memory.text, question, reply))
+    return bool(own - asked) and len((own - asked) & replied) >= _USED_SHARE * len(own - asked)
 
 
 def _last(history: Sequence[StoredMessage], role: Role) -> StoredMessage | None:
     return next((message for message in reversed(history) if message.role is role), None)
 
 
-def _said(lines: Sequence[str], command: Command) -> Briefing:
+def _said(lines: Sequence[str], analysis: Analysis) -> Briefing:
     """The whole reply, or only its opening when the message also asks for something else."""
     text = "\n\n".join(lines)
-    return Briefing(opening=text) if command.asks_more else Briefing(answer=text)
+    return Briefing(opening=text) if Flag.ASK in analysis.flags else Briefing(answer=text)
 
 
 def _receipt(kept: Sequence[Memory], message: StoredMessage) -> str:
-    new = [memory for memory in kept if memory.sources[0] == message.id and len(memory.sources) == 1]
+    kept = [memory for memory in kept if memory.status is not Status.SUPERSEDED] or kept
+    new = [memory for memory in kept if memory.said_at == message.at]
     known = [memory for memory in kept if memory not in new]
     parts = [f"Remembered: {_quoted(new)}" if new else "", f"I already had {_quoted(known)}" if known else ""]
     return " ".join(part for part in parts if part)
@@ -159,7 +142,3 @@ def _receipt(kept: Sequence[Memory], message: StoredMessage) -> str:
 
 def _quoted(memories: Sequence[Memory]) -> str:
     return " ".join(f"“{memory.text}”" for memory in memories)
-
-
-def _listed(memories: Sequence[Memory]) -> str:
-    return "\n".join(f"- {memory.text}" for memory in memories[-_LISTED:])

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from kairo.errors import InvalidInputError, NotFoundError
-from kairo.memory.secrets import mask_secrets
+from kairo.language.secrets import mask_secrets
 from kairo.memory.text import checked_text
 from kairo.paths import DATA_DIR
 from kairo.storage.bank import Bank

@@ -6,7 +6,7 @@ message is built and the message at which its history starts.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -35,6 +35,12 @@ class Plan:
     profile: tuple[Recalled, ...] = ()
     notes: tuple[Recalled, ...] = ()
     start: int = 0  # how many messages have left the history
+
+    def without(self, records: Container[str]) -> "Plan":
+        own, notes = (
+            tuple(note for note in some if note.id not in records) for some in (self.profile, self.notes)
+        )
+        return Plan(own, notes, self.start)
 
 
 @dataclass(frozen=True)

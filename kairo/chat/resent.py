@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kairo.memory.erasing import GAP
+from kairo.language.secrets import GAP
 
 # From this length on, two equal messages are the same message rather than a coincidence like "Hi".
 DISTINCTIVE = 30

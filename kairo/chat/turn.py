@@ -147,7 +147,10 @@ class TurnWriter:
             reply.complete = True
             return
 
-        held, plan = plan, self._planner.with_needed(plan, recollection)
+        withheld = {record for briefing in briefings for record in briefing.withheld}
+        doubted = {record for briefing in briefings for record in briefing.doubted}
+        recollection = recollection.without(withheld, doubted)
+        held, plan = plan, self._planner.with_needed(plan, recollection).without(withheld)
         self._planner.save(message.conversation, plan)
         reply._give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
@@ -209,7 +212,7 @@ class TurnWriter:
     ) -> None:
         text = reply.so_far.strip()
         with self._db.transaction():
-            if not text or self._messages.get(message.id) is None:
+            if not text or (asked := self._messages.get(message.id)) is None:
                 return
             if reply.id is None:
                 self._messages.delete(replaces)
@@ -221,6 +224,8 @@ class TurnWriter:
                     "INSERT OR IGNORE INTO reply_context VALUES (?, ?, ?, ?)",
                     [(reply.id, note.source, note.id, ",".join(note.found_by)) for note in reply.recalled],
                 )
+                if asked.muted:  # A reply repeats what it answers.
+                    self._messages.mute(reply.id)
             self._messages.rewrite(reply.id, text, complete=last and reply.complete)
             if last:
                 self._messages.bank.jobs.add("summarise", message.conversation)

@@ -1,14 +1,12 @@
 """Finds the few memories in a bank that a given one could conflict with."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from kairo.conflicts.detect import Note
-from kairo.memory.entities import find_entities
+from kairo.language.names import find_entities
+from kairo.language.words import content_words
 from kairo.memory.records import Memory, Source
 from kairo.memory.store import MemoryStore
-from kairo.memory.text import content_words
 from kairo.models.embedder import Vectors
 from kairo.storage.database import json_list
 
@@ -22,13 +20,9 @@ class Candidates:
         self._index = memories.index
         self._db = memories.bank.db
 
-    def file(self, memory: Memory, topics: Collection[str]) -> None:
-        """Note that the memory has been checked, and under which topics later ones will look for it."""
-        self._db.run("DELETE FROM conflict_checks WHERE memory = ?", memory.id)
-        self._db.run("INSERT INTO conflict_checks VALUES (?)", memory.id)
-        self._db.run_many(
-            "INSERT INTO conflict_topics VALUES (?, ?)", [(topic, memory.id) for topic in topics]
-        )
+    def file(self, memory: Memory) -> None:
+        """Note that the memory has been checked."""
+        self._db.run("INSERT OR IGNORE INTO conflict_checks VALUES (?)", memory.id)
 
     def unchecked(self, limit: int) -> list[Memory]:
         """Memories that were imported or reworded since their last check, the earliest said first."""
@@ -44,23 +38,24 @@ class Candidates:
     def vectors(self) -> tuple[list[str], Vectors]:
         return self._index.vectors(Source.MEMORY)
 
-    def near(self, note: Note, speaker: str | None, bank: tuple[list[str], Vectors]) -> list[Memory]:
-        """The speaker's current memories that share a topic, an entity, a word or a meaning with the note."""
-        text = note.statement.text
+    def near(
+        self, note: Note, vector: Vectors, speaker: str | None, bank: tuple[list[str], Vectors]
+    ) -> list[Memory]:
+        """The speaker's current memories that share an attribute, an entity, a word or a meaning with the note."""
+        text = note.text
         found = set(self._index.matching(Source.MEMORY, content_words(text), 2 * PER_SEARCH))
-        for topic in note.statement.rivals:
-            found.update(
-                self._db.column(
-                    "SELECT memory FROM conflict_topics JOIN memories ON id = memory WHERE topic = ?"
-                    " AND status != 'superseded' AND speaker IS ? ORDER BY conflict_topics.rowid DESC LIMIT ?",
-                    *(topic, speaker, PER_SEARCH),
-                )
+        found.update(
+            self._db.column(
+                "SELECT id FROM memories WHERE attribute = ? AND status != 'superseded' AND speaker IS ?"
+                " ORDER BY rowid DESC LIMIT ?",
+                *(note.slot.attribute, speaker, PER_SEARCH),
             )
+        )
         if entities := find_entities(text):
             found.update(other.id for other in self._memories.with_entities(entities)[-PER_SEARCH:])
         records, matrix = bank
         if records:
-            found.update(records[row] for row in np.argsort(-(matrix @ note.vector))[: PER_SEARCH + 1])
+            found.update(records[row] for row in np.argsort(-(matrix @ vector))[: PER_SEARCH + 1])
         # The last few may have no vector yet, and are what a bare "sorry, I meant 7" refers to.
         found.update(self._db.column("SELECT id FROM memories ORDER BY rowid DESC LIMIT ?", PER_SEARCH // 3))
         return self._memories.select(

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from kairo.conflicts.records import Argument, Choice, Conflict, Debate, Proposal
 from kairo.errors import UnusableOutputError
-from kairo.memory.clauses import clauses
+from kairo.language.sentences import sentences
 from kairo.memory.records import Memory, StoredMessage
-from kairo.memory.text import day, sentences, shorten
+from kairo.memory.text import day, shorten
 from kairo.memory.wording import spell_out, stems
 from kairo.models.chat import ChatModel
 
@@ -44,6 +44,7 @@ _VERDICT_SCHEMA = {
 }
 # A merged sentence may join its parts with these although neither source has them.
 _JOINING = stems("used previously formerly earlier later longer originally until")
+_DENIAL = re.compile(r"\b(?:not|no|never|used to)\b(.*?)(?=[,;.]| but | and |$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,8 @@ def supports(merged: str, older: Side, newer: Side) -> bool:
 
 
 def _denied(text: str) -> frozenset[str]:
-    return stems(" ".join(part.text[start:end] for part in clauses(text) for start, end in part.denied))
+    """The words between each negation and the end of its clause."""
+    return stems(" ".join(_DENIAL.findall(spell_out(text))))
 
 
 def _qualifier(when: str, side: Side) -> str | None:

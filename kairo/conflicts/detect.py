@@ -1,27 +1,30 @@
-"""Decides whether two memories conflict."""
+"""Decides whether two memories conflict, and whether the change is so plain that it may settle itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
-from kairo.conflicts.meaning import Meaning
-from kairo.conflicts.pair import Pair
 from kairo.conflicts.records import ConflictKind, Finding
-from kairo.conflicts.rules import RULES
-from kairo.conflicts.statement import Statement, read_statement
-from kairo.models.embedder import Embedder, Vectors
+from kairo.language.clauses import Clause
+from kairo.language.labels import Act, Trait
+from kairo.language.people import SOMEONE, USER, mentions, same_subject
+from kairo.language.words import content_words
+from kairo.memory.records import Slot
+from kairo.memory.slots import Attribute, attributes
+from kairo.memory.wording import stem
 from kairo.models.scorer import Chances, Scorer
 
 # The scorer takes about 70 ms a pair on two cores.
 MAX_SCORED = 4
 # Only one conflict in a hundred of the validation pairs is further apart than this cosine.
-UNRELATED = 0.15
-SHARED_TOPIC = 0.3
-# The least chance for a conflict that a rule sees too, for one that none does, and for settling that unasked.
-# Chosen on the validation pairs, where four conflicts in five score above 0.96.
-WITH_RULE = 0.15
-ALONE = 0.7
+UNRELATED = 0.1
+SHARED_ATTRIBUTE = 0.3
+# The least chance for a conflict that the slots show too, for one that they do not, and for settling one unasked.
+# Chosen on the validation pairs.
+WITH_SLOTS = 0.2
+ALONE = 0.5
 ALONE_AMONG_MANY = 0.96
-CERTAIN = 0.95
+CERTAIN = 0.9
 
 _REASONS = {
     ConflictKind.NEW_VALUE: "They seem to give different answers to the same question.",
@@ -34,74 +37,109 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class Note:
-    statement: Statement
-    vector: Vectors
+    """A memory, or a claim that may become one."""
 
-    @classmethod
-    def of(cls, text: str, vector: Vectors, source: str = "") -> "Note":
-        return cls(read_statement(text, source), vector)
+    text: str
+    slot: Slot
+
+    @property
+    def subject(self) -> str:
+        return self.slot.subject or USER
+
+    @property
+    def attribute(self) -> Attribute | None:
+        return attributes().get(self.slot.attribute or "")
 
 
-def by_rules(older: Note, newer: Note, meaning: Meaning) -> Finding | None:
-    cosine = meaning.scaled(float(older.vector @ newer.vector))
-    for rule in RULES:
-        for old in older.statement.parts:
-            for new in newer.statement.parts:
-                if found := rule(Pair(old, new, cosine, meaning)):
-                    return found
+@dataclass(frozen=True)
+class Pair:
+    older: Note
+    newer: Note
+    cosine: float  # scaled, so that unrelated texts score 0 with any embedder
+
+    @cached_property
+    def same_subject(self) -> bool:
+        return same_subject(self.older.subject, self.newer.subject)
+
+    @property
+    def same_attribute(self) -> bool:
+        return self.older.attribute is not None and self.older.slot.attribute == self.newer.slot.attribute
+
+    @property
+    def names_subject(self) -> bool:
+        """Whether one is about someone whom the other mentions: "I have a dog, Rex" and "Rex died"."""
+        sides = ((self.older, self.newer), (self.newer, self.older))
+        return any(one.subject != USER and mentions(other.text, one.subject) for one, other in sides)
+
+    @property
+    def about_two_people(self) -> bool:
+        subjects = {self.older.subject, self.newer.subject}
+        return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
+
+    @property
+    def lead(self) -> float:
+        """How much it looks worth scoring."""
+        return self.cosine + SHARED_ATTRIBUTE * (self.same_attribute and self.same_subject)
+
+
+def likeliest(pairs: Sequence[Pair]) -> list[int]:
+    """The places of the few pairs that are worth judging."""
+    worth = [i for i, pair in enumerate(pairs) if pair.lead >= UNRELATED and not pair.about_two_people]
+    return sorted(worth, key=lambda i: -pairs[i].lead)[:MAX_SCORED]
+
+
+def judge(pairs: Sequence[tuple[Pair, Clause]], scorer: Scorer, candidates: int) -> list[Finding | None]:
+    """A finding for each pair, given with the claim behind its newer side. Without the scorer, slots decide."""
+    scores = scorer.chances([(pair.older.text, pair.newer.text) for pair, _ in pairs])
+    if scores is None:
+        return [by_slots(pair, claim) for pair, claim in pairs]
+    return [
+        _weigh(pair, claim, chances, candidates) for (pair, claim), chances in zip(pairs, scores, strict=True)
+    ]
+
+
+def by_slots(pair: Pair, claim: Clause) -> Finding | None:
+    """Two values for an attribute that holds one, or one value both given and denied."""
+    old, new, attribute = pair.older.slot, pair.newer.slot, pair.newer.attribute
+    if not (attribute and pair.same_attribute and pair.same_subject and old.value and new.value):
+        return None
+    if claim.traits & {Trait.PAST, Trait.MAYBE}:
+        return None
+    one, other = ({stem(word) for word in content_words(value)} for value in (old.value, new.value))
+    agree = one <= other or other <= one
+    plain = _announces(claim) and claim.act is not Act.PLAN
+    if agree and old.polarity != new.polarity:
+        kind = ConflictKind.ENDED if Trait.NEW in claim.traits and new.polarity < 0 else ConflictKind.REVERSAL
+        return Finding(kind, f"{attribute.label}: one denies what the other says.", plain)
+    if not agree and attribute.single and old.polarity == new.polarity == 1:
+        kind = ConflictKind.CORRECTION if Trait.FIX in claim.traits else ConflictKind.NEW_VALUE
+        return Finding(kind, f"{attribute.label}: they give different answers.", plain)
     return None
 
 
-class Detector:
-    """The scorer says whether two memories conflict. The rules say why, and stand in while it is missing."""
-
-    def __init__(self, embedder: Embedder, scorer: Scorer) -> None:
-        self._meaning = Meaning(embedder)
-        self._scorer = scorer
-
-    def compare(self, pairs: Sequence[tuple[Note, Note]]) -> list[Finding | None]:
-        """A finding for each older and newer note. Only the likeliest few are scored."""
-        found = [by_rules(*pair, self._meaning) for pair in pairs]
-        leads = [
-            (rule is not None, self._cosine(old, new) + SHARED_TOPIC * _share_a_topic(old, new))
-            for (old, new), rule in zip(pairs, found, strict=True)
-        ]
-        ranked = sorted(range(len(pairs)), key=leads.__getitem__, reverse=True)
-        chosen = [i for i in ranked[:MAX_SCORED] if found[i] or leads[i][1] >= UNRELATED]
-        scores = self._scorer.chances(
-            [(pairs[i][0].statement.text, pairs[i][1].statement.text) for i in chosen]
-        )
-        if scores is None:
-            return found
-        weighed = {
-            i: _weigh(*pairs[i], found[i], chances, len(pairs))
-            for i, chances in zip(chosen, scores, strict=True)
-        }
-        return [weighed.get(i) for i in range(len(pairs))]
-
-    def _cosine(self, older: Note, newer: Note) -> float:
-        return self._meaning.scaled(float(older.vector @ newer.vector))
+def _announces(claim: Clause) -> bool:
+    return bool(claim.traits & {Trait.NEW, Trait.FIX}) and not claim.traits & {Trait.PAST, Trait.MAYBE}
 
 
-def _share_a_topic(older: Note, newer: Note) -> bool:
-    return not older.statement.topics.isdisjoint(newer.statement.rivals)
-
-
-def _weigh(
-    older: Note, newer: Note, rule: Finding | None, chances: Chances, candidates: int
-) -> Finding | None:
+def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Finding | None:
     chance = sum(chances.values())
-    # A doubt about an allergy or a medicine is worth a question.
-    careful = older.statement.careful or newer.statement.careful
-    if rule:
-        # On the training pairs, the rules never took a plain change of value or a correction for one wrongly.
-        if rule.plain and rule.kind in (ConflictKind.NEW_VALUE, ConflictKind.CORRECTION):
-            return rule
-        return replace(rule, plain=rule.plain and chance >= ALONE) if chance >= WITH_RULE or careful else None
+    if (found := by_slots(pair, claim)) and chance >= WITH_SLOTS:
+        return Finding(found.kind, found.reason, found.plain and chance >= 0.5)
     # The more memories are looked through, the more of them resemble a conflict by chance.
     if chance < min(1 - (1 - ALONE) / candidates, ALONE_AMONG_MANY):
         return None
     kind = ConflictKind(max(chances, key=chances.__getitem__))
-    plain = chance >= CERTAIN and kind is not ConflictKind.IMPLIED and newer.statement.announces
-    # Replacing a memory of several clauses could take a true one with it.
-    return Finding(kind, _REASONS[kind], plain and not careful and len(older.statement.parts) == 1)
+    kind = ConflictKind.CORRECTION if Trait.FIX in claim.traits else kind
+    return Finding(kind, _REASONS[kind], chance >= CERTAIN and _is_plain(pair, claim, kind))
+
+
+def _is_plain(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
+    """Whether the user has said that this very thing has changed."""
+    old, new = pair.older.attribute, pair.newer.attribute
+    if not _announces(claim) or kind is ConflictKind.IMPLIED or not (pair.same_subject or pair.names_subject):
+        return False
+    if old and new and not pair.same_attribute:
+        return False
+    # A wrong guess about an allergy or a medicine could do harm.
+    guarded = pair.older.slot.attribute in ("allergy", "medication", "name")
+    return (pair.same_attribute or not guarded) and not (old and claim.act is Act.PLAN)

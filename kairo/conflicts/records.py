@@ -88,6 +88,7 @@ class Conflict:
     proposal: Proposal | None = None
     debate_problem: str | None = None
     resolution: Resolution | None = None
+    older_holds: bool = False  # open, because the user took back an unasked replacement
 
 
 def status_of(older: Memory, newer: Memory, resolution: Resolution | None) -> ConflictStatus:

@@ -1,10 +1,12 @@
 """Settling a conflict, and taking that back. Each call belongs inside one transaction."""
 
+from datetime import datetime
+
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
 from kairo.conflicts.store import ConflictStore
 from kairo.errors import InvalidInputError
 from kairo.memory.messages import MessageStore
-from kairo.memory.records import Memory, Status
+from kairo.memory.records import Kind, Memory, Slot, Status
 from kairo.memory.store import MAX_MEMORY, MemoryStore
 from kairo.memory.text import checked_text, shorten
 
@@ -43,21 +45,51 @@ class Resolver:
         self._messages = messages
 
     def settle(
-        self, conflict: Conflict, wanted: Proposal, *, automatic: bool = False, message: str | None = None
+        self,
+        conflict: Conflict,
+        wanted: Proposal,
+        *,
+        automatic: bool = False,
+        message: str | None = None,
+        slot: Slot | None = None,
     ) -> None:
+        """`slot` is that of a merged text. Without one, the newer memory's serves."""
         if conflict.status is ConflictStatus.SETTLED:
             raise InvalidInputError("This conflict is settled already. Undo that first.")
         if conflict.status is ConflictStatus.LAPSED:
             raise InvalidInputError("This conflict has lapsed: one of its memories has been replaced since.")
         undo = self._qualify(conflict, wanted) if wanted.choice is Choice.BOTH else {}
-        merged = self._merge(conflict, wanted.merged_text) if wanted.choice is Choice.MERGE else None
-        for side, memory in _losers(conflict, wanted.choice).items():
+        merged, newer = None, conflict.newer
+        if wanted.choice is Choice.MERGE:
+            text = (
+                joined(conflict.older.text, newer.text) if wanted.merged_text is None else wanted.merged_text
+            )
+            merged = self._merge(conflict, text, newer.kind, slot or newer.slot, newer.happened_at)
+        self._close(conflict, wanted.choice, undo, merged, automatic, message)
+
+    def correct(
+        self, conflict: Conflict, text: str, slot: Slot, when: datetime | None, message: str | None
+    ) -> None:
+        """Put one corrected memory in the place of a memory and its correction."""
+        merged = self._merge(conflict, text, conflict.older.kind, slot, when or conflict.older.happened_at)
+        self._close(conflict, Choice.MERGE, {}, merged, True, message)
+
+    def _close(
+        self,
+        conflict: Conflict,
+        choice: Choice,
+        undo: dict[str, str],
+        merged: str | None,
+        automatic: bool,
+        message: str | None,
+    ) -> None:
+        for side, memory in _losers(conflict, choice).items():
             undo[side] = memory.status
             # What was corrected or rejected never held, so its interval is empty.
-            never_held = conflict.kind is ConflictKind.CORRECTION and wanted.choice is Choice.NEWER
+            never_held = conflict.kind is ConflictKind.CORRECTION and (automatic or choice is Choice.NEWER)
             until = memory.said_at if never_held else conflict.newer.said_at
             self._memories.set_status(memory.id, Status.SUPERSEDED, until=until, message=message)
-        self._store.settle(conflict.id, wanted.choice, undo, automatic=automatic, merged=merged)
+        self._store.settle(conflict.id, choice, undo, automatic=automatic, merged=merged)
 
     def undo(self, conflict: Conflict) -> None:
         if not conflict.resolution:
@@ -66,14 +98,14 @@ class Resolver:
         merged = conflict.resolution.merged
         if merged and merged.status is Status.SUPERSEDED:
             raise InvalidInputError("The merged memory has been replaced since. Undo that change first.")
-        self._store.reopen(conflict.id)
+        self._store.reopen(conflict.id, older_holds=conflict.resolution.automatic)
         if merged:
             self.release(merged.id)
             self._memories.delete(merged.id)
         if conflict.resolution.choice is Choice.BOTH:
             for side, added in notes.items():
                 memory = conflict.older if side == "older" else conflict.newer
-                self._memories.edit(memory.id, memory.text.replace(added, "", 1))
+                self._memories.edit(memory.id, memory.text.replace(added, "", 1), slot=memory.slot)
         for side, memory in losers(conflict).items():
             self._restore(memory, Status(notes.get(side, Status.ACTIVE)))
 
@@ -131,21 +163,23 @@ class Resolver:
             if when.casefold() not in memory.text.casefold():
                 body = memory.text.rstrip(".!")
                 ending = memory.text[len(body) :]
-                edited = self._memories.edit(memory.id, f"{body} ({when}){ending}")
+                edited = self._memories.edit(memory.id, f"{body} ({when}){ending}", slot=memory.slot)
                 added[side] = edited.text[len(body) : len(edited.text) - len(ending)]  # as masked
         return added
 
-    def _merge(self, conflict: Conflict, text: str | None) -> str:
+    def _merge(
+        self, conflict: Conflict, text: str, kind: Kind, slot: Slot, happened_at: datetime | None
+    ) -> str:
         older, newer = conflict.older, conflict.newer
         sources = sorted(self._messages.get_many(older.sources + newer.sources), key=lambda source: source.at)
         merged = self._memories.add(
-            joined(older.text, newer.text) if text is None else text,
-            kind=newer.kind,
+            text,
+            kind=kind,
             confidence=max(older.confidence, newer.confidence),
             sources=sources,
             said_at=newer.said_at,
-            happened_at=newer.happened_at,
-            slot=newer.slot if text is None else None,
+            happened_at=happened_at,
+            slot=slot,
         )
         self._memories.set_pinned(merged.id, older.pinned or newer.pinned)
         return merged.id

@@ -3,30 +3,31 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from kairo.conflicts.candidates import Candidates
-from kairo.conflicts.debate import Side, closest_sentence, hold_debate
-from kairo.conflicts.detect import Detector, Note
-from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Finding, Proposal
+from kairo.conflicts.checking import Checker
+from kairo.conflicts.debate import Side, hold_debate
+from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Proposal
 from kairo.conflicts.resolve import Resolver
-from kairo.conflicts.statement import read_statement
 from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.language.secrets import mask_secrets
+from kairo.memory.analyses import Analyses
 from kairo.memory.erasing import TextColumns
 from kairo.memory.messages import MessageStore
-from kairo.memory.records import Memory, Source, Status, StoredMessage
-from kairo.memory.store import MemoryStore
+from kairo.memory.records import Memory, StoredMessage
+from kairo.memory.slots import attributes, read_slot
+from kairo.memory.store import MAX_MEMORY, MemoryStore
+from kairo.memory.text import checked_text
+from kairo.memory.wording import stems
 from kairo.models.chat import ChatModel
-from kairo.models.embedder import Embedder, Vectors
+from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer
 from kairo.storage.database import json_list
 from kairo.storage.jobs import Priority
 
-# One memory opens at most this many questions, so that a vague remark cannot flood the queue.
-MAX_QUESTIONS = 3
 # A background scan gives way to other jobs after this many memories.
 SCAN_BATCH = 8
-# In a message no longer than this, "Oops." or "I changed it." speaks of every sentence.
-SHORT_MESSAGE = 160
+# How far above unrelated texts a question's cosine with a memory must be for the memory to bear on it.
+RELATED = 0.25
 
 
 class Conflicts:
@@ -37,6 +38,7 @@ class Conflicts:
         model: ChatModel,
         embedder: Embedder,
         scorer: Scorer,
+        analyses: Analyses | None = None,
     ) -> None:
         self._memories = memories
         self._messages = messages
@@ -46,8 +48,10 @@ class Conflicts:
         self._db = memories.bank.db
         self._store = ConflictStore(memories)
         self._resolver = Resolver(self._store, memories, messages)
-        self._candidates = Candidates(memories)
-        self._detector = Detector(embedder, scorer)
+        self._checker = Checker(
+            memories, self._store, self._resolver, analyses or Analyses(messages), embedder, scorer
+        )
+        self._candidates = self._checker.candidates
         self._scorer = scorer
 
     def all(self) -> list[Conflict]:
@@ -86,6 +90,10 @@ class Conflicts:
             json_list(records),
         )
 
+    def taken_back(self) -> list[Memory]:
+        """The newer memories of unasked replacements that the user undid. Replies must not go by them."""
+        return [c.newer for c in self._store.select(f"undo IS NOT NULL AND {OPEN}") if c.older_holds]
+
     def ask(self, conflict_id: str, message_id: str) -> bool:
         """Put the question under this message, unless it has been asked before."""
         with self._db.transaction():
@@ -97,25 +105,32 @@ class Conflicts:
     def asked_at(self, message_id: str) -> list[Conflict]:
         return self._store.select("asked_at = ?", message_id)
 
+    def bearing_on(self, text: str, records: Iterable[str]) -> list[Conflict]:
+        """The open conflicts over these records that a reply to `text` would rest on."""
+        asked = stems(text)
+
+        def bears(memory: Memory) -> bool:
+            attribute = attributes().get(memory.slot.attribute or "")
+            if asked & stems(f"{memory.text} {attribute.asked_as if attribute else ''}"):
+                return True
+            one, other = self._embedder.embed([text, memory.text])
+            return float(one @ other) - self._embedder.baseline >= RELATED
+
+        return [c for c in self.open_about(records) if bears(c.older) or bears(c.newer)]
+
     def check(self, memory: Memory) -> list[Conflict]:
         """Compare a new memory with the bank, and settle what is plain. It never calls the chat model."""
-        return self._check(memory.id, self._candidates.vectors())
+        return self._checker.check(memory.id, self._candidates.vectors())
 
     def contradicts(self, text: str, message: StoredMessage) -> bool:
-        """Whether a clause of the message clashes with a current memory, which makes it worth keeping.
+        """Whether a clause of the message clashes with a current memory, which makes it worth keeping."""
+        return self._checker.contradicts(text, message)
 
-        Call it outside a transaction: it may download the scorer, and leaves its scores ready for `check`.
-        """
+    def would_replace(self, older: Memory, newer: Memory) -> bool:
+        """Whether the newer memory plainly takes the older one's place. It runs the scorer, and changes nothing."""
         self._scorer.fetch()
-        if not self._memories.count(Status.ACTIVE):
-            return False
-        note = Note.of(text, self._embedder.embed([text])[0], _context(message.text, text))
-        others = [
-            other
-            for other in self._candidates.near(note, message.speaker, self._candidates.vectors())
-            if other.said_at <= message.at and message.id not in other.sources
-        ]
-        return any(self._detector.compare([(other, note) for other in self._notes(others)]))
+        finding = self._checker.finding(older, newer)
+        return finding is not None and finding.plain
 
     def scan(self) -> list[Conflict]:
         """Check the whole bank again, and return the conflicts that are new."""
@@ -153,16 +168,21 @@ class Conflicts:
             raise InvalidInputError("A merged text goes only with the choice merge.")
         if (older_when or newer_when) and wanted.choice is not Choice.BOTH:
             raise InvalidInputError("When each memory applies goes only with the choice both.")
+        proposal = self.get(conflict_id).proposal
+        if proposal and wanted == Proposal(proposal.choice):
+            wanted = proposal
+        merged = wanted.merged_text
+        slot = None if merged is None else read_slot(mask_secrets(checked_text(merged, MAX_MEMORY, "memory")))
         with self._db.transaction():
-            conflict = self.get(conflict_id)
-            if conflict.proposal and wanted == Proposal(conflict.proposal.choice):
-                wanted = conflict.proposal
-            self._resolver.settle(conflict, wanted)
+            self._resolver.settle(self.get(conflict_id), wanted, slot=slot)
             self._queue_scan()
         return self.get(conflict_id)
 
     def undo(self, conflict_id: str) -> Conflict:
-        """Put both memories back as they were. The conflict is open again, and never settles itself twice."""
+        """Put both memories back as they were. The conflict is open again, and never settles itself twice.
+
+        Where KAIRO had settled it unasked, replies go by the older memory until the user chooses.
+        """
         with self._db.transaction():
             self._resolver.undo(self.get(conflict_id))
             self._bank.jobs.add("debate", conflict_id)
@@ -202,101 +222,12 @@ class Conflicts:
             self._bank.jobs.add("scan", priority=Priority.IDLE)
 
     def _check_waiting(self, limit: int) -> list[Conflict]:
-        self._scorer.fetch()
+        if not (waiting := self._candidates.unchecked(limit)):
+            return []
         self._memories.index.embed()
         vectors = self._candidates.vectors()
-        found = []
-        for memory in self._candidates.unchecked(limit):
-            with suppress(NotFoundError):
-                found += self._check(memory.id, vectors, receipt=False)
-        return self._store.select("id IN (SELECT value FROM json_each(?))", json_list(c.id for c in found))
-
-    def _check(
-        self, memory_id: str, bank: tuple[list[str], Vectors], *, receipt: bool = True
-    ) -> list[Conflict]:
-        # Scoring is the slow part and is cached, so it is done once before the lock is taken.
-        self._findings(self._memories.get(memory_id), bank)
-        with self._db.transaction():
-            memory = self._memories.get(memory_id)
-            self._candidates.file(memory, read_statement(memory.text).topics)
-            if memory.status is not Status.SUPERSEDED:
-                self._review(memory)
-            message = memory.sources[-1] if memory.sources and receipt else None
-            return self._record(self._findings(memory, bank), message)
-
-    def _findings(
-        self, memory: Memory, bank: tuple[list[str], Vectors]
-    ) -> list[tuple[Memory, Memory, Finding]]:
-        """Its conflicts that have no record yet: the plain ones first, then the closest."""
-        if memory.status is Status.SUPERSEDED:
-            return []
-        [note] = self._notes([memory])
-        known = {side.id for found in self._store.involving(memory.id) for side in (found.older, found.newer)}
-        others = [
-            other
-            for other in self._candidates.near(note, memory.speaker, bank)
-            if other.id not in {*known, memory.id} and not _one_message(memory, other)
-        ]
-        notes = {other.id: each for other, each in zip(others, self._notes(others), strict=True)}
-        others.sort(key=lambda other: -float(note.vector @ notes[other.id].vector))
-        notes[memory.id] = note
-        pairs = [(other, memory) if self._is_older(other, memory) else (memory, other) for other in others]
-        findings = self._detector.compare([(notes[older.id], notes[newer.id]) for older, newer in pairs])
-        found = [(*pair, finding) for pair, finding in zip(pairs, findings, strict=True) if finding]
-        return sorted(found, key=lambda each: not each[2].plain)
-
-    def _record(self, findings: list[tuple[Memory, Memory, Finding]], message: str | None) -> list[Conflict]:
-        recorded: list[Conflict] = []
-        for older, newer, finding in findings:
-            older, newer = self._memories.get(older.id), self._memories.get(newer.id)
-            # A memory that was pinned, or said again after the other, is not plainly the outdated one.
-            settles = finding.plain and not older.pinned and older.confirmed_at <= newer.said_at
-            questions = sum(conflict.resolution is None for conflict in recorded)
-            if Status.SUPERSEDED in (older.status, newer.status) or (
-                not settles and questions >= MAX_QUESTIONS
-            ):
-                continue
-            conflict = self._store.add(older, newer, finding, message)
-            if settles:
-                self._resolver.settle(conflict, Proposal(Choice.NEWER), automatic=True, message=message)
-            else:
-                self._bank.jobs.add("debate", conflict.id, Priority.SOON if message else Priority.IDLE)
-            recorded.append(self.get(conflict.id))
-        return recorded
-
-    def _review(self, memory: Memory) -> None:
-        """Drop the memory's open conflicts that an edit has removed."""
-        for conflict in self._store.involving(memory.id):
-            if conflict.status is not ConflictStatus.OPEN:
-                continue
-            older, newer = self._notes([conflict.older, conflict.newer])
-            if not any(self._detector.compare([(older, newer)])):
-                self._store.delete(conflict.id)
-            elif not conflict.transcript and not self._bank.jobs.get("debate", conflict.id):
-                self._bank.jobs.add("debate", conflict.id, Priority.IDLE)
-
-    def _is_older(self, one: Memory, other: Memory) -> bool:
-        if one.said_at != other.said_at:
-            return one.said_at < other.said_at
-        return self._memories.select("id IN (?, ?)", one.id, other.id)[0].id == one.id
-
-    def _notes(self, memories: list[Memory]) -> list[Note]:
-        records, matrix = self._memories.index.vectors(Source.MEMORY, [memory.id for memory in memories])
-        vectors = dict(zip(records, matrix, strict=True))
-        missing = [memory for memory in memories if memory.id not in vectors]
-        vectors.update(
-            zip((m.id for m in missing), self._embedder.embed([m.text for m in missing]), strict=True)
-        )
-        first_sources = self._messages.get_many(memory.sources[0] for memory in memories if memory.sources)
-        sources = {source.id: source.text for source in first_sources}
-        return [
-            Note.of(
-                memory.text,
-                vectors[memory.id],
-                _context(sources.get(memory.sources[0], ""), memory.text) if memory.sources else "",
-            )
-            for memory in memories
-        ]
+        found = [c.id for memory in waiting for c in self._checker.check(memory.id, vectors, receipt=False)]
+        return self._store.select("id IN (SELECT value FROM json_each(?))", json_list(found))
 
     def _sides(self, conflict: Conflict) -> tuple[Side, Side]:
         older, newer = (
@@ -306,12 +237,3 @@ class Conflicts:
             for memory in (conflict.older, conflict.newer)
         )
         return older, newer
-
-
-def _one_message(one: Memory, other: Memory) -> bool:
-    """Whoever says two things in one breath means both."""
-    return not set(one.sources).isdisjoint(other.sources)
-
-
-def _context(message: str, memory: str) -> str:
-    return message if len(message) <= SHORT_MESSAGE else closest_sentence(message, memory)

@@ -27,6 +27,8 @@ OPEN = (
     "choice IS NULL AND NOT EXISTS"
     " (SELECT 1 FROM memories WHERE memories.id IN (older, newer) AND status = 'superseded')"
 )
+# In the `undo` column of an open conflict: the user took back what KAIRO had settled unasked.
+_OLDER_HOLDS = '{"older_holds": true}'
 
 
 class ConflictStore:
@@ -93,11 +95,11 @@ class ConflictStore:
             json.loads(self._db.value("SELECT undo FROM conflicts WHERE id = ?", conflict_id) or "{}")
         )
 
-    def reopen(self, conflict_id: str) -> None:
+    def reopen(self, conflict_id: str, *, older_holds: bool = False) -> None:
         self._db.run(
-            "UPDATE conflicts SET choice = NULL, automatic = 0, settled_at = NULL, merged = NULL, undo = NULL"
+            "UPDATE conflicts SET choice = NULL, automatic = 0, settled_at = NULL, merged = NULL, undo = ?"
             " WHERE id = ?",
-            conflict_id,
+            *(_OLDER_HOLDS if older_holds else None, conflict_id),
         )
 
 
@@ -123,4 +125,5 @@ def _conflict(row: sqlite3.Row, memories: Mapping[str, Memory]) -> Conflict:
         proposal=Proposal(**proposal | {"choice": Choice(proposal["choice"])}) if proposal else None,
         debate_problem=debate.get("problem"),
         resolution=resolution,
+        older_holds=row["undo"] == _OLDER_HOLDS,
     )

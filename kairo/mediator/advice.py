@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from kairo.chat.personas import Persona
+from kairo.language.words import content_words
 from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import Situation, recommend
 from kairo.mediator.knowledge import knowledge, mentioned
@@ -24,7 +25,7 @@ from kairo.mediator.records import (
 from kairo.mediator.safety import dangerous
 from kairo.mediator.week import WEEKDAYS, WEEKEND, in_words
 from kairo.memory.records import Memory
-from kairo.memory.text import content_words, day
+from kairo.memory.text import day
 
 MAX_RECOMMENDATIONS = 3
 MAX_EVIDENCE = 5

@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 
 from kairo.chat.briefing import Briefing, Turn
+from kairo.language.dates import find_period
+from kairo.language.sentences import sentences
+from kairo.language.words import content_words
 from kairo.mediator import replies
 from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import barred
@@ -13,9 +16,7 @@ from kairo.mediator.knowledge import Action, knowledge
 from kairo.mediator.records import FindingKind, Outcome, Scope
 from kairo.mediator.screen import Screen
 from kairo.mediator.sentences import QUARREL, Cast, people_in, topic_in
-from kairo.memory.dates import find_period
 from kairo.memory.records import Role, Source
-from kairo.memory.text import content_words, sentences
 
 # Two sentences, with room for one that the screen drops.
 ADVICE_TOKENS = 80

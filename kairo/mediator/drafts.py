@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, Self
 
+from kairo.language.sentences import sentences
 from kairo.mediator import sentences as read
 from kairo.mediator.entries import MAX_TEXT, person_key
 from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import QUARREL, Cast
 from kairo.memory.records import StoredMessage
-from kairo.memory.text import sentences, shorten
+from kairo.memory.text import shorten
 
 # A correction is short. A longer message has moved on to something else.
 MAX_CORRECTION_WORDS = 14

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.personas import Personas
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.language.analysis import analyse
 from kairo.mediator import replies
 from kairo.mediator.advice import involved
 from kairo.mediator.answers import Answers
@@ -17,9 +18,9 @@ from kairo.mediator.records import Agreement, Dispute, Scope
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import Cast
 from kairo.mediator.store import DraftAnswer
-from kairo.memory.learning.gate import candidate_clauses
 from kairo.memory.messages import MessageStore
 from kairo.memory.records import Role, StoredMessage
+from kairo.memory.slots import slot_of
 from kairo.memory.store import MemoryStore
 
 # A draft that has had no answer for this many messages has been passed over.
@@ -143,15 +144,16 @@ class Mediator(Household):
         claims = claims_of(message)
         if message.speaker or not any(name.lower() not in ("i", "me") for name, _ in claims):
             return
+        said = [(name, analyse(claim).clauses) for name, claim in claims]
         with self._store.db.transaction():
             stored = self._messages.get(message.id)
             if stored is None or stored.learned:
                 return
             held = {(memory.speaker, memory.text) for memory in self._memories.select("speaker IS NOT NULL")}
-            for name, claim in claims:
+            for name, clauses in said:
                 speaker = speaker_named(name, cast)
                 source = replace(message, speaker=None if speaker == cast.user else speaker)
-                for clause in candidate_clauses(claim):
+                for clause in clauses:
                     if (source.speaker, clause.text) not in held:
-                        self._memories.add(clause.text, sources=[source])
+                        self._memories.add(clause.text, sources=[source], slot=slot_of(clause))
             self._messages.mark_learned(message.id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 
 from kairo.chat.personas import Disposition
 from kairo.errors import InvalidInputError
-from kairo.memory.text import words
+from kairo.language.words import words
 from kairo.memory.wording import stem
 from kairo.paths import DATA_DIR
 

@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from typing import Protocol
 
 from kairo.mediator.facade import Mediator
+from kairo.memory.records import Slot
 from kairo.memory.store import MemoryStore
 
 # Weeks before this one, weekday (0 is Monday), time, people, topic, severity, description, context, other side.
@@ -61,5 +62,11 @@ def fill(user: _User, now: datetime) -> None:
         user.mediator.agree(
             "Every shared cost goes in one ledger.", ("Ines", "Priya"), "bills", at(7, 0), "ledger"
         )
-        user.memories.add("My flatmate Tomas works double shifts on Sundays.", said_at=at(4, 2))
-        user.memories.add("My flatmate Priya gets up at half past five for work.", said_at=at(6, 4))
+        user.memories.add(
+            "My flatmate Tomas works double shifts on Sundays.", said_at=at(4, 2), slot=Slot("flatmate tomas")
+        )
+        user.memories.add(
+            "My flatmate Priya gets up at half past five for work.",
+            said_at=at(6, 4),
+            slot=Slot("flatmate priya"),
+        )

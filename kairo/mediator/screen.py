@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kairo.language.words import words
 from kairo.mediator.knowledge import Action
 from kairo.mediator.sentences import QUARREL
 from kairo.mediator.week import WEEKDAYS
-from kairo.memory.text import words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"”)]?\s+|\n+")
 _LIST_MARK = re.compile(r"^\s*(?:\d+[.)]|[-*•])(?:\s+|$)")

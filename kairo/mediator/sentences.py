@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from kairo.language.dates import find_period
+from kairo.language.words import STOP_WORDS, fold
 from kairo.mediator.entries import MAX_NAME, person_key
 from kairo.mediator.knowledge import knowledge, mentioned
 from kairo.mediator.records import Severity
 from kairo.mediator.week import WEEKDAYS
-from kairo.memory.dates import find_period
-from kairo.memory.text import STOP_WORDS, fold
 
 
 def _pattern(source: str) -> re.Pattern[str]:

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from kairo.language.words import STOP_WORDS, fold
 from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import Dispute
-from kairo.memory.text import STOP_WORDS, fold
 
 MAX_WORDS = 5
 # Bounds the number of tests, and so the correction that every other pattern pays for.

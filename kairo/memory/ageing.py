@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from kairo.memory.dates import find_period
+from kairo.language.dates import find_period
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.slots import attributes
 from kairo.memory.store import MemoryStore

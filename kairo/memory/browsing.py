@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import TypeVar
 
 from kairo.errors import InvalidInputError
+from kairo.language.words import content_words, words
 from kairo.memory.index import quoted
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.text import checked_text, content_words, moment, words
+from kairo.memory.text import checked_text, moment
 
 E = TypeVar("E", bound=StrEnum)
 

@@ -1,16 +1,20 @@
 """What a user does to memories by hand: add, reword, archive, restore and confirm them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from kairo.errors import InvalidInputError
+from kairo.language.analysis import read_statement
+from kairo.language.labels import Act
+from kairo.language.secrets import mask_secrets
+from kairo.language.words import words
 from kairo.memory.browsing import member
-from kairo.memory.dates import find_period
-from kairo.memory.learning.language import language_of
+from kairo.memory.learning.kinds import time_of
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.secrets import mask_secrets
+from kairo.memory.slots import read_slot
 from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.text import checked_text, moment, words
+from kairo.memory.text import checked_text, moment
 from kairo.storage.jobs import Priority
 
 # Higher than anything learned, since nothing was inferred; short of 1, so that a repeat still shows.
@@ -30,6 +34,7 @@ class Curator:
         self, text: str, kind: Kind | str, pinned: bool, at: datetime | None, happened_at: datetime | None
     ) -> Memory:
         text, kind, said = _one_line(text), member(Kind, kind), moment(at)
+        slot = read_slot(text)
         if happened_at is None and kind is Kind.EPISODIC:
             happened_at = _when(text, said)
         with self._bank.db.transaction():
@@ -42,23 +47,29 @@ class Curator:
                     confidence=ADDED_CONFIDENCE,
                     said_at=said,
                     happened_at=happened_at and moment(happened_at),
+                    slot=slot,
                 )
             if pinned:
                 self._memories.set_pinned(memory.id, True)
-            return self._changed(memory.id)
+            self._queue()
+        return self._checked(memory.id)
 
     def edit(self, memory_id: str, text: str | None, kind: Kind | str | None) -> Memory:
+        before = self._memories.get(memory_id)
+        text = before.text if text is None else _one_line(text)
+        slot = before.slot if text == before.text else read_slot(text)
+        when, was = _when(text, before.said_at), _when(before.text, before.said_at)
         with self._bank.db.transaction():
-            before = self._memories.get(memory_id)
-            text = before.text if text is None else _one_line(text)
-            memory = self._memories.edit(memory_id, text, kind=None if kind is None else member(Kind, kind))
-            when = _when(text, memory.said_at) if memory.kind is Kind.EPISODIC else None
-            if when and (before.happened_at is None or when != _when(before.text, memory.said_at)):
+            memory = self._memories.edit(
+                memory_id, text, kind=None if kind is None else member(Kind, kind), slot=slot
+            )
+            if when and memory.kind is Kind.EPISODIC and (before.happened_at is None or when != was):
                 self._bank.db.run(
                     "UPDATE memories SET happened_at = ? WHERE id = ?", when.isoformat(), memory_id
                 )
                 self._memories.reindex(self._memories.get(memory_id))
-            return self._changed(memory_id)
+            self._queue()
+        return self._checked(memory_id)
 
     def archive(self, memory_id: str) -> Memory:
         with self._bank.db.transaction():
@@ -70,19 +81,19 @@ class Curator:
     def restore(self, memory_id: str) -> Memory:
         with self._bank.db.transaction():
             self._current(memory_id, "restored")
-            return self._changed(self._memories.set_status(memory_id, Status.ACTIVE).id)
+            self._memories.set_status(memory_id, Status.ACTIVE)
+            self._queue()
+        return self._checked(memory_id)
 
     def confirm(self, memory_id: str) -> Memory:
-        with self._bank.db.transaction():
-            if self._current(memory_id, "confirmed").status is Status.ARCHIVED:
-                self.restore(memory_id)
-            return self._memories.strengthen(memory_id)
+        if self._current(memory_id, "confirmed").status is Status.ARCHIVED:
+            self.restore(memory_id)
+        return self._memories.strengthen(memory_id)
 
     def pin(self, memory_id: str, pinned: bool) -> Memory:
-        with self._bank.db.transaction():
-            if pinned and self._memories.get(memory_id).status is Status.ARCHIVED:
-                self.restore(memory_id)
-            return self._memories.set_pinned(memory_id, bool(pinned))
+        if pinned and self._memories.get(memory_id).status is Status.ARCHIVED:
+            self.restore(memory_id)
+        return self._memories.set_pinned(memory_id, bool(pinned))
 
     def _current(self, memory_id: str, action: str) -> Memory:
         """A superseded memory belongs to a settled conflict, whose Undo depends on its status."""
@@ -102,12 +113,13 @@ class Curator:
         )
         return next((memory for memory in known if (words(memory.text) or memory.text) == said), None)
 
-    def _changed(self, memory_id: str) -> Memory:
+    def _queue(self) -> None:
+        self._bank.jobs.add("scan", priority=Priority.IDLE if self._check else Priority.SOON)
+        self._bank.jobs.add("reflect")
+
+    def _checked(self, memory_id: str) -> Memory:
         if self._check:
             self._check(self._memories.get(memory_id))
-        else:
-            self._bank.jobs.add("scan", priority=Priority.SOON)
-        self._bank.jobs.add("reflect")
         return self._memories.get(memory_id)
 
 
@@ -116,8 +128,5 @@ def _one_line(text: str) -> str:
 
 
 def _when(text: str, said_at: datetime) -> datetime | None:
-    language = language_of(text)
-    period = find_period(text, said_at, future=not language.finds("happened", text))
-    if period is None:
-        return None
-    return said_at if said_at in period else period.start
+    claim = read_statement(text)
+    return time_of(replace(claim, act=Act.EVENT if claim.act is Act.EVENT else Act.PLAN), said_at)

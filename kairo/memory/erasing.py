@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from kairo.language.secrets import mask_secrets
 from kairo.memory.messages import MAX_LABEL, MAX_STORED
 from kairo.memory.records import Message
-from kairo.memory.secrets import mask_secrets
 from kairo.memory.text import checked_text
 from kairo.storage.bank import Bank
-
-# What stands where forgotten words were.
-GAP = "[forgotten]"
 
 
 @dataclass(frozen=True)

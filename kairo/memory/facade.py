@@ -60,7 +60,7 @@ class UserMemory:
     def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
         """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
 
-        When the model's answers are unusable the message is kept, and `failures()` says why.
+        Should learning fail, the message is kept, and `failures()` says why.
         """
         with self._bank.db.transaction():
             message = self._messages.add(Message(checked_text(text, MAX_MESSAGE), speaker, at))

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from kairo.errors import InvalidInputError
-from kairo.memory.erasing import GAP, TextColumns
+from kairo.language.secrets import GAP
+from kairo.memory.erasing import TextColumns
 from kairo.memory.messages import TITLE_LENGTH, MessageStore
 from kairo.memory.records import Memory, Role, Status, StoredMessage
 from kairo.memory.redaction import says_nothing
 from kairo.memory.scope import Scope
+from kairo.memory.slots import still_in
 from kairo.memory.store import MAX_MEMORY, MemoryStore
 from kairo.memory.summary import refresh_summary
 from kairo.memory.text import shorten
@@ -133,7 +135,9 @@ class Forgetter:
         left = set(self._db.column("SELECT id FROM memories"))
         for memory in scope.bank_before:
             if memory.id in left and (text := scope.reworded(memory)) != memory.text:
-                self._memories.edit(memory.id, text[:MAX_MEMORY], record=False)
+                self._memories.edit(
+                    memory.id, text[:MAX_MEMORY], record=False, slot=still_in(memory.slot, text)
+                )
                 edits.append(Edit("memory", memory.text, text))
         lost = [memory for memory in scope.bank_before if memory.id not in left]
         return list({memory.id: memory for memory in scope.going + lost}.values()), edits

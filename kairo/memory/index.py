@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from enum import IntFlag
 
-from kairo.memory.entities import entity_key, find_entities
+from kairo.language.names import entity_key, find_entities
+from kairo.language.sentences import passages
+from kairo.language.words import words
 from kairo.memory.records import Role, Source
-from kairo.memory.text import passages, words
 from kairo.models.embedder import Embedder, Vectors
 from kairo.storage.bank import Bank
 from kairo.storage.database import json_list

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import takewhile
 
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.language.secrets import mask_secrets
 from kairo.memory.index import SearchIndex
 from kairo.memory.records import Conversation, Message, Role, Source, StoredMessage
-from kairo.memory.secrets import mask_secrets
 from kairo.memory.text import checked_text, moment, shorten
 from kairo.storage.database import json_list, new_id
 
@@ -66,6 +67,14 @@ class MessageStore:
 
     def in_conversation(self, conversation: str) -> list[StoredMessage]:
         return self.select("conversation = ?", conversation)
+
+    def replies_to(self, message: StoredMessage) -> list[StoredMessage]:
+        later = self.select(
+            "conversation = ? AND rowid > (SELECT rowid FROM messages WHERE id = ?)",
+            message.conversation,
+            message.id,
+        )
+        return list(takewhile(lambda each: each.role is Role.ASSISTANT, later))
 
     def select(self, condition: str = "1", *parameters: object) -> list[StoredMessage]:
         """Messages that meet an SQL condition, in the order they were saved."""

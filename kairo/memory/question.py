@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from kairo.memory.dates import Period, find_period
-from kairo.memory.entities import find_entities
-from kairo.memory.text import content_words, words
+from kairo.language.dates import Period, find_period
+from kairo.language.names import find_entities
+from kairo.language.words import content_words, words
 
 MAX_TERMS = 24
 MAX_QUIZ = 240  # characters

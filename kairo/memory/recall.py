@@ -2,18 +2,20 @@
 
 import itertools
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 import numpy as np
 
 from kairo.errors import ModelUnavailableError, StorageError
+from kairo.language.dates import Period
+from kairo.language.sentences import sentences
 from kairo.memory import searches
 from kairo.memory.ageing import vitality
+from kairo.memory.analyses import Analyses
 from kairo.memory.answers import answering
 from kairo.memory.catalogue import Catalogue
-from kairo.memory.dates import Period
 from kairo.memory.messages import MessageStore
 from kairo.memory.profile import overview
 from kairo.memory.question import Question, read_question
@@ -44,15 +46,28 @@ class Recollection:
     answers: list[Recalled] = field(default_factory=list)  # what plainly answers it, visible or not
     unknown: bool = False  # nothing at all bears on it
 
+    def without(self, withheld: Container[str], doubted: Container[str]) -> "Recollection":
+        """Without some records altogether, and with others no longer among the answers."""
+        return replace(
+            self,
+            found=[note for note in self.found if note.id not in withheld],
+            answers=[note for note in self.answers if note.id not in withheld and note.id not in doubted],
+        )
+
 
 class Recaller:
     def __init__(
-        self, memories: MemoryStore, messages: MessageStore, reranker: Reranker | None = None
+        self,
+        memories: MemoryStore,
+        messages: MessageStore,
+        reranker: Reranker | None = None,
+        analyses: Analyses | None = None,
     ) -> None:
         self.results = Results(memories, messages)
         self._memories = memories
         self._messages = messages
         self._reranker = reranker
+        self._analyses = analyses or Analyses(messages)
         self._index = memories.index
         self._db = memories.bank.db
 
@@ -78,9 +93,11 @@ class Recaller:
             results = self._rerank(self._reranker, text, results)
         if question.period and question.asks_for_record and not results:
             return Recollection([], _in_words(question.period), warning)
-        placed = worth_a_place(results, question, setting) if setting else results
         # "Who is Mira?" has no "I" or "my", and is about the user all the same.
         quiz = question.quiz or (question.asks_briefly and any(result.named for result in results))
+        if quiz and setting and not question.about_talk:
+            results = [own for result in results if (own := self._own_words(result))]
+        placed = worth_a_place(results, question, setting) if setting else results
         return Recollection(
             [result.recalled for result in placed[:limit]],
             warning=warning,
@@ -135,7 +152,17 @@ class Recaller:
             edited = any(change.previous_text for change in self._memories.history(memory.id))
             if edited or memory.status is not Status.ACTIVE:
                 return ""
-        return message.text
+        return " ".join(self._analyses.of(message).own_sentences)
+
+    def _own_words(self, result: Result) -> Result | None:
+        """A pasted letter or a role-play says nothing about the user, so such a message is left out."""
+        found = result.recalled
+        message = self._messages.get(found.id) if found.source == Source.MESSAGE else None
+        if message is None or message.role is not Role.USER:
+            return result
+        analysis = self._analyses.of(message)
+        passages = (analysis.text[start:end] for start, end in analysis.borrowed)
+        return None if any(sentence in found.text for p in passages for sentence in sentences(p)) else result
 
     def _rerank(self, reranker: Reranker, text: str, results: list[Result]) -> list[Result]:
         found = [result.recalled for result in results]

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kairo.memory.erasing import GAP
-from kairo.memory.learning.language import Language, english, language_of
+from kairo.language.rules.books import Language, english, language_of
+from kairo.language.secrets import GAP
 from kairo.memory.traces import Matcher, Token, Trace, Weight, tokens
 from kairo.memory.vocabulary import is_empty, is_everyday, listed
 

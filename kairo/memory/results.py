@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from kairo.language.words import fold
 from kairo.memory.messages import MessageStore
 from kairo.memory.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
 from kairo.memory.store import MemoryStore
-from kairo.memory.text import fold
 from kairo.storage.database import json_list
 
 _IN = "IN (SELECT value FROM json_each(?))"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.language.names import candidate_keys
 from kairo.memory.catalogue import Catalogue
-from kairo.memory.entities import candidate_keys
 from kairo.memory.forms import forms
 from kairo.memory.index import SearchIndex, quoted
 from kairo.memory.question import Question

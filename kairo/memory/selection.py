@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from kairo.memory.dates import find_period
+from kairo.language.dates import find_period
+from kairo.language.sentences import sentences
 from kairo.memory.question import Question
 from kairo.memory.records import Role, Source
 from kairo.memory.results import Result
-from kairo.memory.text import sentences
 
 # A new note makes the model read the conversation again, so one far behind the best is not worth it.
 SHARE_OF_BEST = 0.55

@@ -1,18 +1,17 @@
-"""Reads what a statement is about: whose attribute it gives, and the value."""
+"""What a memory is about: whose attribute it gives, and the value."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache
 
 from kairo.errors import InvalidInputError
-from kairo.memory.clauses import USER, Clause, clauses
-from kairo.memory.patterns import Pattern, marked, read_table, value
-from kairo.memory.records import Slot
-
-_MINE = re.compile(r"(?:my|our) ", re.IGNORECASE)
-_FLAGS = ("single", "profile", "lasting", "careful", "habit")
+from kairo.language.analysis import read_statement
+from kairo.language.clauses import Clause
+from kairo.language.labels import Trait
+from kairo.language.people import SOMEONE, USER, subject_of
+from kairo.language.words import words
+from kairo.memory.records import Memory, Slot
+from kairo.textfile import read_table
 
 
 @dataclass(frozen=True)
@@ -22,78 +21,41 @@ class Attribute:
     single: bool = False  # holds one value at a time
     profile: bool = False  # always in the prompt
     lasting: bool = False  # never fades
-    careful: bool = False  # an implied change waits for the user
-    habit: bool = False  # one occasion says nothing about it
-    # Each pattern with the value that it stands for, or None when it captures the value.
-    patterns: tuple[tuple[Pattern, str | None], ...] = field(default=(), repr=False)
-
-
-@dataclass(frozen=True)
-class Claim:
-    """One value that a clause gives to an attribute."""
-
-    subject: str
-    attribute: str
-    value: str
-    denied: bool = False
-    which: str = ""  # "colour", for a favourite colour
+    careful: bool = False  # a wrong value could do harm
 
 
 @cache
 def attributes() -> Mapping[str, Attribute]:
-    return {key: _attribute(key, table) for key, table in read_table("attributes.toml").items()}
+    found = {}
+    for key, table in read_table("attributes.toml").items():
+        try:
+            found[key] = Attribute(**table)
+        except TypeError as error:
+            raise InvalidInputError(f"data/attributes.toml: {key} cannot be read: {error}.") from None
+    return found
 
 
-def _attribute(key: str, table: Any) -> Attribute:
-    where = f"data/attributes.toml: [{key}]"
-    if not isinstance(table, dict):
-        raise InvalidInputError(f"{where} must be a table.")
-    expected = {"label": str, "asked_as": str, "patterns": list, "states": dict} | dict.fromkeys(_FLAGS, bool)
-    for name, given in ({"label": None, "asked_as": None} | table).items():
-        if name not in expected:
-            raise InvalidInputError(f"{where} has an unknown field, {name}.")
-        if not isinstance(given, expected[name]):
-            raise InvalidInputError(f"{where} needs {name} to be a {expected[name].__name__}.")
-    sources = [(source, None) for source in table.get("patterns", [])]
-    sources += [(source, state) for state, source in table.get("states", {}).items()]
-    if not sources or not all(isinstance(text, str) and (state or "{=" in text) for text, state in sources):
-        raise InvalidInputError(f"{where} needs states, or patterns that each mark a value with {{=...}}.")
-    return Attribute(
-        table["label"],
-        table["asked_as"],
-        **{flag: table.get(flag, False) for flag in _FLAGS},
-        patterns=tuple((Pattern(source, where), state) for source, state in sources),
+def is_careful(memory: Memory) -> bool:
+    attribute = attributes().get(memory.slot.attribute or "")
+    return attribute is not None and attribute.careful
+
+
+def slot_of(clause: Clause) -> Slot:
+    value = " ".join(clause.value.casefold().split()) if clause.attribute else None
+    return Slot(
+        subject_of(clause.who), clause.attribute, value or None, -1 if Trait.NOT in clause.traits else 1
     )
 
 
-def claims(clause: Clause) -> tuple[Claim, ...]:
-    """Every attribute value in the clause, in the order of data/attributes.toml."""
-    found: dict[Claim, None] = {}
-    for key, attribute in attributes().items():
-        for pattern, state in attribute.patterns:
-            for match in pattern.all(clause.text):
-                start, end = marked(match) or (match.end() - 1, match.end())
-                # "I can't eat nuts" states an allergy.
-                denied = clause.denies(start) and not match[0].casefold().startswith("can not")
-                # "My wife likes jazz" is about her, but the marriage is the speaker's.
-                owner = USER if _MINE.match(match[0]) else clause.subject
-                given = state or clause.text[start:end].casefold().removeprefix("the ")
-                found[Claim(owner, key, given, denied, value(match, "@").casefold())] = None
-    return tuple(found)
-
-
-@lru_cache(maxsize=1024)
 def read_slot(text: str) -> Slot:
-    """The main thing that a statement says: hard constraints first, then what is so before what is not."""
-    parts = clauses(text)
-    found = [
-        claim
-        for clause in parts
-        for claim in claims(clause)
-        if claim.subject == clause.subject or claim.attribute != "relationship"
-    ]
-    if not found:
-        return Slot(parts[0].subject, polarity=-1 if parts[0].denied else 1) if parts else Slot()
-    claim = min(found, key=lambda claim: (not attributes()[claim.attribute].careful, claim.denied))
-    given = f"{claim.which}: {claim.value}" if claim.which else claim.value
-    return Slot(claim.subject, claim.attribute, given, -1 if claim.denied else 1)
+    """It runs the reader, so call it outside a transaction."""
+    return slot_of(read_statement(text))
+
+
+def still_in(slot: Slot, text: str) -> Slot:
+    """The slot of a memory that has lost words. It must not keep them."""
+    left = set(words(text))
+    if slot.subject not in (None, USER):
+        kept = [word for word in (slot.subject or "").split() if word in left]
+        slot = replace(slot, subject=" ".join(kept) or SOMEONE)
+    return slot if left.issuperset(words(slot.value or "")) else replace(slot, attribute=None, value=None)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from kairo.errors import NotFoundError
-from kairo.memory.entities import entity_key, find_entities
+from kairo.language.names import entity_key, find_entities
+from kairo.language.secrets import mask_secrets
 from kairo.memory.index import SearchIndex
 from kairo.memory.records import Change, Kind, Memory, Slot, Source, Status, StoredMessage
-from kairo.memory.secrets import mask_secrets
 from kairo.memory.slots import attributes, read_slot
 from kairo.memory.text import checked_text, moment
 from kairo.storage.database import json_list, new_id
@@ -48,8 +48,12 @@ class MemoryStore:
         valid_from: datetime | None = None,
         slot: Slot | None = None,
     ) -> Memory:
-        """Store a memory. Its time and speaker are those of its last source."""
+        """Store a memory. Its time and speaker are those of its last source.
+
+        Without a `slot` the reader finds it, so pass one from inside a transaction. The scan fills an empty one.
+        """
         text = mask_secrets(checked_text(text, MAX_MEMORY, "memory"))
+        slot = slot or read_slot(text)
         last = sources[-1] if sources else None
         said = moment(said_at or (last.at if last else None))
         memory_id = new_id()
@@ -129,15 +133,30 @@ class MemoryStore:
             self._record(memory_id, "strengthened", at, message=source.id if source else None)
             return self.get(memory_id)
 
-    def edit(self, memory_id: str, text: str, *, kind: Kind | None = None, record: bool = True) -> Memory:
-        """Reword a memory. With `record` off, the old wording is not kept in its history."""
+    def edit(
+        self,
+        memory_id: str,
+        text: str,
+        *,
+        kind: Kind | None = None,
+        record: bool = True,
+        slot: Slot | None = None,
+    ) -> Memory:
+        """Reword a memory. With `record` off, the old wording is not kept in its history. `slot` is as for `add`."""
         text = mask_secrets(checked_text(text, MAX_MEMORY, "memory"))
+        slot = slot or read_slot(text)
         with self._db.transaction():
             memory = self.get(memory_id)
             self._db.run("UPDATE memories SET kind = coalesce(?, kind) WHERE id = ?", kind, memory_id)
             if record and text != memory.text:
                 self._record(memory_id, "edited", moment(), previous_text=memory.text)
-            return self._set_text(memory_id, text, None)
+            return self._set_text(memory_id, text, slot)
+
+    def set_slot(self, memory: Memory, slot: Slot) -> Memory:
+        """Unless the memory has been reworded since it was read."""
+        with self._db.transaction():
+            now = self.get(memory.id)
+            return self._set_text(memory.id, memory.text, slot) if now.text == memory.text else now
 
     def set_status(
         self, memory_id: str, status: Status, *, until: datetime | None = None, message: str | None = None
@@ -190,8 +209,7 @@ class MemoryStore:
             also=attribute.asked_as if attribute else "",
         )
 
-    def _set_text(self, memory_id: str, text: str, slot: Slot | None) -> Memory:
-        slot = slot or read_slot(text)
+    def _set_text(self, memory_id: str, text: str, slot: Slot) -> Memory:
         self._db.run(
             "UPDATE memories SET text = ?, subject = ?, attribute = ?, value = ?, polarity = ?,"
             " entities = ? WHERE id = ?",

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from kairo.language.people import USER
 from kairo.memory.browsing import Filter, Order, find
-from kairo.memory.clauses import USER
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.slots import attributes
 from kairo.memory.store import MemoryStore

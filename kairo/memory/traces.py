@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from kairo.memory.erasing import GAP
-from kairo.memory.learning.language import Language, english, language_of
+from kairo.language.rules.books import Language, english, language_of
+from kairo.language.secrets import GAP, MASK
+from kairo.language.words import fold, words
 from kairo.memory.records import Memory
-from kairo.memory.secrets import MASK
-from kairo.memory.text import fold, words
 from kairo.memory.vocabulary import is_empty, is_everyday, is_health_word, listed
 from kairo.memory.wording import stem
 

@@ -1,14 +1,19 @@
 """Which words are everyday ones, and which speak of health or of a turn in someone's life."""
 
+import re
 from functools import cache
 
 from kairo.errors import InvalidInputError
-from kairo.memory.learning.language import Language, english
-from kairo.memory.patterns import Pattern, kinds, read_table
-from kairo.memory.text import STOP_WORDS, fold, words
+from kairo.language.rules.books import Language, english
+from kairo.language.words import STOP_WORDS, fold, words
 from kairo.memory.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
+from kairo.textfile import read_table
 
-_MEDICINE = Pattern("{medicine}")
+# The endings that the names of whole classes of drugs share.
+_MEDICINE = re.compile(
+    r"\w{3,}(?:pril|sartan|statin|olol|dipine|prazole|oxetine|opram|azepam|cillin|mycin|cycline"
+    r"|traline|formin|glutide|triptan|afaxine|xaban|irizine|tadine|trigine|apine|thiazide|semide)"
+)
 _EVERYDAY_LISTS = ("chatter", "verb", "past", "change", "hedge", "adverb", "female", "male", "person")
 _EMPTY_LISTS = ("function", "negation", "aux", "preposition", "article", "emphasis")
 
@@ -38,7 +43,7 @@ def is_listed(name: str, word: str) -> bool:
 
 
 def is_health_word(word: str) -> bool:
-    return stem(word) in _health() or bool(_MEDICINE.regex.fullmatch(word))
+    return stem(word) in _health() or bool(_MEDICINE.fullmatch(word))
 
 
 def is_about_health(text: str) -> bool:
@@ -63,7 +68,7 @@ def _stems(name: str) -> frozenset[str]:
 
 @cache
 def _health() -> frozenset[str]:
-    named = kinds()["condition"] | english().words("condition")
+    named = listed("medical") | english().words("condition")
     return _stems("health") | {stem(word) for word in named if word.isalpha()}
 
 

@@ -1,4 +1,4 @@
-"""Plain-text helpers shared by slot reading and conflict detection: spelling out, stems and numbers."""
+"""English words evened out for comparison: contractions spelt out, and stems."""
 
 import re
 import unicodedata
@@ -101,12 +101,3 @@ def stem(word: str) -> str:
 def stems(text: str) -> frozenset[str]:
     """The stems of the words that carry meaning."""
     return frozenset(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
-
-
-def number(text: str) -> float | None:
-    """The value of "1,200", "3rd", "45k" or "twenty-one"."""
-    text = text.casefold().strip()
-    if found := re.fullmatch(r"(\d{1,15}(?:,\d{3})*(?:\.\d+)?)(k|st|nd|rd|th)?", text):
-        return float(found[1].replace(",", "")) * (1000 if found[2] == "k" else 1)
-    parts = re.split(r"[- ]", text)
-    return float(sum(NUMBER_WORDS[part] for part in parts)) if all(p in NUMBER_WORDS for p in parts) else None

@@ -1,4 +1,4 @@
-"""The conflict scorer: a public entailment model, with a small adapter that benchmarks/train_scorer.py trains.
+"""The conflict scorer: a public entailment model, with a small adapter that training/conflicts trains.
 
 Untuned, such a model takes a dog and a cat for a contradiction. The adapter teaches it what two statements
 by one person, made some time apart, can both mean.
@@ -25,6 +25,7 @@ REVISION = "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
 MEGABYTES = 750
 ADAPTER = DATA_DIR / "conflict-adapter.npz"
 KINDS = ("new-value", "reversal", "implied", "ended", "correction")
+CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)  # the rows of the public model's own head
 RETRY_SECONDS = 600
 REMEMBERED = 2000
 
@@ -44,7 +45,7 @@ class Scorer:
         return self.enabled and (self.folder / ".complete").exists()
 
     def fetch(self) -> None:
-        """Download the model unless it is here. Without it, conflicts are found by the rules alone."""
+        """Download the model unless it is here. Without it, conflicts are found by their slots alone."""
         if self.ready or not self.enabled or time.monotonic() - self._failed_at < RETRY_SECONDS:
             return
         from huggingface_hub import hf_hub_download
@@ -66,29 +67,49 @@ class Scorer:
 
     def chances(self, pairs: Sequence[Pair]) -> list[Chances] | None:
         """For each older and newer text, the chance of each kind of conflict. None without the model."""
-        if not self.ready:
-            return None
         known = self._known if len(self._known) < REMEMBERED else {}
-        if missing := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
-            try:
-                known.update(zip(missing, self._score(missing), strict=True))
-            except Exception as error:  # The tokenizer raises a bare Exception for a damaged file.
-                log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
-                for name in (".complete", "tokenizer.json", "model.safetensors"):
-                    (self.folder / name).unlink(missing_ok=True)
-                _load.cache_clear()
-                return None
+        missing = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        rows = self._run(missing, tuned=True)
+        if rows is None:
+            return None
+        # The columns after those of KINDS are the ways of not conflicting.
+        known.update(
+            (pair, dict(zip(KINDS, row, strict=False))) for pair, row in zip(missing, rows, strict=True)
+        )
         self._known = known
         return [known[pair] for pair in pairs]
 
-    def _score(self, pairs: Sequence[Pair]) -> list[Chances]:
+    def entailment(self, premise: str, hypothesis: str) -> float | None:
+        """The chance that one text follows from the other, by the public model alone. None without it."""
+        rows = self._run([(premise, hypothesis)], tuned=False)
+        return rows[0][ENTAILMENT] if rows else None
+
+    def _run(self, pairs: Sequence[Pair], *, tuned: bool) -> list[list[float]] | None:
+        if not self.ready:
+            return None
+        try:
+            return self._score(pairs, tuned) if pairs else []
+        except MemoryError:
+            log.warning("There is too little memory for the conflict scorer just now.")
+        except Exception as error:  # The tokenizer raises a bare Exception for a damaged file.
+            log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
+            for name in (".complete", "tokenizer.json", "model.safetensors"):
+                (self.folder / name).unlink(missing_ok=True)
+            _load.cache_clear()
+        return None
+
+    def _score(self, pairs: Sequence[Pair], tuned: bool) -> list[list[float]]:
         from scipy import special
 
         model, adapter = _load(self.folder)
-        states, _ = model.encode(pairs, adapter)
-        logits = pooled(states, model.weights("pooler."), special) @ adapter["head"].T + adapter["head_bias"]
-        # The rows after those of KINDS are the ways of not conflicting.
-        return [dict(zip(KINDS, row.tolist(), strict=False)) for row in special.softmax(logits, -1)]
+        head = (
+            {"weight": adapter["head"], "bias": adapter["head_bias"]}
+            if tuned
+            else model.weights("classifier.")
+        )
+        states, _ = model.encode(pairs, adapter if tuned else {})
+        logits = pooled(states, model.weights("pooler."), special) @ head["weight"].T + head["bias"]
+        return list(special.softmax(logits, -1).tolist())
 
 
 @functools.cache

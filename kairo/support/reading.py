@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from kairo.memory.text import sentences
+from kairo.language.sentences import sentences
 from kairo.support.records import Mood, Outcome
 from kairo.support.vocabulary import either, plain
 

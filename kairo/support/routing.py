@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from kairo.memory.text import sentences, shorten
+from kairo.language.sentences import sentences
+from kairo.memory.text import shorten
 from kairo.memory.wording import stem, words
 from kairo.support.details import IDENTIFYING, find_details
 from kairo.support.fixes import symptom_of

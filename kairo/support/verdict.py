@@ -2,7 +2,7 @@
 
 import re
 
-from kairo.memory.text import sentences
+from kairo.language.sentences import sentences
 from kairo.support.meaning import Meaning
 from kairo.support.reading import Reading, is_acknowledgement, read
 from kairo.support.records import Outcome

@@ -14,13 +14,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from kairo.errors import InvalidInputError
+from kairo.language.secrets import mask_secrets
+from kairo.language.sentences import passages
 from kairo.memory.index import Progress
 from kairo.memory.messages import MAX_LABEL, MAX_MESSAGE, MAX_STORED, MessageStore
-from kairo.memory.records import Message, Role
-from kairo.memory.secrets import mask_secrets
+from kairo.memory.records import Message, Role, Slot
 from kairo.memory.store import MAX_MEMORY, MemoryStore
 from kairo.memory.summary import refresh_summary
-from kairo.memory.text import checked_text, passages, shorten
+from kairo.memory.text import checked_text, shorten
 from kairo.storage.database import scratch_database
 from kairo.storage.jobs import Priority
 from kairo.transfer.records import Chat, Imported, Said, fingerprint
@@ -111,7 +112,7 @@ class Importer:
         if not (self._learn and said.learn and said.role is Role.USER):
             return
         if said.fact and len(said.fact) <= MAX_MEMORY:
-            self._memories.add(said.fact, confidence=FACT_CONFIDENCE, sources=[stored])
+            self._memories.add(said.fact, confidence=FACT_CONFIDENCE, sources=[stored], slot=Slot())
             self._messages.mark_learned(stored.id)
             self._bank.jobs.add("scan", priority=Priority.IDLE)
             self._counts["memories"] += 1

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo import Message
-from kairo.conflicts.statement import read_statement
+from kairo.conflicts.corrections import corrected
+from kairo.language.analysis import read_statement
 from kairo.memory.text import moment
 
 MONTH_AGO = moment() - timedelta(days=30)
@@ -119,7 +120,24 @@ def test_imported_history_is_checked_in_the_background(kairo, alex):
     assert [conflict.status for conflict in alex.conflicts.all()] == ["settled"]
 
 
+@pytest.mark.parametrize(
+    ("older", "correction", "result"),
+    [
+        ("Lunch with Bo is on Friday at 1pm.", "I meant tuesday.", "Lunch with Bo is on Tuesday at 1pm."),
+        ("The van cost £4,200 with tax.", "Sorry, 4,500.", "The van cost £4,500 with tax."),
+        (
+            "I fly on the 3rd and return on the 9th.",
+            "The 10th, not the 9th.",
+            "I fly on the 3rd and return on the 10th.",
+        ),
+        ("I fly on the 3rd and return on the 9th.", "Sorry, the 10th.", None),
+    ],
+)
+def test_a_corrected_value_takes_the_place_of_the_one_of_its_form(alex, older, correction, result):
+    assert corrected(alex.memories.add(older), read_statement(correction)) == result
+
+
 @given(st.text(max_size=300))
 def test_any_text_can_be_read(text):
-    statement = read_statement(text)
-    assert all(part.ended <= part.said | part.denied for part in statement.parts)
+    claim = read_statement(text)
+    assert claim.text == text and claim.who in text

@@ -21,7 +21,7 @@ def conflicts_of(kairo, earlier, later):
         ("I use Windows at work.", "My own laptop runs Debian.", 0),
     ],
 )
-def test_the_scorer_decides_what_no_rule_foresaw(kairo, earlier, later, count):
+def test_the_scorer_decides_what_no_slot_shows(kairo, earlier, later, count):
     assert len(conflicts_of(kairo, earlier, later)) == count
 
 
@@ -41,7 +41,7 @@ def test_the_forward_pass_equals_the_reference_implementation(kairo):
     assert logits == pytest.approx(reference.CrossEncoder(MODEL, revision=REVISION).predict(pairs), abs=1e-3)
 
 
-def test_without_the_download_the_rules_stand_in(kairo, monkeypatch, tmp_path, caplog):
+def test_without_the_download_the_slots_stand_in(kairo, monkeypatch, tmp_path, caplog):
     def offline(*arguments, **options):
         raise OSError("no network")
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kairo import Message
-from kairo.memory.erasing import GAP
+from kairo.language.secrets import GAP
 from kairo.memory.records import Role
 from tests.helpers import files_holding, reply_with
 

@@ -1,6 +1,8 @@
+import pytest
+
 from kairo import Status
 from kairo.errors import StorageError
-from tests.helpers import files_holding, replies, reply_with
+from tests.helpers import files_holding, replies, reply_with, say, stored
 
 
 def test_remember_saves_before_it_says_so(alex, ollama):
@@ -33,17 +35,39 @@ def test_a_password_is_refused_aloud(alex):
 def test_forget_that_erases_the_last_message_even_before_it_was_learned(kairo, alex, home):
     first = alex.chat("My nickname is quillfrog77.")
     first.wait()
-    assert alex.chat("forget that", conversation=first.conversation).text.startswith("Forgotten.")
+    assert "quillfrog77" in alex.chat("forget that", conversation=first.conversation).text
+    assert alex.chat("yes", conversation=first.conversation).text.startswith("Forgotten.")
     kairo.wait_until_idle()
     assert alex.memory.all() == [] and files_holding(home, "quillfrog") == []
 
 
-def test_forget_by_name_takes_one_memory_and_asks_when_several_fit(alex):
+def test_forget_shows_all_that_fits_and_a_no_erases_nothing(alex):
     for text in ("I collect stamps.", "My dog is called Rex.", "My dog hates the bath."):
         alex.memory.retain(text)
-    assert "fits 2 memories" in alex.chat("Forget what I told you about my dog").text
-    assert alex.chat("Please forget that I collect stamps").text.startswith("Forgotten.")
-    assert len(alex.memory.all()) == 2
+    offer = alex.chat("Forget what I told you about my dog")
+    assert "- My dog is called Rex.\n- My dog hates the bath." in offer.text and "stamps" not in offer.text
+    assert "erased nothing" in alex.chat("no, keep them", conversation=offer.conversation).text
+    assert len(stored(alex)) == 3
+
+
+@pytest.mark.parametrize("later", [("What is a penny black?", "yes"), ("yes but only the first one",)])
+def test_only_a_plain_yes_to_the_offer_erases(alex, later):
+    alex.memory.retain("I collect stamps.")
+    say(alex, "Please forget that I collect stamps", *later)
+    assert stored(alex) == ["I collect stamps."]
+
+
+def test_a_yes_to_the_models_own_words_erases_nothing(alex, ollama):
+    alex.memory.retain("I collect stamps.")
+    reply_with(ollama, "- I collect stamps.\n\nThis cannot be undone. Erase it? Say yes or no.")
+    say(alex, "Tell me a story", "yes")
+    assert stored(alex) == ["I collect stamps."]
+
+
+def test_do_not_store_that_takes_back_the_message_before(alex):
+    reply = say(alex, "I take lithium every evening.", "actually please don't save that")
+    assert "your last message" in reply.text and alex.memory.all() == []
+    assert alex.memory.recall("lithium") == []
 
 
 def test_forgetting_everything_is_left_to_settings(alex):

@@ -1,86 +1,26 @@
+import sqlite3
+from contextlib import closing
 from datetime import date, datetime
 
 import pytest
 
-from kairo import Kairo, KairoError, Kind, Message, Role
-from kairo.chat.budget import PER_MESSAGE, tokens
-from kairo.memory.learning.language import english
-from kairo.memory.learning.rewrite import MAX_OUTPUT, PROMPT, prompt
-from kairo.storage.jobs import MAX_FAILURES
-from tests.fake_ollama import Script
-from tests.helpers import files_holding, is_learning, reply_with
+from kairo import Kind, Message, Role
+from kairo.conflicts.detect import MAX_SCORED
+from kairo.language import reader
+from kairo.memory.learning.retain import MAX_CHECKED
+from kairo.models.embedder import Embedder
+from kairo.models.scorer import Scorer
+from tests.helpers import files_holding, reply_with, say, stored
 
 
-def stored(user):
-    return [memory.text for memory in user.memory.all()]
+@pytest.mark.parametrize("message", ["mm, right.", "Morning!", "How do tides work?", "I keep bees."])
+def test_a_message_that_needs_no_restating_costs_no_model_call(alex, ollama, message):
+    assert len(alex.memory.retain(message)) == ("bees" in message) and ollama.chats == []
 
 
-def learn_with(ollama, answer):
-    ollama.respond = lambda body: answer if is_learning(body) else "Noted."
-
-
-@pytest.mark.parametrize(
-    "answer", ["", '{"facts": ["I keep be', '{"van": 3}', Script(thinking="- I keep bees on my roof.")]
-)
-def test_an_unusable_answer_is_retried_then_shown_and_the_message_stays_searchable(
-    kairo, alex, ollama, answer
-):
-    learn_with(ollama, answer)
-    assert alex.memory.retain("I keep bees on my roof.") == []
-    kairo.wait_until_idle()
-    assert len(ollama.chats) == MAX_FAILURES
-    [(message, reason)] = alex.memory.failures()
-    assert message.text == "I keep bees on my roof." and "nothing was learned" in reason
-    assert alex.memory.recall("bees")[0].source == "message"
-
-    learn_with(ollama, "- I keep bees on my roof.")
-    alex.memory.retry_failures()
-    kairo.wait_until_idle()
-    assert (stored(alex), alex.memory.failures()) == (["I keep bees on my roof."], [])
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        'Sure! Here you go:\n```json\n{"facts": ["I play the oboe."]}\n```\nAnything else?',
-        "Hello!\n- I play the oboe.\nHope that helps.",
-        '<think>{"maybe": "bassoon"}</think>- I play the oboe.',
-        "- <fact>\n- I play the oboe.\n- The user plays the oboe.\n- I play oboe.\n- Playing the"
-        " oboe is what I do.",
-        "- I play the bassoon.",
-        "- I don't play the oboe.",
-        english().example["facts"],
-        PROMPT[0][1],
-    ],
-)
-def test_whatever_the_model_adds_only_the_message_is_learned(alex, ollama, answer):
-    learn_with(ollama, answer)
-    alex.memory.retain("I play the oboe.")
-    assert stored(alex) == ["I play the oboe."]
-
-
-@pytest.mark.parametrize("message", ["mm, right.", "Morning!", "How do tides work?"])
-def test_a_message_without_a_claim_costs_no_model_call(alex, ollama, message):
-    assert alex.memory.retain(message) == [] and ollama.chats == []
-
-
-def test_a_faithful_split_is_accepted(alex, ollama):
-    learn_with(ollama, "- My uncle Raf keeps goats.\n- My uncle Raf lives in Crete.")
-    alex.memory.retain("My uncle Raf, who keeps goats, lives in Crete.")
-    assert stored(alex) == ["My uncle Raf keeps goats.", "My uncle Raf lives in Crete."]
-
-
-def test_another_persons_fact_does_not_become_the_users(alex, ollama):
-    learn_with(ollama, "- I live in Crete.")
+def test_another_persons_fact_does_not_become_the_users(alex):
     [memory] = alex.memory.retain("My uncle lives in Crete.")
     assert (memory.text, memory.slot.subject) == ("My uncle lives in Crete.", "uncle")
-
-
-def test_a_model_that_runs_on_is_capped(alex, ollama):
-    learn_with(ollama, Script(pieces=["- I own a kayak.\n"], endless=True))
-    alex.memory.retain("I own a kayak.")
-    assert stored(alex) == ["I own a kayak."] and ollama.chats[0]["options"]["num_predict"] <= MAX_OUTPUT
-    assert alex.chat("Hello").text == "Noted."
 
 
 def test_the_assistants_words_teach_nothing(kairo, alex, ollama):
@@ -107,8 +47,7 @@ def test_the_end_of_a_long_message_is_the_users(alex):
     assert (memory.text, memory.speaker) == ("I sold my cello.", None)
 
 
-def test_a_fact_stays_in_its_language(alex, ollama):
-    learn_with(ollama, "- I grow tomatoes on the balcony.")
+def test_a_fact_stays_in_its_language(alex):
     alex.memory.retain("Ich züchte Tomaten auf dem Balkon.")
     assert stored(alex) == ["Ich züchte Tomaten auf dem Balkon."]
 
@@ -145,16 +84,42 @@ def test_a_secret_reaches_neither_the_disk_nor_the_model(kairo, alex, ollama, ho
     assert files_holding(home, "hunter2blue") == [] and "hunter2blue" not in str(ollama.chats)
 
 
-def test_learning_waits_for_ollama_and_resumes_in_another_process(alex, ollama):
-    ollama.stop()
-    with pytest.raises(KairoError, match="will be learned from later"):
-        alex.memory.retain("I own a kayak.")
-    ollama.start()
-    with Kairo.open() as later:
-        user = later.user("alex")
-        later.wait_until_idle()
-        assert stored(user) == ["I own a kayak."]
+def test_no_model_runs_while_the_bank_is_locked(alex, monkeypatch):
+    ran = []
+
+    def watched(name, run):
+        def check_first(*arguments):
+            with closing(sqlite3.connect(alex.bank.db.path, timeout=0)) as other:
+                other.execute("BEGIN IMMEDIATE")
+            ran.append(name)
+            return run(*arguments)
+
+        return check_first
+
+    monkeypatch.setattr(reader, "_session", watched("reader", reader._session))
+    monkeypatch.setattr(Embedder, "embed", watched("embedder", Embedder.embed))
+    monkeypatch.setattr(Scorer, "_score", watched("scorer", Scorer._score))
+    monkeypatch.setattr("kairo.models.scorer.log.warning", pytest.fail)
+    say(alex, "I live in Maastricht.", "I moved to Braga.", "My exam is on the 4th of May.", "sorry, the 6th")
+    added = alex.memory.add("I live in Setubal.")
+    alex.memory.edit(added.id, "I live in Coimbra.")
+    alex.memory.archive(added.id)
+    alex.memory.pin(added.id)
+    [conflict] = [conflict for conflict in alex.conflicts.all() if conflict.status == "open"]
+    alex.conflicts.resolve(conflict.id, "merge", text="I live in Braga and in Coimbra.")
+    alex.memory.forget(alex.memory.add("My cat Zorro sleeps in Braga.").id, everywhere=True)
+    assert set(ran) == {"reader", "embedder", "scorer"}
 
 
-def test_the_prompt_is_short():
-    assert sum(tokens(text) + PER_MESSAGE for _, text in prompt(english())) < 400
+def test_a_long_message_scores_few_pairs_and_each_once(alex, monkeypatch):
+    for known in ("My aunt hates clocks.", "My cousin sells cars.", "My niece is a vet."):
+        alex.memory.add(known)
+    scored, score = [], Scorer._score
+    monkeypatch.setattr(
+        Scorer, "_score", lambda self, pairs, tuned: scored.extend(pairs) or score(self, pairs, tuned)
+    )
+    things = ("clocks", "radios", "violins", "lamps", "chairs", "boats", "maps", "stamps", "coins", "hats")
+    said = [f"My {who} collects {thing}." for thing in things for who in ("aunt", "cousin", "niece", "uncle")]
+    assert len(alex.memory.retain(" ".join(said))) > 30
+    assert 0 < len(scored) == len(set(scored)) <= (MAX_CHECKED + 2) * MAX_SCORED
+    assert alex.bank.jobs.get("scan")

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo import Kairo, KairoError, Kind, Message, Status
-from kairo.memory.entities import find_entities
-from kairo.memory.text import passages
+from kairo.language.names import find_entities
+from kairo.language.sentences import passages
 from tests.helpers import last_system, replies
 
 NOW = datetime(2026, 6, 25, 12).astimezone()

@@ -109,3 +109,18 @@ def test_two_sessions_share_one_bank(app, page, ollama):
         expect(
             tab.get_by_test_id("stException").or_(tab.get_by_test_id("stAlertContentError"))
         ).to_have_count(0)
+
+
+def test_a_doubt_is_settled_under_its_message(app, page):
+    enter(page, app.start(KAIRO_CONFLICT_SCORER="on"), "Noor")
+    send(page, "I live in Ghent.")
+    expect(page.get_by_text("Remembered: I live in Ghent.")).to_be_visible()
+    send(page, "I live in Porto.")
+    under = messages(page).nth(2)
+    expect(under).to_contain_text("May conflict with: I live in Ghent.")
+    for choice in ("Keep newer", "Keep older", "Keep both"):
+        expect(under.get_by_role("button", name=choice)).to_be_visible()
+    under.get_by_role("button", name="Merge").click()
+    page.get_by_label("One memory in place of the two").fill("I live in Ghent and winter in Porto.")
+    page.get_by_role("button", name="Save the merge").click()
+    expect(under).to_contain_text("Merged into: I live in Ghent and winter in Porto.")

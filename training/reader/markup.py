@@ -43,7 +43,11 @@ def read_tags(tags: str) -> tuple[Act, frozenset[Trait], str | None]:
     attributes = [tag for tag in rest if tag in ATTRIBUTES]
     if len(attributes) > 1:
         raise ValueError(f"more than one attribute in {tags!r}")
-    return Act(act), frozenset(Trait(tag) for tag in rest if tag not in attributes), next(iter(attributes), None)
+    return (
+        Act(act),
+        frozenset(Trait(tag) for tag in rest if tag not in attributes),
+        next(iter(attributes), None),
+    )
 
 
 def read_marked(marked: str) -> tuple[str, tuple[Span, ...]]:
@@ -94,4 +98,6 @@ if __name__ == "__main__":
     tags = Counter(
         str(tag) for e in found for s in e.spans for tag in (s.act, *s.traits, s.attribute or "no attribute")
     )
-    print(f"{len(found)} examples, {sum(not e.spans for e in found)} without a span:", dict(tags.most_common()))
+    print(
+        f"{len(found)} examples, {sum(not e.spans for e in found)} without a span:", dict(tags.most_common())
+    )

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kairo.errors import InvalidInputError
-from kairo.memory.text import fold
+from kairo.language.words import fold
 from kairo.paths import DATA_DIR
 
 # Room for a title, a legend and an export's details above the header.

@@ -1,11 +1,14 @@
-"""What sort of memory a fact makes, when its event took place, and how far to trust it."""
+"""What sort of memory a claim makes, when its event took place, and how far to trust it."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from kairo.memory.dates import find_period
-from kairo.memory.learning.gate import Basis, Clause
-from kairo.memory.records import Kind
+from kairo.language.clauses import Basis, Clause
+from kairo.language.dates import find_period
+from kairo.language.labels import Act, Trait
+from kairo.language.words import words
+from kairo.memory.records import Kind, Slot
+from kairo.memory.slots import slot_of
 
 # An order of trust, not measured probabilities: the less was inferred, the higher.
 CONFIDENCE = {
@@ -18,6 +21,7 @@ CONFIDENCE = {
     Basis.DOUBTFUL: 0.6,
 }
 HEDGE_PENALTY = 0.25
+_KINDS = {Act.RULE: Kind.PROCEDURAL, Act.EVENT: Kind.EPISODIC, Act.PLAN: Kind.EPISODIC}
 
 
 @dataclass(frozen=True)
@@ -27,28 +31,30 @@ class Fact:
     clause: Clause
     kind: Kind
     confidence: float
+    slot: Slot
     happened_at: datetime | None = None
     valid_from: datetime | None = None
 
 
 def describe(clause: Clause, said_at: datetime) -> Fact:
-    text, language = clause.text, clause.language
-    confidence = round(CONFIDENCE[clause.basis] - HEDGE_PENALTY * bool(language.finds("hedge", text)), 2)
-    if clause.basis is Basis.INSTRUCTION:
-        return Fact(clause, Kind.PROCEDURAL, confidence)
-    past, planned = language.finds("happened", text), language.finds("planned", text)
-    ahead = bool(planned and not (past and past.start() < planned.start())) or (
-        not past and language.code == "en" and not language.finds("since", text)
-    )
-    period = find_period(text, said_at, future=ahead or bool(language.finds("rescheduled", text)))
-    if period and language.finds("since", text):
-        return Fact(clause, Kind.SEMANTIC, confidence, valid_from=min(period.start, said_at))
-    if language.finds("habit", text) and not (period and past):
-        return Fact(clause, Kind.SEMANTIC, confidence)
-    if period:
-        # "Today" and "this week" have begun already; the message's own time is the better guess.
-        return Fact(clause, Kind.EPISODIC, confidence, said_at if said_at in period else period.start)
-    if past and language.finds("recent", text):
-        return Fact(clause, Kind.EPISODIC, confidence, said_at)
-    happens = past or planned or language.finds("time", text)
-    return Fact(clause, Kind.EPISODIC if happens else Kind.SEMANTIC, confidence)
+    confidence = round(CONFIDENCE[clause.basis] - HEDGE_PENALTY * (Trait.MAYBE in clause.traits), 2)
+    kind, said = _KINDS.get(clause.act, Kind.SEMANTIC), words(clause.text)
+    happened_at = valid_from = None
+    if kind is Kind.EPISODIC:
+        happened_at = time_of(clause, said_at) or (
+            said_at if clause.act is Act.EVENT and "just" in said else None
+        )
+    elif ("since" in said or clause.language.finds("since", clause.text)) and (
+        began := time_of(clause, said_at)
+    ):
+        valid_from = min(began, said_at)
+    return Fact(clause, kind, confidence, slot_of(clause), happened_at, valid_from)
+
+
+def time_of(clause: Clause, said_at: datetime) -> datetime | None:
+    """When the claim's event is. A date without a year is the last one for an event, and the next for a plan."""
+    period = find_period(clause.text, said_at, future=clause.act is Act.PLAN)
+    if period is None:
+        return None
+    # "Today" and "this week" have begun already; the message's own time is the better guess.
+    return said_at if said_at in period else period.start

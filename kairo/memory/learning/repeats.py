@@ -4,54 +4,65 @@ Cosines cannot decide this: "Flat 21" and "Flat 22", or "in the morning" and "in
 closer to each other than most true paraphrases. So every word that carries meaning has to agree.
 """
 
-from kairo.memory.learning.gate import Basis
+import re
+
+from kairo.language.clauses import Clause
+from kairo.language.labels import Trait
+from kairo.language.rules.books import Language
+from kairo.language.rules.words import content, spelt_out, stem
 from kairo.memory.learning.kinds import Fact
-from kairo.memory.learning.language import Language
-from kairo.memory.learning.words import spelt_out, stem
-from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.records import Memory, Status
+from kairo.memory.slots import attributes
+
+# What tells €900 from $900, -5 from 5 and C++ from C.
+_SIGNS = re.compile(r"[$¢-¥\u20a0-\u20bf%°<>+#]|(?<!\w)[-−](?=\d)|(?<=\b[A-Z])-(?!\w)")
 
 
 def repeats(fact: Fact, memory: Memory, speaker: str | None) -> bool:
     if memory.status is not Status.ACTIVE or memory.speaker != speaker or not _same_occasion(fact, memory):
         return False
-    language = fact.clause.language
-    new, old = _gist(fact.clause.text, language), _gist(memory.text, language)
+    text, language = fact.clause.text, fact.clause.language
+    if set(_SIGNS.findall(text)) - set(_SIGNS.findall(memory.text)):
+        return False
+    new, old = _gist(text, language), _gist(memory.text, language)
     if new == old:
-        return True
+        return _SIGNS.findall(text) == _SIGNS.findall(memory.text)
+    if _is_qualified(memory.text, language) or _is_qualified(text, language):
+        return False
     # "I have a dog" is in "I have a dog called Rex", but "I have a cat" is not in "I have a cat allergy".
-    rest = old[len(new) :]
-    qualified = any(language.finds(name, memory.text) for name in ("negation", "change", "hedge", "anaphor"))
-    return (
-        len(new) > 2
-        and old[: len(new)] == new
-        and rest[0] in language.words("elaboration")
-        and memory.kind is fact.kind
-        and not qualified
-    )
+    begins = len(new) > 2 and old[: len(new)] == new and old[len(new)] in language.words("elaboration")
+    return (begins and memory.kind is fact.kind) or _same_value(fact, memory)
 
 
-def is_implied(fact: Fact, memory: Memory) -> bool:
+def is_implied(clause: Clause, memory: Memory) -> bool:
     """Whether a passing "my dog" adds nothing to a memory that already speaks of that dog."""
-    language = fact.clause.language
-    said = {
-        stem(word) for word in spelt_out(fact.clause.text, language) if word not in language.words("function")
-    }
+    language = clause.language
     return (
-        fact.clause.basis is Basis.MENTIONED
+        Trait.PART in clause.traits
         and memory.status is Status.ACTIVE
-        and said <= {stem(word) for word in spelt_out(memory.text, language)}
-        and not any(language.finds(name, memory.text) for name in ("negation", "change"))
+        and set(content(clause.text, language)) <= set(content(memory.text, language))
+        and not _is_qualified(memory.text, language)
     )
+
+
+def _same_value(fact: Fact, memory: Memory) -> bool:
+    """ "My name is Bea" says no more than "I'm Bea"."""
+    attribute, language = attributes().get(fact.slot.attribute or ""), fact.clause.language
+    if not attribute or not attribute.single or not fact.slot.value or fact.slot != memory.slot:
+        return False
+    return set(content(fact.clause.text, language)) <= set(
+        content(f"{memory.text} {attribute.asked_as}", language)
+    )
+
+
+def _is_qualified(text: str, language: Language) -> bool:
+    return any(language.finds(name, text) for name in ("negation", "change", "hedge"))
 
 
 def _same_occasion(fact: Fact, memory: Memory) -> bool:
     """ "I ran today" on two days is two runs."""
-    if fact.happened_at and memory.happened_at:
-        return fact.happened_at.date() == memory.happened_at.date()
     return (
-        fact.kind is not Kind.EPISODIC
-        or not fact.clause.language.finds("time", fact.clause.text)
-        or not memory.happened_at
+        not (fact.happened_at and memory.happened_at) or fact.happened_at.date() == memory.happened_at.date()
     )
 
 

@@ -1,29 +1,37 @@
 """From one stored message to its memories."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from kairo.memory.learning.check import checked
-from kairo.memory.learning.commands import Action, commanded_clauses, read_command
-from kairo.memory.learning.gate import Clause, candidate_clauses
+from kairo.language.analysis import Analysis
+from kairo.language.clauses import Basis, Clause
+from kairo.language.context import MAX_CONTEXT
+from kairo.language.labels import Act, Flag, Trait
+from kairo.language.people import PRONOUNS
+from kairo.language.words import content_words, words
+from kairo.memory.analyses import Analyses
 from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
-from kairo.memory.learning.rewrite import rewrite
-from kairo.memory.learning.worth import worth_keeping
+from kairo.memory.learning.restating import Restater, with_context
 from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Source, StoredMessage
 from kairo.memory.store import MemoryStore
-from kairo.memory.text import content_words, words
+from kairo.memory.text import shorten
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
+from kairo.models.scorer import Scorer
+from kairo.storage.jobs import Priority
 
-# Nobody types more facts than this in one go. Past it, the message's first and last ones are kept.
-MAX_CLAUSES = 40
+# What one message may cost. Further claims keep their own words, and the background scan checks them.
+MAX_RESTATED = 4
+MAX_CHECKED = 8
+MAX_DOUBTED = 2
 _REPEAT_CANDIDATES = 50
 
 
 class Learner:
-    """`check` is told of each new memory inside the transaction that stores it. `contradicts` saves a clause that
-    would pass for chatter, when it clashes with a memory. Neither may call the chat model.
+    """`check` is told of each new memory once it is stored. `contradicts` saves a clause that would pass for
+    chatter, when it clashes with a memory. Without a `scorer`, claims keep the user's words.
     """
 
     def __init__(
@@ -34,82 +42,154 @@ class Learner:
         embedder: Embedder,
         check: Callable[[Memory], object],
         contradicts: Callable[[str, StoredMessage], bool],
+        *,
+        scorer: Scorer | None = None,
+        analyses: Analyses | None = None,
+        undo: Callable[[str, str], None] | None = None,
     ) -> None:
+        """`undo` takes back what a message taught, by the ids of the memory and the message."""
         self._memories = memories
         self._messages = messages
-        self._model = model
         self._embedder = embedder
         self._check = check
         self._contradicts = contradicts
+        self._restater = Restater(model, scorer) if scorer else None
+        self._analyses = analyses or Analyses(messages)
+        self._undo = undo
 
     def learn(self, message: StoredMessage) -> list[Memory]:
         """The memories that `message` added or strengthened. Learning it again changes nothing."""
-        clauses = self.clauses(message) if self._is_waiting(message) else []
-        if clauses:
-            clauses = checked(clauses, rewrite(clauses, self._model))
-        for clause in clauses:  # so that the check finds its slow part done, and holds the bank only briefly
-            self._contradicts(clause.text, message)
-        return self.keep(message, clauses)
+        if not self._is_waiting(message) or message.role is not Role.USER:
+            return self.keep(message, [])
+        if self._analyses.of(message).request(Act.NOSTORE):
+            self.withhold(message)
+            return []
+        return self.keep(message, self.worded(self.clauses(message)))
+
+    def taught_by(self, message: StoredMessage) -> list[Memory]:
+        """Its memories. If it still waits, it is learned now and without the chat model, which a reply may need."""
+        waits = self._is_waiting(message) and not self._analyses.of(message).request(Act.NOSTORE)
+        return self.keep(message, self.clauses(message)) if waits else self._memories.from_message(message.id)
 
     def clauses(self, message: StoredMessage) -> list[Clause]:
         """What `message` has that is worth keeping, in the user's own words."""
         if message.role is not Role.USER:
             return []
-        earlier, command = self._said_before(message), read_command(message.text)
-        candidates = candidate_clauses(message.text, earlier)
-        worthy = set(worth_keeping(candidates, self._embedder))
-        doubted = [clause for clause in candidates if clause not in worthy][:MAX_CLAUSES]
-        worthy.update(clause for clause in doubted if self._contradicts(clause.text, message))
-        found = [clause for clause in candidates if clause in worthy]
-        if command and command.action is Action.REMEMBER:
-            bare = not command.about and not found
-            found = _together(commanded_clauses(command, earlier), found)
-            found = worth_keeping(candidate_clauses(earlier), self._embedder) if bare else found
-        return found if len(found) <= MAX_CLAUSES else found[: MAX_CLAUSES // 2] + found[-MAX_CLAUSES // 2 :]
+        analysis = self._analyses.of(message)
+        if analysis.request(Act.NOSTORE):
+            return []
+        if analysis.request(Act.REMEMBER) and not analysis.clauses:
+            return self._said_last(message)
+        doubted = [
+            clause for clause in analysis.clauses if clause.basis is Basis.DOUBTFUL and not clause.leans
+        ]
+        saved = [clause for clause in doubted[:MAX_DOUBTED] if self._contradicts(clause.text, message)]
+        found = [
+            clause for clause in analysis.clauses if clause.basis is not Basis.DOUBTFUL or clause in saved
+        ]
+        found = [
+            clause
+            for clause in found
+            if Trait.PART not in clause.traits
+            or not any(is_implied(clause, m) for m in self._alike(clause, message))
+        ]
+        return [each for clause in found if (each := self._in_context(clause, message))]
+
+    def worded(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """With the claims that lean on other words restated by the chat model, where that passes its checks."""
+        # A bare correction is put into the memory that it corrects, which keeps more than a restatement would.
+        leaning = [clause for clause in clauses if clause.leans and Trait.FIX not in clause.traits]
+        restated = {
+            clause: self._restater.restated(clause) for clause in leaning[:MAX_RESTATED] if self._restater
+        }
+        return [restated.get(clause) or clause for clause in clauses]
 
     def keep(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
-        """Store the clauses as they are and finish with the message, all or nothing."""
-        facts = [describe(clause, message.at) for clause in clauses]
+        """Store the clauses and finish with the message, all or nothing. Then look for conflicts."""
         with self._memories.bank.db.transaction():
-            if self._is_waiting(message):
-                for fact in facts:
-                    self._store(fact, message)
-                self._messages.mark_learned(message.id)
-            return self._memories.from_message(message.id)
+            if not self._is_waiting(message):
+                return self._memories.from_message(message.id)
+            added = self.store(message, clauses)
+            self._messages.mark_learned(message.id)
+        for memory in added[:MAX_CHECKED]:
+            self._check(memory)
+        return self._memories.from_message(message.id)
+
+    def store(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
+        """Add or strengthen a memory for each clause, and return the new ones. It runs no model."""
+        facts = [describe(with_context(clause) if clause.leans else clause, message.at) for clause in clauses]
+        with self._memories.bank.db.transaction():
+            added = [memory for fact in facts if (memory := self._store(fact, message))]
+            if added:  # The scan checks whatever is left unchecked, by a limit or by a crash.
+                self._memories.bank.jobs.add("scan", priority=Priority.IDLE)
+        return added
+
+    def withhold(self, message: StoredMessage) -> bool:
+        """Obey "don't store that". True when it meant the message before, whose memories are taken back."""
+        analysis = self._analyses.of(message)
+        earlier = self._analyses.said_before(message) if _is_bare(analysis) else None
+        with self._memories.bank.db.transaction():
+            for said in filter(None, (earlier, message)):
+                for memory in self._memories.from_message(said.id):
+                    if self._undo:
+                        self._undo(memory.id, said.id)
+                for each in (said, *self._messages.replies_to(said)):
+                    self._messages.mute(each.id)
+            self._messages.mark_learned(message.id)
+        return earlier is not None
+
+    def _said_last(self, message: StoredMessage) -> list[Clause]:
+        """What a bare "remember that" points to."""
+        earlier = self._analyses.said_before(message)
+        clauses = self._analyses.of(earlier).clauses if earlier and not earlier.muted else ()
+        if earlier and clauses and self._memories.from_message(earlier.id):
+            clauses = tuple(clause for clause in clauses if not clause.leans)
+        return [replace(clause, basis=Basis.COMMANDED) for clause in clauses]
+
+    def _in_context(self, clause: Clause, message: StoredMessage) -> Clause | None:
+        """With the user's last message too, where its own context is not enough. None if nothing explains it."""
+        points_back = Trait.BACK in clause.traits and not clause.context
+        # "What are their names?" does not say whose.
+        asks_vaguely = Trait.ANSWER in clause.traits and not (PRONOUNS - {"it", "its"}).isdisjoint(
+            words(clause.context)
+        )
+        if not (points_back or asks_vaguely):
+            return clause
+        earlier = self._analyses.said_before(message)
+        if earlier is None or earlier.muted:
+            return clause if clause.context or len(content_words(clause.text)) > 1 else None
+        told = [memory.text for memory in self._memories.from_message(earlier.id)]
+        if len(told) > 1 and Trait.FIX in clause.traits:
+            vectors = self._embedder.embed([clause.text, *told])
+            told = [told[int((vectors[1:] @ vectors[0]).argmax())]]
+        before = shorten(" ".join(told[-2:] or self._analyses.of(earlier).own_sentences[-2:]), MAX_CONTEXT)
+        return replace(clause, context=f"{before} {clause.context}".strip())
 
     def _is_waiting(self, message: StoredMessage) -> bool:
         now = self._messages.get(message.id)
         return now is not None and now.text == message.text and not now.muted and not now.learned
 
-    def _said_before(self, message: StoredMessage) -> str:
-        earlier = self._messages.select(
-            "rowid = (SELECT max(rowid) FROM messages WHERE conversation = ? AND role = ? AND speaker IS ?"
-            " AND rowid < (SELECT rowid FROM messages WHERE id = ?)) AND NOT muted",
-            *(message.conversation, Role.USER, message.speaker, message.id),
-        )
-        return earlier[0].text if earlier else ""
+    def _alike(self, clause: Clause, message: StoredMessage) -> list[Memory]:
+        wanted = content_words(clause.text) or words(clause.text)
+        ids = self._memories.index.matching(Source.MEMORY, wanted, _REPEAT_CANDIDATES)
+        return [memory for memory in self._memories.get_many(ids) if memory.speaker == message.speaker]
 
-    def _store(self, fact: Fact, message: StoredMessage) -> None:
-        text = fact.clause.text
-        ids = self._memories.index.matching(
-            Source.MEMORY, content_words(text) or words(text), _REPEAT_CANDIDATES
-        )
-        known = [memory for memory in self._memories.get_many(ids) if memory.speaker == message.speaker]
+    def _store(self, fact: Fact, message: StoredMessage) -> Memory | None:
+        known = self._alike(fact.clause, message)
         if same := next((memory for memory in known if repeats(fact, memory, message.speaker)), None):
             self._memories.strengthen(same.id, message)
-        elif not any(is_implied(fact, memory) for memory in known):
-            memory = self._memories.add(
-                text,
-                kind=fact.kind,
-                confidence=fact.confidence,
-                sources=[message],
-                happened_at=fact.happened_at,
-                valid_from=fact.valid_from,
-            )
-            self._check(memory)
+            return None
+        return self._memories.add(
+            fact.clause.text,
+            kind=fact.kind,
+            confidence=fact.confidence,
+            sources=[message],
+            happened_at=fact.happened_at,
+            valid_from=fact.valid_from,
+            slot=fact.slot,
+        )
 
 
-def _together(commanded: list[Clause], others: list[Clause]) -> list[Clause]:
-    """What the user asked to have remembered, and whatever else the message says."""
-    covered = {word for clause in commanded for word in (*words(clause.text), "remember")}
-    return commanded + [clause for clause in others if not covered.issuperset(content_words(clause.text))]
+def _is_bare(analysis: Analysis) -> bool:
+    """Whether a message holds nothing that its request could be about."""
+    return not analysis.clauses and Flag.ASK not in analysis.flags and len(content_words(analysis.text)) < 8

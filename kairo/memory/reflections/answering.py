@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kairo.errors import ModelUnavailableError
-from kairo.memory.dates import find_period
-from kairo.memory.learning.language import language_of
+from kairo.language.dates import find_period
+from kairo.language.rules.books import language_of
+from kairo.language.sentences import sentences
 from kairo.memory.messages import MessageStore
 from kairo.memory.profile import overview
 from kairo.memory.recall import Recaller
@@ -17,7 +18,7 @@ from kairo.memory.reflections.records import Answer, Evidence, Insight, Reflecti
 from kairo.memory.reflections.service import Reflections
 from kairo.memory.slots import attributes
 from kairo.memory.store import MemoryStore
-from kairo.memory.text import moment, sentences, shorten
+from kairo.memory.text import moment, shorten
 
 CITED = 3  # for each insight
 QUOTED = 5

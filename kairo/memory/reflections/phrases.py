@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from kairo.errors import InvalidInputError
-from kairo.memory.learning.language import Language, language_of
-from kairo.memory.patterns import read_table
-from kairo.memory.text import fold
+from kairo.language.rules.books import Language, language_of
+from kairo.language.words import fold
 from kairo.memory.wording import spell_out
 from kairo.paths import DATA_DIR
+from kairo.textfile import read_table
 
 # A request stands at the start or the end of a message; the middle of a long one is pasted text.
 EDGE = 300

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kairo.memory.erasing import GAP
-from kairo.memory.learning.language import Language, language_of
+from kairo.language.rules.books import Language, language_of
+from kairo.language.secrets import GAP, MASK
+from kairo.language.sentences import sentences
+from kairo.language.words import fold
 from kairo.memory.records import StoredMessage
 from kairo.memory.reflections.phrases import EDGE, matches, styles
-from kairo.memory.secrets import MASK
-from kairo.memory.text import fold, sentences
 from kairo.memory.vocabulary import is_empty, is_everyday, is_listed
 from kairo.memory.wording import stem
 

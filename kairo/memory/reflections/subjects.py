@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 
-from kairo.memory.erasing import GAP
-from kairo.memory.learning.language import language_of
+from kairo.language.rules.books import language_of
+from kairo.language.secrets import GAP
 from kairo.memory.records import Memory
 from kairo.memory.reflections.phrases import commonest, say
 from kairo.memory.reflections.reading import Reading, meaning_of

@@ -5,6 +5,7 @@ import streamlit as st
 from kairo.conflicts.records import Choice, Conflict, ConflictStatus
 from kairo.memory.records import StoredMessage
 from kairo.memory.text import day
+from kairo.ui.memory.settling import choices
 from kairo.ui.session import callback
 from kairo.ui.text import literal
 from kairo.user import User
@@ -15,10 +16,13 @@ def receipts(user: User, message: StoredMessage) -> None:
         if conflict.resolution:
             _outcome(user, conflict, f"receipt-{message.id}")
         elif conflict.status == ConflictStatus.OPEN:
+            older = literal(conflict.older.text)
             st.caption(
-                ":orange[:material/compare_arrows: May conflict with:]"
-                f" {literal(conflict.older.text)} Both are kept for now."
+                f":material/undo: Still holds: {older}"
+                if conflict.older_holds
+                else f":orange[:material/compare_arrows: May conflict with:] {older} Both are kept for now."
             )
+            choices(user, conflict, f"receipt-{conflict.id}")
 
 
 def questions(user: User, message: StoredMessage) -> None:
@@ -34,15 +38,7 @@ def _question(user: User, conflict: Conflict) -> None:
         st.markdown("**Two of my memories disagree. Which should I keep?**")
         for label, memory in (("Older", conflict.older), ("Newer", conflict.newer)):
             st.markdown(f":gray[{label}, {day(memory.said_at)}:] {literal(memory.text)}")
-        with st.container(horizontal=True):
-            for choice in Choice:
-                proposed = conflict.proposal is not None and conflict.proposal.choice == choice
-                st.button(
-                    choice.label,
-                    key=f"choose-{conflict.id}-{choice}",
-                    type="primary" if proposed else "secondary",
-                    on_click=callback(user.conflicts.resolve, conflict.id, choice),
-                )
+        choices(user, conflict, f"question-{conflict.id}")
 
 
 def _outcome(user: User, conflict: Conflict, key: str) -> None:
@@ -52,7 +48,9 @@ def _outcome(user: User, conflict: Conflict, key: str) -> None:
         Choice.NEWER: f"Replaces: {older}",
         Choice.OLDER: f"Kept instead: {older}",
         Choice.BOTH: f"Kept beside: {older}",
-        Choice.MERGE: f"Merged into: {literal(merged.text) if merged else ''}",
+        Choice.MERGE: f"Corrects: {older}"
+        if conflict.resolution.automatic
+        else f"Merged into: {literal(merged.text) if merged else ''}",
     }[conflict.resolution.choice]
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.caption(f":material/swap_horiz: {outcome}", width="content")

@@ -8,6 +8,7 @@ from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
+from kairo.ui.memory.parts import show_notice
 from kairo.ui.session import callback, current_user, refresh_when_learned, signed_in
 from kairo.ui.text import literal, reply_markdown
 from kairo.user import User
@@ -22,6 +23,7 @@ def render() -> None:
     conversation = sidebar.open_conversation(user)
     persona = sidebar.render(user, conversation)
     refresh_when_learned(user)
+    show_notice()
     off_record = st.session_state["off_record"]
     st.chat_input(
         "Off the record" if off_record else f"Message {persona.name}",

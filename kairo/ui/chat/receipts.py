@@ -11,8 +11,15 @@ from kairo.user import User
 
 
 def learned(user: User, message: StoredMessage) -> None:
+    settled = [c for c in user.conflicts.for_message(message.id) if c.resolution and c.resolution.merged]
     for memory in user.memory.learned_from(message.id):
-        verb = "Remembered" if memory.sources[0] == message.id else "Heard again"
+        if (memory.said_at > message.at and memory.sources[-1] != message.id) or any(
+            memory.id == conflict.newer.id for conflict in settled
+        ):
+            continue  # A merged memory shows once, under the message that completed it.
+        verb = (
+            "Remembered" if memory.sources[0] == message.id or memory.said_at == message.at else "Heard again"
+        )
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             st.caption(f":material/bookmark_added: {verb}: {literal(memory.text)}", width="content")
             st.button(

@@ -1,16 +1,13 @@
 """The Conflicts tab: two memories side by side, their debate, and the choice between them."""
 
-from functools import partial
-
 import streamlit as st
 
 from kairo.conflicts.debate import closest_sentence
-from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Proposal
-from kairo.conflicts.resolve import MAX_QUALIFIER, joined
+from kairo.conflicts.records import Conflict, ConflictStatus
 from kairo.memory.records import Memory, Status
-from kairo.memory.store import MAX_MEMORY
 from kairo.memory.text import day
 from kairo.ui.memory.parts import empty_state, link, offset_of, pager, perform, quote
+from kairo.ui.memory.settling import OUTCOMES, choices
 from kairo.ui.text import count, literal
 from kairo.user import User
 
@@ -21,12 +18,6 @@ _SPEAKERS = {
     "older": ("For the older memory", ":material/history:"),
     "newer": ("For the newer memory", ":material/update:"),
     "judge": ("The judge", ":material/gavel:"),
-}
-_OUTCOMES = {
-    Choice.NEWER: "kept the newer",
-    Choice.OLDER: "kept the older",
-    Choice.BOTH: "kept both",
-    Choice.MERGE: "merged them",
 }
 
 
@@ -69,7 +60,7 @@ def card(user: User, conflict: Conflict, place: str, *, expanded: bool = False) 
         link(conflict.resolution.merged.text, f"{key}-merged", "memory", conflict.resolution.merged.id)
     _debate(user, conflict, key, expanded=expanded or conflict.status is ConflictStatus.OPEN)
     if conflict.status is ConflictStatus.OPEN:
-        _choices(user, conflict, key)
+        choices(user, conflict, key)
     elif conflict.resolution and st.button("Undo", key=f"undo-{key}", icon=":material/undo:", size="medium"):
         perform(lambda: user.conflicts.undo(conflict.id), "Undone. The conflict is open again.")
 
@@ -83,7 +74,7 @@ def _cards(user: User, conflicts: list[Conflict]) -> None:
 def _state(conflict: Conflict) -> str:
     if resolution := conflict.resolution:
         who = "KAIRO" if resolution.automatic else "You"
-        return f":green-badge[:material/check: {who} {_OUTCOMES[resolution.choice]} on {day(resolution.at)}]"
+        return f":green-badge[:material/check: {who} {OUTCOMES[resolution.choice]} on {day(resolution.at)}]"
     if conflict.status is ConflictStatus.LAPSED:
         return ":gray-badge[Lapsed: one of the two has been replaced since]"
     return ":orange-badge[:material/help: Open]"
@@ -119,48 +110,3 @@ def _debate(user: User, conflict: Conflict, key: str, *, expanded: bool) -> None
         if wanted:
             with st.spinner("The model is arguing both sides"):
                 perform(lambda: user.conflicts.debate(conflict.id))
-
-
-def _choices(user: User, conflict: Conflict, key: str) -> None:
-    proposal = conflict.proposal
-    settle = partial(user.conflicts.resolve, conflict.id)
-    if proposal:
-        st.markdown(f":material/gavel: Proposed: **{proposal.choice.label}**{_terms(proposal)}")
-    with st.container(horizontal=True, gap="xsmall"):
-        for choice in Choice:
-            proposed = proposal if proposal and proposal.choice is choice else None
-            if choice in (Choice.NEWER, Choice.OLDER):
-                if st.button(
-                    choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"
-                ):
-                    perform(partial(settle, choice), f"You {_OUTCOMES[choice]}.")
-                continue
-            with (
-                st.popover(choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"),
-                st.form(f"form-{choice}-{key}", border=False, width=380),
-            ):
-                terms = _ask_terms(conflict, proposed or Proposal(choice))
-                label = "Save the merge" if choice is Choice.MERGE else "Save both"
-                if st.form_submit_button(label, type="primary"):
-                    perform(partial(settle, choice, **terms), f"You {_OUTCOMES[choice]}.")
-
-
-def _ask_terms(conflict: Conflict, proposal: Proposal) -> dict[str, str]:
-    if proposal.choice is Choice.MERGE:
-        text = proposal.merged_text or joined(conflict.older.text, conflict.newer.text)
-        return {"text": st.text_area("One memory in place of the two", text, max_chars=MAX_MEMORY)}
-    st.caption("If you like, say when each one applies.")
-    return {
-        name: st.text_input(literal(memory.text), when or "", MAX_QUALIFIER, placeholder=example)
-        for name, memory, when, example in (
-            ("older_when", conflict.older, proposal.older_when, "on weekdays"),
-            ("newer_when", conflict.newer, proposal.newer_when, "at weekends"),
-        )
-    }
-
-
-def _terms(proposal: Proposal) -> str:
-    if proposal.merged_text:
-        return f", as “{literal(proposal.merged_text)}”"
-    whens = (("older", proposal.older_when), ("newer", proposal.newer_when))
-    return "".join(f", the {side} “{literal(when)}”" for side, when in whens if when)

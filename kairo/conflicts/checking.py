@@ -1,0 +1,208 @@
+"""Check memories against the bank. The models run first, and only what they found is written under the lock."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from kairo.conflicts.candidates import Candidates
+from kairo.conflicts.corrections import adds_to, corrected
+from kairo.conflicts.detect import Note, Pair, judge, likeliest
+from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
+from kairo.conflicts.resolve import Resolver
+from kairo.conflicts.store import ConflictStore
+from kairo.errors import NotFoundError
+from kairo.language.analysis import read_statement
+from kairo.language.clauses import Clause
+from kairo.language.labels import Act, Trait
+from kairo.memory.analyses import Analyses
+from kairo.memory.learning.kinds import time_of
+from kairo.memory.records import Memory, Source, Status, StoredMessage
+from kairo.memory.slots import read_slot, slot_of
+from kairo.memory.store import MemoryStore
+from kairo.models.embedder import Embedder, Vectors
+from kairo.models.scorer import Scorer
+from kairo.storage.jobs import Priority
+
+# One memory opens at most this many questions, so that a vague remark cannot flood the queue.
+MAX_QUESTIONS = 2
+
+BankVectors = tuple[list[str], Vectors]
+
+
+@dataclass(frozen=True)
+class Found:
+    older: Memory
+    newer: Memory
+    finding: Finding
+    corrected: Clause | None = None  # the older memory with the newer one's value in it
+
+
+class Checker:
+    def __init__(
+        self,
+        memories: MemoryStore,
+        store: ConflictStore,
+        resolver: Resolver,
+        analyses: Analyses,
+        embedder: Embedder,
+        scorer: Scorer,
+    ) -> None:
+        self.candidates = Candidates(memories)
+        self._memories = memories
+        self._store = store
+        self._resolver = resolver
+        self._analyses = analyses
+        self._embedder = embedder
+        self._scorer = scorer
+
+    def check(self, memory_id: str, bank: BankVectors, *, receipt: bool = True) -> list[Conflict]:
+        self._scorer.fetch()
+        with suppress(NotFoundError):  # It was forgotten meanwhile.
+            memory = self._memories.get(memory_id)
+            slot = memory.slot if memory.slot.subject else read_slot(memory.text)
+            if slot != memory.slot:
+                memory = self._memories.set_slot(memory, slot)
+            current = memory.status is not Status.SUPERSEDED
+            involved = self._store.involving(memory.id)
+            # An edit may have removed what an open conflict was about.
+            over = [
+                c for c in involved if c.status is ConflictStatus.OPEN and not self.finding(c.older, c.newer)
+            ]
+            known = {side.id for conflict in involved for side in (conflict.older, conflict.newer)}
+            found = self._find(memory, known, bank) if current else []
+            with self._memories.bank.db.transaction():
+                if self._memories.get(memory.id).text != memory.text:
+                    return []
+                self.candidates.file(memory)
+                self._review(involved, over)
+                return self._record(found, memory.sources[-1] if memory.sources and receipt else None)
+        return []
+
+    def finding(self, older: Memory, newer: Memory) -> Finding | None:
+        """What the two come to as a pair on their own."""
+        [pair] = self._pairs([(older, newer)])
+        return (
+            None
+            if pair.about_two_people
+            else judge([(pair, self._analyses.behind(newer))], self._scorer, 1)[0]
+        )
+
+    def contradicts(self, text: str, message: StoredMessage) -> bool:
+        if not self._memories.count(Status.ACTIVE):
+            return False
+        self._scorer.fetch()
+        claim = read_statement(text)
+        note, [vector] = Note(text, slot_of(claim)), self._embedder.embed([text])
+        near = self.candidates.near(note, vector, message.speaker, self.candidates.vectors())
+        others = [other for other in near if other.said_at <= message.at and message.id not in other.sources]
+        vectors = self._vectors(others)
+        pairs = [Pair(_note(other), note, self._scaled(vectors[other.id], vector)) for other in others]
+        return any(judge([(pairs[i], claim) for i in likeliest(pairs)], self._scorer, len(pairs)))
+
+    def _find(self, memory: Memory, known: set[str], bank: BankVectors) -> list[Found]:
+        """Its conflicts that have no record yet: the plain ones first, then the closest."""
+        near = self.candidates.near(_note(memory), self._vectors([memory])[memory.id], memory.speaker, bank)
+        # Whoever says two things in one breath means both.
+        others = [
+            o for o in near if o.id not in {*known, memory.id} and set(o.sources).isdisjoint(memory.sources)
+        ]
+        if not others:
+            return []
+        if (fix := self._bare_correction(memory, others)) is not None:
+            return [fix]
+        order = {
+            m.id: place for place, m in enumerate(self._memories.get_many(m.id for m in (memory, *others)))
+        }
+        sides = [(o, memory) if order.get(o.id, 0) < order[memory.id] else (memory, o) for o in others]
+        pairs = self._pairs(sides)
+        chosen = [(*sides[i], pairs[i], self._analyses.behind(sides[i][1])) for i in likeliest(pairs)]
+        findings = judge([(pair, claim) for *_, pair, claim in chosen], self._scorer, len(pairs))
+        found = [
+            Found(older, newer, finding, _keeping_details(older, claim, finding))
+            for (older, newer, _, claim), finding in zip(chosen, findings, strict=True)
+            if finding
+        ]
+        return sorted(found, key=lambda each: not each.finding.plain)
+
+    def _bare_correction(self, memory: Memory, others: Sequence[Memory]) -> Found | None:
+        """ "Sorry, the 16th" corrects what the message before it taught, however little they have in common."""
+        claim = self._analyses.behind(memory)
+        if Trait.FIX not in claim.traits or not claim.leans:
+            return None
+        finding = Finding(ConflictKind.CORRECTION, "The newer one corrects the older one.", plain=True)
+        told = [other for other in others if self._analyses.directly_before(other, memory)]
+        fitting = [
+            Found(o, memory, finding, fixed) for o in told if (fixed := _keeping_details(o, claim, finding))
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _record(self, found: Sequence[Found], message: str | None) -> list[Conflict]:
+        recorded: list[Conflict] = []
+        for each in found:
+            now = {memory.id: memory for memory in self._memories.get_many([each.older.id, each.newer.id])}
+            if not all(_still_holds(side, now.get(side.id)) for side in (each.older, each.newer)):
+                continue
+            older, newer = now[each.older.id], now[each.newer.id]
+            # A memory that was pinned, or said again after the other, is not plainly the outdated one.
+            settles = each.finding.plain and not older.pinned and older.confirmed_at <= newer.said_at
+            # What lies in the archive replaces nothing, and is not worth a question.
+            if newer.status is Status.ARCHIVED or (older.status is Status.ARCHIVED and not settles):
+                continue
+            questions = sum(conflict.resolution is None for conflict in recorded)
+            if self._store.select("older = ? AND newer = ?", older.id, newer.id) or (
+                not settles and questions >= MAX_QUESTIONS
+            ):
+                continue
+            conflict = self._store.add(older, newer, each.finding, message)
+            if settles and (fixed := each.corrected):
+                when = time_of(fixed, older.said_at) if older.happened_at else None
+                self._resolver.correct(conflict, fixed.text, slot_of(fixed), when, message)
+            elif settles:
+                self._resolver.settle(conflict, Proposal(Choice.NEWER), automatic=True, message=message)
+            else:
+                self._memories.bank.jobs.add(
+                    "debate", conflict.id, Priority.SOON if message else Priority.IDLE
+                )
+            recorded.append(self._store.get(conflict.id))
+        return recorded
+
+    def _review(self, involved: Sequence[Conflict], over: Sequence[Conflict]) -> None:
+        jobs = self._memories.bank.jobs
+        for conflict in involved:
+            if not self._store.select("id = ? AND choice IS NULL", conflict.id):
+                continue
+            if conflict in over:
+                self._store.delete(conflict.id)
+            elif not conflict.transcript and not jobs.get("debate", conflict.id):
+                jobs.add("debate", conflict.id, Priority.IDLE)
+
+    def _pairs(self, sides: Sequence[tuple[Memory, Memory]]) -> list[Pair]:
+        vectors = self._vectors([memory for pair in sides for memory in pair])
+        return [
+            Pair(_note(old), _note(new), self._scaled(vectors[old.id], vectors[new.id])) for old, new in sides
+        ]
+
+    def _vectors(self, memories: Sequence[Memory]) -> dict[str, Vectors]:
+        texts = {memory.id: memory.text for memory in memories}
+        vectors = dict(zip(*self._memories.index.vectors(Source.MEMORY, list(texts)), strict=True))
+        missing = [memory_id for memory_id in texts if memory_id not in vectors]
+        return vectors | dict(zip(missing, self._embedder.embed([texts[i] for i in missing]), strict=True))
+
+    def _scaled(self, one: Vectors, other: Vectors) -> float:
+        return (float(one @ other) - self._embedder.baseline) / (1 - self._embedder.baseline)
+
+
+def _note(memory: Memory) -> Note:
+    return Note(memory.text, memory.slot)
+
+
+def _still_holds(judged: Memory, now: Memory | None) -> bool:
+    return now is not None and now.text == judged.text and now.status is not Status.SUPERSEDED
+
+
+def _keeping_details(older: Memory, claim: Clause, finding: Finding) -> Clause | None:
+    text = corrected(older, claim) if finding.plain and Trait.FIX in claim.traits else None
+    if text is None or not adds_to(text, claim):
+        return None
+    ahead = older.happened_at is not None and older.happened_at > older.said_at
+    return replace(read_statement(text), act=Act.PLAN if ahead else Act.EVENT)

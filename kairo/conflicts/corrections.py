@@ -1,0 +1,47 @@
+"""Put a corrected value into the memory that it corrects, so that the other details stay."""
+
+import re
+
+from kairo.language.clauses import Clause
+from kairo.language.dates import MONTH, WEEKDAY
+from kairo.language.words import content_words
+from kairo.memory.records import Memory
+
+# Closed forms, the most particular first. A value takes the place of the one value of its own form.
+_VALUE = re.compile(
+    rf"(?<![\w.])(?:(?P<clock>\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d)|(?P<day>\d\d?(?:st|nd|rd|th))"
+    rf"|(?P<money>[$€£¥]\d+(?:[.,]\d+)*k?)|(?P<number>\d+(?:[.,]\d+)*k?)|(?P<month>{MONTH})|(?P<weekday>{WEEKDAY})"
+    r"|(?P<code>(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{4,}))(?!\w)",
+    re.IGNORECASE,
+)
+_LIKE = {"day": "number", "number": "day money", "money": "number"}
+
+
+def corrected(older: Memory, claim: Clause) -> str | None:
+    """The older memory with the claim's values in it. None when it is unclear where they go."""
+    text, held = older.text, list(_VALUE.finditer(older.text))
+    said = {found[0].casefold() for found in held}
+    edits = {}
+    for value in _VALUE.finditer(claim.text):
+        if value[0].casefold() in said:
+            continue
+        form = value.lastgroup or ""
+        places = [found for found in held if found.lastgroup == form]
+        places = places or [found for found in held if found.lastgroup in _LIKE.get(form, "").split()]
+        # "The 16th, not the 14th" says which one is meant.
+        named = [found for found in places if found[0].casefold() in claim.text.casefold()]
+        if len(named or places) != 1:
+            return None
+        [place] = named or places
+        sign = place[0][0] if place.lastgroup == "money" != form else ""
+        edits[place.span()] = sign + (value[0].capitalize() if place[0].istitle() else value[0])
+    if not edits and claim.value and older.slot.value and (at := text.casefold().find(older.slot.value)) >= 0:
+        edits[at, at + len(older.slot.value)] = claim.value
+    for (start, end), put in sorted(edits.items(), reverse=True):
+        text = text[:start] + put + text[end:]
+    return text if edits and text != older.text else None
+
+
+def adds_to(text: str, claim: Clause) -> bool:
+    """Whether a corrected text holds a detail that the claim alone would lose."""
+    return claim.leans or bool(set(content_words(text)) - set(content_words(claim.text)))

@@ -1,0 +1,224 @@
+"""Analyse a message once, for everything that needs to know what it says."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
+from kairo.language.context import question_in, sentence_around, words_before
+from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
+from kairo.language.names import find_entities
+from kairo.language.people import PERSONAL_PRONOUNS
+from kairo.language.reader import read
+from kairo.language.rules import gate, requests
+from kairo.language.rules.books import Language, english, familiarity, language_of
+from kairo.language.rules.words import as_sentence, respelt
+from kairo.language.secrets import GAP, MASK
+from kairo.language.sentences import sentences
+from kairo.language.spans import Span, find_spans
+from kairo.language.windows import tokenise
+from kairo.language.words import content_words, words
+
+# The least chance for a claim, and for one that is kept only if it clashes with a memory or was asked for.
+# Chosen on the validation split: see `python -m training.reader.validate`.
+KEEP = 0.5
+DOUBT = 0.3
+# A play that is not one would stop learning for the rest of its conversation, and a yes erases.
+SURE = {Flag.PLAY: 0.8, Flag.YES: 0.8}
+# Only the two ends of a longer message are read: what lies between them was pasted, not typed.
+MAX_READ = 20_000
+_BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
+
+_LOOSE_ENDS = re.compile(r"^(?:and|but|so|also|pls|plz),? +|,? +(?:and|but|so|because|cos)$", re.IGNORECASE)
+# In a longer message, a rule file takes too much of a task's text for fact, so the reader has to agree.
+MAX_RULED = 200  # bytes
+
+Stretch = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    text: str
+    language: Language
+    clauses: tuple[Clause, ...]  # the doubtful ones too
+    requests: tuple[Request, ...]
+    flags: frozenset[Flag]
+    borrowed: tuple[Stretch, ...]  # code, quotations, and pasted, drafted or fictional words
+    playing: bool  # whether a role-play goes on after this message
+
+    @property
+    def asserted(self) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.basis is not Basis.DOUBTFUL]
+
+    @cached_property
+    def own_sentences(self) -> list[str]:
+        """The sentences in which the user speaks for themself."""
+        return sentences(_blanked(self.text, self.borrowed, "\n"))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return find_entities("\n".join(self.own_sentences))
+
+    def request(self, act: Act) -> Request | None:
+        return next((request for request in self.requests if request.act is act), None)
+
+
+@lru_cache(maxsize=512)
+def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
+    """`before` is the assistant's turn before it, and `playing` whether a role-play is going on.
+
+    It runs a model, so call it outside a transaction.
+    """
+    blocks = [found.span() for found in _BLOCK.finditer(text)]
+    if len(text) > MAX_READ:
+        blocks.append((MAX_READ // 2, len(text) - MAX_READ // 2))
+    prose = _blanked(text, blocks, "¶")
+    reading = read(prose, before, playing)
+    spans = find_spans(prose, reading)
+    flags = {flag for flag, chance in reading.flags.items() if chance >= SURE.get(flag, 0.5)}
+    borrowed = (*blocks, *((s.start, s.end) for s in spans if s.act in BORROWED and s.chance >= KEEP))
+    own = _blanked(text, borrowed, "\n")
+
+    language = _language(prose)
+    if language is english():
+        asked = list(_requests(spans, own))
+        clauses = [
+            _clause(span, own, before) for span in spans if span.act in CLAIMS and span.chance >= DOUBT
+        ]
+    else:
+        asked, clauses, flags = _by_rules(prose.replace("¶", "\n"), spans, flags)
+    if remember := next((request for request in asked if request.act is Act.REMEMBER), None):
+        clauses = _commanded(clauses, remember, language)
+    playing = (playing and Flag.STOP not in flags) or (not playing and Flag.PLAY in flags)
+    return Analysis(text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing)
+
+
+def asserted_clauses(text: str) -> list[Clause]:
+    """The facts, preferences, events, plans and standing instructions in a message."""
+    return analyse(text).asserted
+
+
+@lru_cache(maxsize=1024)
+def read_statement(text: str) -> Clause:
+    """The labels of a text that is known to be a claim, such as a memory. It runs a model, too."""
+    claims = [span for span in find_spans(text, read(text)) if span.act in CLAIMS]
+    clause = Clause(text, Basis.STATED, language_of(text))
+    if not claims:
+        return clause
+    return _labelled(
+        clause, max(claims, key=lambda span: (span.attribute is not None, span.end - span.start))
+    )
+
+
+def _blanked(text: str, stretches: Iterable[Stretch], mark: str) -> str:
+    """With a mark and spaces in place of each stretch, so that every offset stays."""
+    letters = list(text)
+    for start, end in stretches:
+        letters[start:end] = mark.ljust(end - start)
+    return "".join(letters)
+
+
+def _language(text: str) -> Language:
+    language = language_of(text[:2000])
+    if language is english() or not text.isascii() or familiarity(text[:2000], language) > 1:
+        return language
+    # One foreign word may be a name, as in "ben turns 5". English words are seldom cut into pieces.
+    tokens = tokenise(text[:2000]).tokens
+    return english() if 4 * sum(token.startswith("##") for token in tokens) < len(tokens) else language
+
+
+def _clause(span: Span, own: str, before: str) -> Clause:
+    # Without a turn before it, there is nothing that it could answer.
+    traits = span.traits if before else span.traits - {Trait.ANSWER}
+    said = _LOOSE_ENDS.sub("", own[span.start : span.end])
+    if (opening := next(iter(words(said)), "")) in PERSONAL_PRONOUNS:
+        span = replace(span, who=span.who or opening)
+        traits |= set() if Trait.ANSWER in traits else {Trait.BACK}
+    basis, context = Basis.INSTRUCTION if span.act is Act.RULE else Basis.STATED, ""
+    if Trait.ANSWER in traits:
+        basis, context = Basis.CLIPPED, question_in(before)
+    elif Trait.BACK in traits:
+        basis, context = Basis.CLIPPED, words_before(own, span.start)
+    elif Trait.PART in traits:
+        basis, context = Basis.MENTIONED, sentence_around(own, span.start, span.end)
+    text = as_sentence(respelt(said, english()))
+    clause = Clause(text, basis if span.chance >= KEEP else Basis.DOUBTFUL, english(), context)
+    return _labelled(clause, replace(span, traits=traits))
+
+
+def _labelled(clause: Clause, span: Span) -> Clause:
+    value = ", ".join(span.values)
+    return replace(
+        clause, act=span.act, traits=span.traits, attribute=span.attribute, value=value, who=span.who
+    )
+
+
+def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
+    for act in REQUESTS:
+        found = [span for span in spans if span.act is act and span.chance >= KEEP]
+        if found and act is Act.REMEMBER:
+            rest = next(iter(sentences(own[found[0].end :].lstrip(" ,:;-–—"))), "")
+            yield Request(act, (rest,) if len(content_words(rest)) > 1 and not rest.endswith("?") else ())
+        elif found:
+            yield Request(act, tuple(value for span in found for value in span.values))
+
+
+def _by_rules(
+    text: str, spans: Sequence[Span], flags: set[Flag]
+) -> tuple[list[Request], list[Clause], set[Flag]]:
+    clauses = _ruled(text)
+    if len(text.encode()) > MAX_RULED:
+        claimed = {
+            w for s in spans if s.act in CLAIMS and s.chance >= DOUBT for w in words(text[s.start : s.end])
+        }
+        clauses = [
+            clause
+            for clause in clauses
+            if 2 * len(claimed & set(words(clause.text))) > len(set(words(clause.text)))
+        ]
+    for span in spans:
+        said = text[span.start : span.end]
+        if (
+            span.act in CLAIMS
+            and span.chance >= KEEP
+            and language_of(said, language_of(text[:2000])) is english()
+        ):
+            clauses.append(_clause(span, text, ""))
+    request = requests.find_request(text)
+    asks = {Flag.ASK} if gate.asks_something(text) else set()
+    return [request] if request else [], clauses, (flags & {Flag.YES, Flag.NO}) | asks
+
+
+def _ruled(text: str) -> list[Clause]:
+    """A rule file picks the claims of another language. The reader still says what each is about."""
+    clauses = []
+    for clause in gate.find_clauses(text):
+        read_as = read_statement(clause.text)
+        traits = read_as.traits - LEANING
+        clauses.append(
+            replace(read_as, basis=clause.basis, language=clause.language, act=clause.act, traits=traits)
+        )
+    return clauses
+
+
+def _commanded(clauses: list[Clause], request: Request, language: Language) -> list[Clause]:
+    """What the user asks to have remembered is kept however little it looks like a fact."""
+    if request.about and language is not english():
+        clauses = _ruled(request.about[0])
+    if request.about and not clauses:
+        clauses = [
+            replace(read_statement(as_sentence(request.about[0])), language=language, traits=frozenset())
+        ]
+    return [replace(clause, basis=Basis.COMMANDED) for clause in clauses]
+
+
+def _storable(clauses: Iterable[Clause]) -> tuple[Clause, ...]:
+    """Each once, and none that a secret or a forgotten word has left a hole in."""
+    found: dict[str, Clause] = {}
+    for clause in clauses:
+        whole = MASK not in clause.text and GAP not in clause.text
+        says = words(clause.text) if Trait.ANSWER in clause.traits else content_words(clause.text)
+        if whole and says and len(clause.text) <= MAX_CLAUSE:
+            found.setdefault(clause.text.casefold(), clause)
+    return tuple(found.values())

@@ -1,0 +1,48 @@
+"""The words that a claim leans on, when it cannot be read alone."""
+
+from kairo.language.sentences import sentences
+from kairo.language.words import content_words
+
+MAX_CONTEXT = 160  # characters
+_QUESTION_MARKS = ("?", "？")
+
+
+def question_in(turn: str) -> str:
+    """What an answer to the assistant's turn replies to: its last questions, or how it ended."""
+    said = sentences(turn[-10 * MAX_CONTEXT :].replace("*", ""))
+    questions = [place for place, sentence in enumerate(said) if sentence.endswith(_QUESTION_MARKS)]
+    if not questions:
+        return _ending(said)
+    start = end = questions[-1]
+    # "Do you?" and "Which one?" need the sentence before them.
+    while start and (start - 1 in questions or not _names_something(said[start : end + 1])):
+        start -= 1
+    return _ending(said[start : end + 1])
+
+
+def words_before(text: str, position: int) -> str:
+    """The last two sentences before a position, unless they name nothing."""
+    said = sentences(text[max(0, position - 4 * MAX_CONTEXT) : position])[-2:]
+    return _ending(said).rstrip(" ,;:-") if len(content_words(" ".join(said))) > 1 else ""
+
+
+def sentence_around(text: str, start: int, end: int) -> str:
+    before = sentences(f"{text[max(0, start - MAX_CONTEXT // 2) : start]}_")[-1][:-1]
+    after = sentences(f"_{text[end : end + MAX_CONTEXT // 2]}")[0][1:]
+    whole = f"{before}{text[start:end]}{after}".split()
+    return " ".join(whole[len(before) == MAX_CONTEXT // 2 : len(whole) - (len(after) == MAX_CONTEXT // 2)])
+
+
+def _names_something(said: list[str]) -> bool:
+    words = content_words(" ".join(said))
+    return len(words) > 1 or any(
+        len(word) > 3 and word not in ("like", "favorite", "favourite") for word in words
+    )
+
+
+def _ending(said: list[str]) -> str:
+    """As many of the last sentences as fit, or the end of the last one."""
+    while len(said) > 1 and len(" ".join(said)) > MAX_CONTEXT:
+        said = said[1:]
+    text = " ".join(" ".join(said).split())
+    return text if len(text) <= MAX_CONTEXT else text[-MAX_CONTEXT:].partition(" ")[2]

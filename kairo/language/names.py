@@ -1,0 +1,87 @@
+"""People, places and things named in a text, found without a model."""
+
+import re
+
+from kairo.language.words import STOP_WORDS, fold, words
+
+MAX_ENTITIES = 24
+MAX_WORDS = 3
+
+_TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[.!?:;,\n(\"“]")
+_SENTENCE_BREAKS = frozenset('.!?:\n("“')
+_OWNERS = frozenset({"my", "our"})
+_NAMING = frozenset({"called", "named"})
+_MODIFIERS = frozenset(
+    """best big current dear eldest elder ex favorite favourite first former good last late latest little main new
+    next old older oldest own previous recent second three two usual whole younger youngest""".split()  # noqa: SIM905
+)
+_NOT_ENTITIES = STOP_WORDS | frozenset(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
+    september october november december today tomorrow yesterday ok okay hi hey hello thanks yes yeah wow oh lol
+    name way day life mind time opinion question bad part god everyone everything nothing someone nobody
+    let please remember work""".split()  # noqa: SIM905
+)
+# A capital says nothing at the start of a sentence, unless what follows treats the word as a name.
+_AFTER_A_NAME = frozenset("is was has lives works moved said told and loves likes hates got".split())  # noqa: SIM905
+
+
+def find_entities(text: str) -> tuple[str, ...]:
+    """Names as written ("Ana", "New York", "Flat 21") and the speaker's own things ("sister", "van")."""
+    tokens = _TOKEN.findall(text)
+    found: dict[str, str] = {}
+    i = 0
+    while i < len(tokens) and len(found) < MAX_ENTITIES:
+        end = _name_end(tokens, i)
+        if end > i:
+            name = " ".join(_bare(token) for token in tokens[i:end])
+            found.setdefault(entity_key(name), name)
+        elif tokens[i].lower() in _OWNERS | _NAMING:
+            rest = (token for token in tokens[i + 1 : i + 4] if token.lower() not in _MODIFIERS)
+            thing = _bare(next(rest, ""))
+            if thing.islower() and _can_name(thing):
+                found.setdefault(entity_key(thing), thing)
+        i = max(end, i + 1)
+    return tuple(name for key, name in found.items() if key)
+
+
+def entity_key(name: str) -> str:
+    """Equal for two spellings of one entity, and only for those: Flat 21 is not Flat 22."""
+    return " ".join(words(name))
+
+
+def candidate_keys(question: str) -> list[str]:
+    """Every run of words that could be a known entity. People do not capitalise their questions."""
+    parts = words(question)[:200]
+    runs = (parts[i : i + n] for n in range(1, MAX_WORDS + 1) for i in range(len(parts) - n + 1))
+    return list({" ".join(run) for run in runs if run[0] not in STOP_WORDS and run[-1] not in STOP_WORDS})
+
+
+def _name_end(tokens: list[str], start: int) -> int:
+    end = start
+    while (
+        end < len(tokens) and end - start < MAX_WORDS and tokens[end][0].isupper() and _can_name(tokens[end])
+    ):
+        end += 1
+        if _bare(tokens[end - 1]) != tokens[end - 1]:
+            return end
+    if end == start:
+        return start
+    following = tokens[end] if end < len(tokens) else ""
+    if following.isdigit() and len(following) < 4:
+        return end + 1
+    opens_sentence = start == 0 or tokens[start - 1] in _SENTENCE_BREAKS
+    if (
+        opens_sentence
+        and end == start + 1
+        and (following not in _AFTER_A_NAME or tokens[start].endswith("ing"))
+    ):
+        return start
+    return end
+
+
+def _bare(token: str) -> str:
+    return token[:-2] if token.endswith(("'s", "’s")) else token
+
+
+def _can_name(token: str) -> bool:
+    return len(token) > 1 and fold(token).partition("'")[0] not in _NOT_ENTITIES

@@ -1,0 +1,63 @@
+"""Whom a claim is about, as a key that two mentions of one person share."""
+
+from itertools import pairwise
+
+from kairo.language.words import STOP_WORDS, words
+
+USER = "user"
+SOMEONE = "someone"  # a "he" or "she" whom the claim does not name
+
+PERSONAL_PRONOUNS = frozenset("he she they his her their hes shes theyre".split())  # noqa: SIM905
+PRONOUNS = PERSONAL_PRONOUNS | {"him", "them", "it", "its"}
+_OWN = frozenset("i im me we us my our".split())  # noqa: SIM905
+_SAME_PERSON = {
+    word: group.split()[0]
+    for group in (
+        *("mother mum mom mam mums moms", "father dad dads", "grandmother grandma granny gran nan nana"),
+        *(
+            "grandfather grandpa grandad granddad",
+            "sister sis",
+            "brother bro",
+            "girlfriend gf",
+            "boyfriend bf",
+        ),
+        *("husband hubby", "neighbour neighbor", "boss manager", "flatmate roommate housemate"),
+        *("colleague coworker", "dog puppy", "cat kitten", "wife", "partner", "son", "daughter", "friend"),
+    )
+    for word in group.split()
+}
+
+
+def subject_of(who: str) -> str:
+    """USER, SOMEONE, a relation ("sister"), a name ("ana") or both ("sister ana")."""
+    said = words(who)
+    if named := [_SAME_PERSON.get(word, word) for word in said if word not in STOP_WORDS | PRONOUNS | _OWN]:
+        return " ".join(named)
+    return SOMEONE if PRONOUNS.intersection(said) else USER
+
+
+def subject_asked_about(question: str) -> str:
+    """Whom a bare answer is about: "What does your wife do?" is not a question about the user's job."""
+    said = words(question)
+    for before, word in pairwise(said):
+        if before == "your" and word in _SAME_PERSON:
+            return _SAME_PERSON[word]
+    about_another = not PERSONAL_PRONOUNS.isdisjoint(said) or ("anyone" in said and "else" in said)
+    return SOMEONE if about_another and "you" not in said else USER
+
+
+def mentions(text: str, subject: str) -> bool:
+    """Whether a text, or another subject, names this one. "Toms" is Tom, typed without its apostrophe."""
+
+    def keys(phrase: str) -> set[str]:
+        return {_SAME_PERSON.get(word, word).removesuffix("s") for word in words(phrase)}
+
+    return not keys(text).isdisjoint(keys(subject) - {""})
+
+
+def same_subject(one: str, other: str) -> bool:
+    """Two friends with different names are two people, and "sister" may be "sister ana"."""
+    if {one, other} & {USER, SOMEONE}:
+        return one == other == USER
+    shorter, longer = sorted((one, other), key=lambda subject: len(subject.split()))
+    return all(mentions(longer, word) for word in shorter.split())

@@ -1,0 +1,1 @@
+"""Reading by the rule files in data/languages, for the languages that the reader does not know."""

@@ -1,0 +1,139 @@
+"""Make a claim that leans on other words stand alone. The chat model words it, and nothing it says is trusted."""
+
+from dataclasses import replace
+
+from kairo.errors import CancelledError, ModelError
+from kairo.language.analysis import read_statement
+from kairo.language.clauses import LEANING, Clause
+from kairo.language.labels import Act, Trait
+from kairo.language.people import PRONOUNS, SOMEONE, USER, subject_asked_about, subject_of
+from kairo.language.rules.words import as_sentence, content, is_negative, respelt, substance
+from kairo.language.words import words
+from kairo.models.chat import ChatModel
+from kairo.models.scorer import Scorer
+
+SYSTEM = (
+    'Rewrite what I said as one short sentence that makes sense alone. Write as me, with "I" and "my". '
+    "Keep every detail and add nothing."
+)
+# Each reply evicts this prompt from Ollama's cache, so a claim is shown only the examples of its own kind.
+_EXAMPLES = {
+    Trait.ANSWER: (
+        ("I bake a lot. Do you ski?", "Not really.", "I don't really ski."),
+        ("What does your aunt teach?", "Judo, mostly.", "My aunt mostly teaches judo."),
+        ("I adore opera.", "Me too, since school.", "I have adored opera since school."),
+    ),
+    Trait.BACK: (
+        ("My aunt Vera rang.", "She teaches judo.", "My aunt Vera teaches judo."),
+        ("What is Malta like?", "We fly there in May.", "We fly to Malta in May."),
+    ),
+    Trait.PART: (
+        ("best feed for my two alpacas?", "My two alpacas.", "I have two alpacas."),
+        ("hi im Ola, 61, welder", "61.", "I am 61."),
+    ),
+}
+_LEADS = {Trait.ANSWER: "You said", Trait.BACK: "Before that I said", Trait.PART: "My whole message"}
+_NOTES = {Trait.ANSWER: "Asked", Trait.BACK: "After", Trait.PART: "From"}
+MAX_OUTPUT = 60  # tokens
+# The least chance that the turns entail the restatement. Chosen with `python -m benchmarks.restating`.
+ENTAILED = 0.8
+# A whole sentence may need a verb and a noun that the turns lack: "61" gives "I am 61 years old".
+MAX_NEW_WORDS = 2
+# "My son is called Bo" is about him, and yet the user's own attribute.
+_RELATIONS = ("partner", "children", "siblings", "pet")
+
+
+class Restater:
+    def __init__(self, model: ChatModel, scorer: Scorer) -> None:
+        self._model = model
+        self._scorer = scorer
+
+    def restated(self, clause: Clause) -> Clause | None:
+        """None when the model is down or wrong, or there is no entailment model to check it with."""
+        self._scorer.fetch()
+        if not self._scorer.ready or not clause.context:
+            return None
+        try:
+            answer = self._model.complete(prompt(clause), max_tokens=MAX_OUTPUT)
+        except CancelledError:
+            raise  # A reply needs the model, and the job will run again.
+        except ModelError:
+            return None
+        line = answer.text.strip().partition("\n")[0].strip('-* "“”')
+        text = as_sentence(respelt(line, clause.language))
+        if not answer.finished or "?" in line or not is_faithful(text, clause):
+            return None
+        read_as = read_statement(text)
+        # "Does your son have allergies?" and "Eggs" must not give "I am allergic to eggs".
+        theirs = subject_of(with_context(clause).who) != USER
+        if theirs and not read_as.who and read_as.attribute not in _RELATIONS:
+            return None
+        if (self._scorer.entailment(_premise(clause), text) or 0) < ENTAILED:
+            return None
+        labels = read_as if read_as.attribute or theirs else clause
+        return replace(
+            clause,
+            text=text,
+            context="",
+            traits=(clause.traits - LEANING - {Trait.NOT}) | (labels.traits & {Trait.NOT}),
+            attribute=labels.attribute,
+            value=labels.value,
+            who=read_as.who,
+        )
+
+
+def with_context(clause: Clause) -> Clause:
+    """The user's own words, and after them those that they lean on."""
+    who = clause.who
+    if Trait.ANSWER in clause.traits and not who and (asked := subject_asked_about(clause.context)) != USER:
+        who = "they" if asked == SOMEONE else asked
+    adds = set(words(clause.context)) - set(words(clause.text))
+    text = f"{clause.text} ({_NOTES[_leans_on(clause)]}: “{clause.context}”)" if adds else clause.text
+    return replace(clause, text=text, context="", traits=clause.traits - LEANING, who=who)
+
+
+def prompt(clause: Clause) -> list[tuple[str, str]]:
+    kind = _leans_on(clause)
+
+    def asking(context: str, said: str) -> tuple[str, str]:
+        return "user", f"{_LEADS[kind]}: {context}\nI said: {said}"
+
+    examples = [
+        turn for *shown, wanted in _EXAMPLES[kind] for turn in (asking(*shown), ("assistant", wanted))
+    ]
+    return [("system", SYSTEM), *examples, asking(clause.context, clause.text)]
+
+
+def is_faithful(text: str, clause: Clause) -> bool:
+    """What can be seen without a model: nothing is lost, little is new, and it stands alone."""
+    language = clause.language
+    written, said, lent = (set(content(each, language)) for each in (text, clause.text, clause.context))
+    needed = set(content(" ".join(substance(clause.text, language)), language))
+    new = written - said - lent
+    names = set(content(" ".join(word for word in text.split()[1:] if not word.islower()), language))
+    spoken, opening = set(words(text)), next(iter(words(text)), "")
+    return (
+        bool(written)
+        and needed <= written
+        and len(new) <= MAX_NEW_WORDS
+        and not new & names
+        and (Trait.PART in clause.traits or bool((written - said) & lent))
+        and opening not in PRONOUNS | {"yes", "no", "yeah"}
+        and (clause.act is Act.RULE or not spoken & {"you", "your"})
+        and (
+            Trait.NOT not in clause.traits
+            or is_negative(text, language)
+            or not is_negative(clause.text, language)
+        )
+    )
+
+
+def _leans_on(clause: Clause) -> Trait:
+    return next(trait for trait in _LEADS if trait in clause.traits)
+
+
+def _premise(clause: Clause) -> str:
+    kind = _leans_on(clause)
+    if kind is Trait.ANSWER:
+        return f'My friend said to me: "{clause.context}" I replied: "{clause.text}"'
+    return clause.context if kind is Trait.PART else f"{as_sentence(clause.context)} {clause.text}"

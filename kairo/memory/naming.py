@@ -1,0 +1,58 @@
+"""Which memories a phrase such as "my number" or "that I keep bees" names."""
+
+import re
+from collections.abc import Sequence
+
+from kairo.language.people import USER
+from kairo.language.rules.books import Language, english
+from kairo.language.rules.words import content, substance
+from kairo.language.words import content_words, words
+from kairo.memory.records import Memory
+from kairo.memory.slots import attributes
+from kairo.memory.wording import stems
+
+# "The old stuff I told you about Jo" names Jo.
+_POINTING = frozenset(
+    """stuff thing things bit part fact info information detail details everything said say told tell mentioned
+    know memory memories note notes old previous current earlier ever""".split()  # noqa: SIM905
+)
+# A longer phrase may word a memory a little differently.
+LEAST_SHARE = 0.6
+
+
+def named_by(phrase: str, language: Language, memories: Sequence[Memory]) -> list[Memory]:
+    """By the closest way of naming that fits any. Whole words only: "my car" does not name "I care"."""
+    if language is not english():
+        stemmed = set(content(" ".join(substance(phrase, language)), language))
+        return [m for m in memories if stemmed and stemmed <= set(content(m.text, language))]
+    telling = " ".join(word for word in content_words(phrase) if word not in _POINTING)
+    wanted = _nouns(telling)
+    if not wanted:
+        return []
+
+    def having(keys: set[str]) -> list[Memory]:
+        return [m for m in memories if m.slot.attribute in keys and m.slot.subject == USER]
+
+    labels = {key: _nouns(attribute.label) for key, attribute in attributes().items()}
+    labelled = having({key for key in labels if wanted == labels[key]}) or having(
+        {key for key in labels if wanted <= labels[key]}
+    )
+    worded = [memory for memory in memories if wanted <= _nouns(memory.text)]
+    if labelled:
+        # "My number" is the phone's, and not "my locker number".
+        return [m for m in memories if m in labelled or f" my {telling} " in f" {' '.join(words(m.text))} "]
+    asked_as = having(
+        {key for key, attribute in attributes().items() if wanted <= _nouns(attribute.asked_as)}
+    )
+    loosely = stems(telling)
+    close = [m for m in memories if len(loosely & stems(m.text)) >= max(2, LEAST_SHARE * len(loosely))]
+    several = re.split(r",| and ", phrase)
+    each = [m for part in several for m in named_by(part, language, memories)] if len(several) > 1 else []
+    return worded or asked_as or each or close
+
+
+def _nouns(text: str) -> set[str]:
+    """Its content words, with plurals evened out and nothing else."""
+    return {
+        f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s") for word in content_words(text)
+    }

@@ -1,0 +1,31 @@
+import pytest
+
+from kairo.language.secrets import MASK, mask_secrets
+
+
+@pytest.mark.parametrize(
+    ("message", "secret"),
+    [
+        ("My wifi password is hunter2blue", "hunter2blue"),
+        ("card 4111 1111 1111 1111, expires soon", "4111"),
+        ("Here's my API key: sk-abc123def456ghi789jkl012mno345pqr", "abc123"),
+        ("The PIN for my bank card is 4821", "4821"),
+        ("postgres://ana:s3cr3tpw@db/main is the URL", "s3cr3tpw"),
+    ],
+)
+def test_secrets_are_masked(message, secret):
+    masked = mask_secrets(message)
+    assert secret not in masked and MASK in masked
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I forgot my password again.",
+        "My locker is 58.",
+        "Invoice 2026-10442 is for $1,204.",
+        "The key is under the mat.",
+    ],
+)
+def test_ordinary_words_and_numbers_are_not_masked(message):
+    assert mask_secrets(message) == message

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(home, monkeypatch):
+    monkeypatch.delenv("KAIRO_CONFLICT_SCORER")
+    return home

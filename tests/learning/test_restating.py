@@ -1,0 +1,59 @@
+import pytest
+
+from kairo.chat.budget import PER_MESSAGE, tokens
+from kairo.memory.learning.restating import MAX_OUTPUT, SYSTEM
+from tests.fake_ollama import Script
+from tests.helpers import converse, is_learning, restate_with, stored
+
+TURNS = ("> I adore the cello. Do you play an instrument?", "yes, the oboe")
+OWN_WORDS = "Yes, the oboe. (Asked: “Do you play an instrument?”)"
+
+
+def test_a_restatement_that_the_turns_entail_is_stored(alex, ollama):
+    restate_with(ollama, "I play the oboe.")
+    converse(alex, *TURNS)
+    assert stored(alex) == ["I play the oboe."]
+    [request] = filter(is_learning, ollama.chats)
+    assert request["options"]["num_predict"] == MAX_OUTPUT
+    assert sum(tokens(message["content"]) + PER_MESSAGE for message in request["messages"]) < 300
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "",
+        '{"facts": ["I play the ob',
+        "I play the bassoon.",
+        "I don't play the oboe.",
+        "My sister plays the oboe.",
+        "I play the oboe in Vienna.",
+        "I adore the cello.",
+        "You play the oboe.",
+        "Do I play the oboe?",
+        SYSTEM,
+        Script(thinking="I play the oboe."),
+        Script(pieces=["I play the oboe "], endless=True),
+    ],
+)
+def test_an_unusable_answer_keeps_the_users_own_words(alex, ollama, answer):
+    restate_with(ollama, answer)
+    converse(alex, *TURNS)
+    assert (stored(alex), alex.memory.failures()) == ([OWN_WORDS], [])
+
+
+def test_with_ollama_down_the_users_own_words_are_kept(alex, ollama):
+    ollama.stop()
+    converse(alex, *TURNS)
+    assert stored(alex) == [OWN_WORDS]
+
+
+def test_without_the_entailment_model_the_chat_model_is_not_asked(kairo, alex, ollama):
+    kairo.scorer.enabled = False
+    converse(alex, *TURNS)
+    assert (stored(alex), ollama.chats) == ([OWN_WORDS], [])
+
+
+def test_a_bare_answer_about_someone_else_is_not_the_users(alex):
+    converse(alex, "> Does your son have any allergies?", "yeah, eggs")
+    [memory] = alex.memory.all()
+    assert (memory.slot.subject, memory.slot.attribute) == ("son", "allergy")

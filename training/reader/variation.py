@@ -1,0 +1,154 @@
+"""Vary examples as typing varies, and join them into longer messages. Each epoch draws anew."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kairo.language.labels import CLAIMS, Act, Flag, Trait
+from training.reader.markup import Example
+
+_SOUNDS = "an bel cor da el fin gu ha is jo ka lo mi nor o pe qui ra sig tu ul ve wen xi ya zo th ild ek ush".split()  # noqa: SIM905
+_CONTRACTIONS = (
+    (r"\bi am\b", "i'm"),
+    (r"\bdo not\b", "don't"),
+    (r"\bit is\b", "it's"),
+    (r"\bcannot\b", "can't"),
+)
+_PROMPTS = ("oasst1", "arena_hard", "clinc150")
+Edit = tuple[int, int, str]
+
+
+def varied(examples: Sequence[Example], draw: random.Random) -> list[Example]:
+    # A turn that asks nothing cannot change what the message means.
+    remarks = [e.prev for e in examples if e.prev and e.flags is not None and "?" not in e.prev]
+    remarks += [e.text for e in examples if e.source == "oasst1" and len(e.text) > 200 and "?" not in e.text]
+    # Few real prompts hold a claim, and they teach the most, so they come twice.
+    telling = [
+        e for e in examples if (e.source in _PROMPTS and e.spans) or (_is_rare(e) and draw.random() < 0.5)
+    ]
+    chosen = [e for e in examples if e.flags is not None or draw.random() < _share(e)]
+    found = [_typed(_in_context(example, remarks, draw), draw) for example in chosen + telling]
+    return found + [_typed(example, draw) for example in _joined(examples, draw)]
+
+
+def _share(example: Example) -> float:
+    """How many public texts of its sort an epoch takes. There are more of them than it needs."""
+    if example.source in _PROMPTS:
+        return 1 if example.spans else 0.45
+    return 0.7 if example.source == "personachat" else 0.5
+
+
+def _is_rare(example: Example) -> bool:
+    odd = any(span.act not in (*CLAIMS, Act.PASTED) or Trait.FIX in span.traits for span in example.spans)
+    return len(example.text) < 100 and (odd or bool((example.flags or set()) - {Flag.ASK}))
+
+
+def _stands_alone(example: Example) -> bool:
+    leans = any(span.traits & {Trait.ANSWER, Trait.BACK} for span in example.spans)
+    return not leans and not example.playing and all(span.act in CLAIMS for span in example.spans)
+
+
+def _in_context(example: Example, remarks: Sequence[str], draw: random.Random) -> Example:
+    if not example.prev:
+        return replace(example, prev=draw.choice(remarks)) if draw.random() < 0.15 else example
+    if example.spans and _stands_alone(example) and draw.random() < 0.35:
+        return replace(example, prev="")
+    if example.flags is not None and draw.random() < 0.15:
+        return replace(example, prev=f"{draw.choice(remarks)} {example.prev}")
+    return example
+
+
+def _joined(examples: Sequence[Example], draw: random.Random) -> list[Example]:
+    """Real claims are rare beside real tasks, and few examples are longer than one window."""
+    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 110]
+    tasks = [e for e in examples if e.source in _PROMPTS and not e.spans and len(e.text) < 350]
+    tasks = [e for e in tasks if "?" in e.text or e.source != "oasst1"]
+    pastes = [e for e in examples if any(s.act is Act.PASTED and s.end - s.start > 60 for s in e.spans)]
+    found = []
+    for _ in range(len(claims) // 14):
+        parts = [draw.choice(claims), draw.choice(tasks)]
+        found.append(_chain(parts if draw.random() < 0.7 else parts[::-1], draw))
+    found += [
+        _chain(draw.sample(claims, draw.choice((2, 2, 3, 4, 6))), draw) for _ in range(len(claims) // 40)
+    ]
+    found += [_chain(draw.sample(claims, 20), draw) for _ in range(len(claims) // 600)]
+    for example in draw.sample(pastes, len(pastes) // 2):
+        span = next(span for span in example.spans if span.act is Act.PASTED)
+        more = _chain(draw.sample(claims, draw.choice((1, 2, 4, 10))), draw).text
+        stop = example.text.find(". ", span.start, span.end - 2)
+        if stop > 0:
+            found.append(_edited(example, [(stop + 1, stop + 1, f" {more.rstrip('. ')}.")]))
+    return found
+
+
+def _chain(parts: Sequence[Example], draw: random.Random) -> Example:
+    text, spans = "", []
+    for part in parts:
+        if text:
+            text += (
+                draw.choice((" ", " ", "\n"))
+                if text.rstrip()[-1] in ".!?"
+                else draw.choice((". ", ". ", "\n"))
+            )
+        spans += _edited(part, [(0, 0, text)]).spans
+        text += part.text
+    asks = any(Flag.ASK in (part.flags or ()) for part in parts)
+    return Example(text, tuple(spans), flags=frozenset({Flag.ASK}) if asks else None, source="joined")
+
+
+def _typed(example: Example, draw: random.Random) -> Example:
+    def everywhere(pattern: str, replacement: str) -> Example:
+        return _edited(example, [(*m.span(), replacement) for m in re.finditer(pattern, example.text, re.I)])
+
+    if example.source == "personachat" and draw.random() < 0.5:
+        example = replace(everywhere(r" (?=[,.?!])", ""), prev=re.sub(r" (?=[,.?!])", "", example.prev))
+        for pattern, replacement in _CONTRACTIONS:
+            example = everywhere(pattern, replacement)
+    # Only where no offset moves: a few letters grow when their case changes.
+    if example.text.isascii() and draw.random() < 0.2:
+        capitalised = re.sub(r"^[a-z]|(?<=[.?!] )[a-z]|\bi\b", lambda found: found[0].upper(), example.text)
+        example = replace(example, text=capitalised if example.text.islower() else example.text.lower())
+    if draw.random() < 0.25:
+        example = everywhere(r"(?<=\w)['’](?=\w)", "")
+    if draw.random() < 0.15:
+        example = everywhere(r"[,.?!](?= |$)", "")
+    elif draw.random() < 0.3:
+        ended = example.text.rstrip()[-1] in ".?!"
+        example = (
+            everywhere(r"\s*[.?!]+\s*$", "") if ended else everywhere(r"\Z", "" if _asks(example) else ".")
+        )
+    names = [r for s in example.spans if s.attribute == "name" for r in s.values if example.text.isascii()]
+    if names and draw.random() < 0.5:
+        name = "".join(draw.sample(_SOUNDS, draw.choice((2, 3))))
+        example = _edited(example, [(*names[0], name if example.text.islower() else name.capitalize())])
+    if draw.random() < 0.12 and (long_words := list(re.finditer(r"[a-z]{5,}", example.text))):
+        word = draw.choice(long_words)
+        at = draw.randrange(word.start() + 1, word.end() - 2)
+        pair = example.text[at : at + 2]
+        example = _edited(example, [(at, at + 2, draw.choice((pair[::-1], pair[0])))])
+    return example
+
+
+def _asks(example: Example) -> bool:
+    return Flag.ASK in (example.flags or ())
+
+
+def _edited(example: Example, edits: Sequence[Edit]) -> Example:
+    """With each stretch replaced, and the spans moved along. The edits are in order."""
+    text = example.text
+    for start, end, replacement in reversed(edits):
+        text = text[:start] + replacement + text[end:]
+
+    def moved(start: int, end: int) -> tuple[int, int]:
+        return (
+            start + sum(len(new) - (b - a) for a, b, new in edits if b <= start),
+            end + sum(len(new) - (b - a) for a, b, new in edits if a < end),
+        )
+
+    spans = []
+    for span in example.spans:
+        start, end = moved(span.start, span.end)
+        values, who = (tuple(moved(*each) for each in ranges) for ranges in (span.values, span.who))
+        spans.append(replace(span, start=start, end=end, values=values, who=who))
+    return replace(example, text=text, spans=tuple(spans)) if text.strip() else example
