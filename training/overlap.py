@@ -159,7 +159,7 @@ def example_texts(path: Path) -> Iterator[Line]:
 READERS = {
     "conflicts/*.txt": pair_texts,
     "conflicts/frames.toml": frame_texts,
-    "reader/examples/*.txt": example_texts,
+    "reader/examples/**/*.txt": example_texts,
 }
 
 

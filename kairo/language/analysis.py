@@ -125,7 +125,8 @@ def _language(text: str) -> Language:
         return language
     # One foreign word may be a name, as in "ben turns 5". English words are seldom cut into pieces.
     tokens = tokenise(text[:2000]).tokens
-    return english() if 4 * sum(token.startswith("##") for token in tokens) < len(tokens) else language
+    continuing = sum(len(token) > 1 and token.isalpha() for token in tokens)
+    return english() if 4 * continuing < len(tokens) else language
 
 
 def _clause(span: Span, own: str, before: str) -> Clause:

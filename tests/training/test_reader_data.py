@@ -30,7 +30,7 @@ def test_bad_markup_is_refused(line):
 
 def test_variation_keeps_every_span_on_its_words():
     examples = [
-        example for path in sorted((HERE / "examples").glob("*.txt")) for example in read_examples(path)
+        example for path in sorted((HERE / "examples").rglob("*.txt")) for example in read_examples(path)
     ]
     task = read_example("How do tides work?", "oasst1")
     for example in varied([*random.Random(0).sample(examples, 1500), task], random.Random(0)):

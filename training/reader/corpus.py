@@ -21,8 +21,20 @@ def is_held(example: Example) -> bool:
 
 
 def read_corpus(data: Path) -> list[Example]:
-    own = [example for path in sorted((HERE / "examples").glob("*.txt")) for example in read_examples(path)]
-    return _labelled(data / "texts.jsonl") + own
+    return broad_examples(data) + close_examples()
+
+
+def broad_examples(data: Path) -> list[Example]:
+    return _labelled(data / "texts.jsonl") + _own(HERE / "examples")
+
+
+def close_examples() -> list[Example]:
+    """Kinds of wording that are easily taken for each other. Only the second pass trains on them."""
+    return _own(HERE / "examples" / "close")
+
+
+def _own(folder: Path) -> list[Example]:
+    return [example for path in sorted(folder.glob("*.txt")) for example in read_examples(path)]
 
 
 def _labelled(path: Path) -> list[Example]:

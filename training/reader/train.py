@@ -1,11 +1,15 @@
 """Train the reader, and write data/reader/. It needs the `train` extra.
 
-python -m training.reader.train DATA_FOLDER
+python -m training.reader.train DATA_FOLDER [--checkpoint FILE]
+
+The first pass learns from all broad examples. The second dwells on short messages, on the close examples, and on
+whose attribute a claim gives. FILE keeps the first pass: if it exists, only the second is run.
 """
 
 import argparse
 import random
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +20,28 @@ from kairo.language.labels import ATTRIBUTES, CLAIMS, Act, Flag, Trait
 from kairo.language.reader import CHOICES, WEIGHTS, split_heads
 from kairo.language.windows import tokenise, windows
 from training.reader import validate
-from training.reader.corpus import is_held, read_corpus
+from training.reader.corpus import broad_examples, close_examples, is_held
 from training.reader.network import Network, export
 from training.reader.variation import varied
 from training.reader.vocabulary import write_vocabulary
 
-SEED, EPOCHS, RATE, HEAD_RATE, BATCH_TOKENS = 0, 6, 1.5e-4, 1e-3, 600
+SEED, RATE, HEAD_RATE, BATCH_TOKENS = 0, 1.5e-4, 1e-3, 600
+SHORT = 70  # characters
 RARE = 1.5  # the weight of a yes, since most traits and flags seldom hold
 SKIP = -100  # a target that teaches nothing
 # The columns of a token's targets.
 ACT, BEGINS, ENDS, PART, ATTRIBUTE, TRAITS = range(6)
+
+
+@dataclass(frozen=True)
+class Pass:
+    epochs: int
+    pace: float  # its share of the learning rates
+    part: float  # the weights of two heads in the loss
+    attribute: float
+
+
+FIRST, SECOND = Pass(5, 1.0, 0.7, 0.5), Pass(3, 0.7, 1.2, 1.0)
 
 
 def token_targets(example, message):
@@ -80,7 +96,7 @@ def batches(examples, draw):
     return grouped
 
 
-def loss_of(network, batch):
+def loss_of(network, batch, weights):
     def padded(column, value):
         tensors = [torch.tensor(row[column]).long() for row in batch]
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
@@ -112,34 +128,39 @@ def loss_of(network, batch):
         2.5 * total(*choice("act", ACT))
         + total(*yes_or_no(heads["begins"], targets[..., BEGINS, None]))
         + total(*yes_or_no(heads["ends"], targets[..., ENDS, None]))
-        + 0.7 * total(*choice("part", PART))
-        + 0.5 * total(*choice("attribute", ATTRIBUTE))
+        + weights.part * total(*choice("part", PART))
+        + weights.attribute * total(*choice("attribute", ATTRIBUTE))
         + total(*yes_or_no(heads["traits"], targets[..., TRAITS:]))
         + flags.sum()
     )
     return loss / 16
 
 
-def train(examples, epochs):
-    """Write the vocabulary, and the weights after each epoch."""
+def new_network(examples):
+    """It also writes the vocabulary."""
     torch.manual_seed(SEED)
-    draw, network = random.Random(SEED), Network(write_vocabulary(examples))
-    groups = [{"params": network.layers.parameters(), "lr": RATE}, {"params": network.heads.parameters()}]
-    optimiser = torch.optim.AdamW(groups, HEAD_RATE, weight_decay=0.02, fused=True)
+    network = Network(write_vocabulary(examples))
     # The labels are rare, so each head starts from a no, and not from an even chance.
     with torch.no_grad():
         for name, bias in split_heads(network.heads[-1].bias).items():
             bias[1 if name in CHOICES else 0 :] -= 2.5
-    planned = [batches(varied(examples, draw), draw) for _ in range(epochs)]
+    return network
+
+
+def train(network, examples, plan):
+    draw = random.Random(SEED)
+    groups = [{"params": network.layers.parameters(), "lr": RATE}, {"params": network.heads.parameters()}]
+    optimiser = torch.optim.AdamW(groups, HEAD_RATE, weight_decay=0.02, fused=True)
+    planned = [batches(varied(examples, draw), draw) for _ in range(plan.epochs)]
     steps = sum(map(len, planned))
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 150, 1 - step / steps)
+        optimiser, lambda step: plan.pace * min((step + 1) / 150, 1 - step / steps)
     )
+    network.train()
     for epoch, some in enumerate(planned, 1):
         began, losses = time.monotonic(), []
-        network.train()
         for batch in some:
-            loss = loss_of(network, batch)
+            loss = loss_of(network, batch, plan)
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 3)
             optimiser.step()
@@ -147,17 +168,28 @@ def train(examples, epochs):
             schedule.step()
             losses.append(loss.item())
         print(f"Epoch {epoch}: loss {np.mean(losses):.3f} in {time.monotonic() - began:.0f} s", flush=True)
-        export(network, WEIGHTS)
 
 
-def main(data, epochs):
-    examples = read_corpus(data)
-    train([example for example in examples if not is_held(example)], epochs)
-    validate.report([example for example in examples if is_held(example)])
+def main(data, checkpoint):
+    torch.set_flush_denormal(True)
+    found = broad_examples(data), close_examples()
+    broad, close = ([example for example in some if not is_held(example)] for some in found)
+    network = new_network(broad)
+    if checkpoint and checkpoint.exists():
+        network.load_state_dict(torch.load(checkpoint))
+    else:
+        train(network, broad, FIRST)
+        if checkpoint:
+            torch.save(network.state_dict(), checkpoint)
+    short = [e for e in broad if e.flags is not None and e.spans and len(e.text) < SHORT]
+    torch.manual_seed(SEED)
+    train(network, broad + short[::2] + 3 * close, SECOND)
+    export(network, WEIGHTS)
+    validate.report([example for some in found for example in some if is_held(example)])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--epochs", type=int, default=EPOCHS)
+    parser.add_argument("--checkpoint", type=Path, metavar="FILE")
     main(**vars(parser.parse_args()))
