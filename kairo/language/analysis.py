@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
 from kairo.language.context import question_in, sentence_around, words_before
+from kairo.language.details import with_details
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.names import find_entities
-from kairo.language.people import PERSONAL_PRONOUNS
+from kairo.language.people import FIRST_PERSON, PERSONAL_PRONOUNS
 from kairo.language.reader import read
 from kairo.language.rules import gate, requests
 from kairo.language.rules.books import Language, english, familiarity, language_of
@@ -22,7 +23,7 @@ from kairo.language.words import content_words, words
 
 # The least chance for a claim, and for one that is kept only if it clashes with a memory or was asked for.
 # Chosen on the validation split: see `python -m training.reader.validate`.
-KEEP = 0.5
+KEEP = 0.6
 DOUBT = 0.3
 # A play that is not one would stop learning for the rest of its conversation, and a yes erases.
 SURE = {Flag.PLAY: 0.8, Flag.YES: 0.8}
@@ -31,7 +32,8 @@ MAX_READ = 20_000
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 
 _LOOSE_ENDS = re.compile(r"^(?:and|but|so|also|pls|plz),? +|,? +(?:and|but|so|because|cos)$", re.IGNORECASE)
-# In a longer message, a rule file takes too much of a task's text for fact, so the reader has to agree.
+# A rule file takes too much of a task's text for fact. So the reader has to agree in a longer message, and with
+# a statement in which the user does not speak of themself.
 MAX_RULED = 200  # bytes
 
 Stretch = tuple[int, int]
@@ -46,6 +48,7 @@ class Analysis:
     flags: frozenset[Flag]
     borrowed: tuple[Stretch, ...]  # code, quotations, and pasted, drafted or fictional words
     playing: bool  # whether a role-play goes on after this message
+    remarks: tuple[str, ...] = ()  # the user's statements that are no claim, such as what they had for lunch
 
     @property
     def asserted(self) -> list[Clause]:
@@ -81,17 +84,20 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
     own = _blanked(text, borrowed, "\n")
 
     language = _language(prose)
+    remarks: tuple[str, ...] = ()
     if language is english():
         asked = list(_requests(spans, own))
-        clauses = [
-            _clause(span, own, before) for span in spans if span.act in CLAIMS and span.chance >= DOUBT
-        ]
+        claims = [span for span in spans if span.act in CLAIMS and span.chance >= DOUBT]
+        clauses = [_clause(span, own, before) for span in with_details(claims, own, KEEP)]
+        remarks = () if playing else _remarks(own, spans, Flag.ASK in flags)
     else:
         asked, clauses, flags = _by_rules(prose.replace("¶", "\n"), spans, flags)
     if remember := next((request for request in asked if request.act is Act.REMEMBER), None):
         clauses = _commanded(clauses, remember, language)
     playing = (playing and Flag.STOP not in flags) or (not playing and Flag.PLAY in flags)
-    return Analysis(text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing)
+    return Analysis(
+        text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing, remarks
+    )
 
 
 def asserted_clauses(text: str) -> list[Clause]:
@@ -155,6 +161,16 @@ def _labelled(clause: Clause, span: Span) -> Clause:
     )
 
 
+def _remarks(own: str, spans: Sequence[Span], asks: bool) -> tuple[str, ...]:
+    marked = _blanked(own, ((span.start, span.end) for span in spans if span.chance >= DOUBT), "¶")
+    return tuple(
+        as_sentence(respelt(said, english()))
+        for said in sentences(marked)
+        if _is_whole(said) and "¶" not in said and len(content_words(said)) > 1
+        if "?" not in said and (not asks or words(said)[0] in FIRST_PERSON)
+    )
+
+
 def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
     for act in REQUESTS:
         found = [span for span in spans if span.act is act and span.chance >= KEEP]
@@ -168,16 +184,13 @@ def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
 def _by_rules(
     text: str, spans: Sequence[Span], flags: set[Flag]
 ) -> tuple[list[Request], list[Clause], set[Flag]]:
-    clauses = _ruled(text)
-    if len(text.encode()) > MAX_RULED:
-        claimed = {
-            w for s in spans if s.act in CLAIMS and s.chance >= DOUBT for w in words(text[s.start : s.end])
-        }
-        clauses = [
-            clause
-            for clause in clauses
-            if 2 * len(claimed & set(words(clause.text))) > len(set(words(clause.text)))
-        ]
+    claimed = {w for s in spans if s.act in CLAIMS and s.chance >= DOUBT for w in words(text[s.start : s.end])}
+    clauses = [
+        clause
+        for clause in _ruled(text)
+        if (len(text.encode()) <= MAX_RULED and clause.basis is not Basis.IMPERSONAL)
+        or 2 * len(claimed & set(words(clause.text))) > len(set(words(clause.text)))
+    ]
     for span in spans:
         said = text[span.start : span.end]
         if (
@@ -215,11 +228,14 @@ def _commanded(clauses: list[Clause], request: Request, language: Language) -> l
 
 
 def _storable(clauses: Iterable[Clause]) -> tuple[Clause, ...]:
-    """Each once, and none that a secret or a forgotten word has left a hole in."""
     found: dict[str, Clause] = {}
     for clause in clauses:
-        whole = MASK not in clause.text and GAP not in clause.text
         says = words(clause.text) if Trait.ANSWER in clause.traits else content_words(clause.text)
-        if whole and says and len(clause.text) <= MAX_CLAUSE:
+        if says and _is_whole(clause.text):
             found.setdefault(clause.text.casefold(), clause)
     return tuple(found.values())
+
+
+def _is_whole(text: str) -> bool:
+    """Short enough for one claim, and without a hole from a secret or a forgotten word."""
+    return len(text) <= MAX_CLAUSE and MASK not in text and GAP not in text

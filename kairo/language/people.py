@@ -9,7 +9,7 @@ SOMEONE = "someone"  # a "he" or "she" whom the claim does not name
 
 PERSONAL_PRONOUNS = frozenset("he she they his her their hes shes theyre".split())  # noqa: SIM905
 PRONOUNS = PERSONAL_PRONOUNS | {"him", "them", "it", "its"}
-_OWN = frozenset("i im me we us my our".split())  # noqa: SIM905
+FIRST_PERSON = frozenset("i im ive me we us my our".split())  # noqa: SIM905
 _SAME_PERSON = {
     word: group.split()[0]
     for group in (
@@ -31,7 +31,7 @@ _SAME_PERSON = {
 def subject_of(who: str) -> str:
     """USER, SOMEONE, a relation ("sister"), a name ("ana") or both ("sister ana")."""
     said = words(who)
-    if named := [_SAME_PERSON.get(word, word) for word in said if word not in STOP_WORDS | PRONOUNS | _OWN]:
+    if named := [_SAME_PERSON.get(word, word) for word in said if word not in STOP_WORDS | PRONOUNS | FIRST_PERSON]:
         return " ".join(named)
     return SOMEONE if PRONOUNS.intersection(said) else USER
 

@@ -1,3 +1,5 @@
+from kairo.errors import InvalidInputError
+from kairo.memory.store import MemoryStore
 from tests.api.helpers import ok, refused
 from tests.helpers import files_holding
 
@@ -20,8 +22,11 @@ def test_a_memory_is_retained_recalled_changed_and_forgotten(api, home):
     assert not files_holding(home, "quillfrog77")
 
 
-def test_retain_says_when_learning_failed(api, ollama):
-    ollama.respond = lambda _: ""
+def test_retain_says_when_learning_failed(api, monkeypatch):
+    def refuse(*_, **__):
+        raise InvalidInputError("No good.")
+
+    monkeypatch.setattr(MemoryStore, "add", refuse)
     retained = ok(api.post("/retain", json={"text": "I keep bees on my roof."}))
     assert retained["memories"] == []
     assert retained["problem"]
@@ -34,7 +39,7 @@ def test_ingest_and_recall_work_with_the_model_down(api, ollama):
     assert [ok(api.post("/ingest", json={"messages": [message]}))["added"] for _ in range(2)] == [1, 0]
     assert ok(api.post("/recall", json={"query": "hive"}))["results"][0]["ref"] == "n1"
     assert len(ok(api.get("/conversations/notes/2026"))["messages"]) == 1
-    assert "saved" in refused(api.post("/retain", json={"text": "I play the oboe."}), 503)
+    assert ok(api.post("/retain", json={"text": "I play the oboe."}))["memories"]
 
 
 def test_reflect_cites_its_evidence(api):

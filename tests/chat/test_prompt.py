@@ -53,10 +53,13 @@ def test_an_edited_or_forgotten_memory_leaves_the_prompt_at_once(kairo, alex, ol
 
 
 def test_the_prefix_is_warmed_after_learning_and_only_then(kairo, alex, ollama):
-    conversation, [system] = converse(kairo, alex, ollama, "I keep bees on my roof.")
+    conversation, _ = converse(kairo, alex, ollama, "I keep bees on my roof.")
+    assert len(ollama.chats) == 1  # The model was not needed for that, and still holds the prompt.
+    alex.memory.retain("My name is Noor.")
+    kairo.wait_until_idle()
     warm = ollama.chats[-1]
     assert warm["options"]["num_predict"] == 1
-    assert [m["content"] for m in warm["messages"][:3]] == [system, "I keep bees on my roof.", "Noted."]
+    assert [m["content"] for m in warm["messages"][1:3]] == ["I keep bees on my roof.", "Noted."]
     calls = len(ollama.chats)
     converse(kairo, alex, ollama, "What is two plus two?", conversation=conversation)
     assert len(ollama.chats) == calls + 1

@@ -147,14 +147,13 @@ def test_a_failed_regenerate_keeps_the_old_reply(alex, ollama):
     assert said(alex, first.conversation)[-1] == (Role.ASSISTANT, "Noted.")
 
 
-def test_with_ollama_down_the_message_is_kept_and_learned_later(kairo, alex, ollama):
+def test_with_ollama_down_the_message_is_kept_and_learned_from(kairo, alex, ollama):
     ollama.stop()
     reply = alex.chat("I keep bees on my roof.")
     with pytest.raises(ModelUnavailableError, match="Ollama"):
         list(reply)
-    with pytest.raises(ModelUnavailableError):
-        kairo.wait_until_idle()
-    assert [found.text for found in alex.memory.recall("bees")] == ["I keep bees on my roof."]
+    kairo.wait_until_idle()
+    assert [memory.text for memory in alex.memory.all()] == ["I keep bees on my roof."]
     ollama.start()
     assert alex.conversations.regenerate(reply.conversation).text == "Noted."
     kairo.wait_until_idle()

@@ -16,7 +16,7 @@ def age(user):
     return user.memory.age(NOW)
 
 
-@pytest.mark.parametrize("text", ["I had a flat tyre this morning.", "I'm going to a concert next Friday."])
+@pytest.mark.parametrize("text", ["I sold my old bike this morning.", "I'm going to a concert next Friday."])
 def test_a_passing_detail_or_a_lapsed_plan_fades_and_is_archived_not_deleted(alex, text):
     [memory] = alex.memory.retain(text, at=LONG_AGO)
     assert (
@@ -40,6 +40,6 @@ def test_identity_health_and_standing_facts_never_fade(alex, text):
 
 @pytest.mark.parametrize("action", ["pin", "confirm"])
 def test_a_pinned_or_confirmed_detail_never_fades(alex, action):
-    [memory] = alex.memory.retain("I had a flat tyre this morning.", at=LONG_AGO)
+    [memory] = alex.memory.retain("I sold my old bike this morning.", at=LONG_AGO)
     getattr(alex.memory, action)(memory.id)
     assert age(alex) == []

@@ -46,9 +46,8 @@ def test_mistake_exits_with_one_plain_line(run, alex, kairo, line, cause):
     assert [account.name for account in kairo.users()] == ["alex"]
 
 
-def test_learning_with_ollama_down_says_so_and_keeps_the_backlog(run, ollama):
+def test_learning_goes_on_with_ollama_down(run, ollama):
     run("import --user alex chats.json")
     ollama.stop()
-    result = run("learn")
-    assert (result.exit_code, "Ollama" in result.stderr) == (1, True)
-    assert run("learn --status").stdout == "Learned from 0 of 1 message.\n"
+    assert run("learn").exit_code == 0
+    assert run("learn --status").stdout == "Learned from 1 of 1 message.\n"

@@ -22,7 +22,7 @@ from kairo.language.windows import tokenise, windows
 from training.reader import validate
 from training.reader.corpus import broad_examples, close_examples, is_held
 from training.reader.network import Network, export
-from training.reader.variation import varied
+from training.reader.variation import listed, renamed, varied
 from training.reader.vocabulary import write_vocabulary
 
 SEED, RATE, HEAD_RATE, BATCH_TOKENS = 0, 1.5e-4, 1e-3, 600
@@ -170,6 +170,13 @@ def train(network, examples, plan):
         print(f"Epoch {epoch}: loss {np.mean(losses):.3f} in {time.monotonic() - began:.0f} s", flush=True)
 
 
+def _more_of(examples):
+    draw = random.Random(SEED)
+    short = [e for e in examples if e.flags is not None and e.spans and len(e.text) < SHORT]
+    bare = [e for e in short if len(e.text) < 20 and e.spans[0].attribute == "name"]
+    return short[::3] + renamed(short + 4 * bare, draw) + listed(examples, draw, 50)
+
+
 def main(data, checkpoint):
     torch.set_flush_denormal(True)
     found = broad_examples(data), close_examples()
@@ -181,9 +188,10 @@ def main(data, checkpoint):
         train(network, broad, FIRST)
         if checkpoint:
             torch.save(network.state_dict(), checkpoint)
-    short = [e for e in broad if e.flags is not None and e.spans and len(e.text) < SHORT]
     torch.manual_seed(SEED)
-    train(network, broad + short[::2] + 3 * close, SECOND)
+    train(network, broad + 2 * close + _more_of(broad + close), SECOND)
+    if checkpoint:
+        torch.save(network.state_dict(), checkpoint.with_suffix(".second"))
     export(network, WEIGHTS)
     validate.report([example for some in found for example in some if is_held(example)])
 

@@ -4,11 +4,14 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from kairo.language.labels import CLAIMS, Act, Flag, Trait
+from kairo.language.people import PERSONAL_PRONOUNS, PRONOUNS
 from training.reader.markup import Example
 
 _SOUNDS = "an bel cor da el fin gu ha is jo ka lo mi nor o pe qui ra sig tu ul ve wen xi ya zo th ild ek ush".split()  # noqa: SIM905
+_NAMES = Path(__file__).with_name("names.txt").read_text(encoding="utf-8").partition("\n")[2].split()
 _CONTRACTIONS = (
     (r"\bi am\b", "i'm"),
     (r"\bdo not\b", "don't"),
@@ -30,6 +33,28 @@ def varied(examples: Sequence[Example], draw: random.Random) -> list[Example]:
     chosen = [e for e in examples if e.flags is not None or draw.random() < _share(e)]
     found = [_typed(_in_context(example, remarks, draw), draw) for example in chosen + telling]
     return found + [_typed(example, draw) for example in _joined(examples, draw)]
+
+
+def renamed(examples: Sequence[Example], draw: random.Random) -> list[Example]:
+    """The examples that give the user's name or speak of someone by a single word, with another name."""
+    found = []
+    for example in examples:
+        own = [r for span in example.spans if span.attribute == "name" for r in span.values]
+        for start, end in own or [r for span in example.spans for r in span.who]:
+            word, name = example.text[start:end], draw.choice(_NAMES)
+            if word.isalpha() and word.lower() not in PRONOUNS | PERSONAL_PRONOUNS:
+                name += "s" * (not own and word.endswith("s"))
+                found.append(_edited(example, [(start, end, name.lower() if word.islower() else name)]))
+                break
+    return found
+
+
+def listed(examples: Sequence[Example], draw: random.Random, count: int) -> list[Example]:
+    """Runs of claims that begin alike. Only pasted text is so even otherwise."""
+    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 60 and not _asks(e)]
+    claims = sorted((e for e in claims if e.text.startswith(("I ", "I'", "My "))), key=lambda e: e.text)
+    starts = (draw.randrange(len(claims) - 20) for _ in range(count))
+    return [_chain(draw.sample(claims[at : at + 20], draw.choice((4, 6, 9, 18))), draw) for at in starts]
 
 
 def _share(example: Example) -> float:

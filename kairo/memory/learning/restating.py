@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from kairo.errors import CancelledError, ModelError
-from kairo.language.analysis import read_statement
+from kairo.language.analysis import analyse, read_statement
 from kairo.language.clauses import LEANING, Clause
 from kairo.language.labels import Act, Trait
 from kairo.language.people import PRONOUNS, SOMEONE, USER, subject_asked_about, subject_of
 from kairo.language.rules.words import as_sentence, content, is_negative, respelt, substance
-from kairo.language.words import words
+from kairo.language.words import content_words, words
 from kairo.models.chat import ChatModel
 from kairo.models.scorer import Scorer
 
@@ -67,6 +67,8 @@ class Restater:
         # "Does your son have allergies?" and "Eggs" must not give "I am allergic to eggs".
         theirs = subject_of(with_context(clause).who) != USER
         if theirs and not read_as.who and read_as.attribute not in _RELATIONS:
+            return None
+        if _borrows_value(text, clause):
             return None
         if (self._scorer.entailment(_premise(clause), text) or 0) < ENTAILED:
             return None
@@ -128,6 +130,14 @@ def is_faithful(text: str, clause: Clause) -> bool:
     )
 
 
+def _borrows_value(text: str, clause: Clause) -> bool:
+    """ "I live in Rome. You?" and "Paris" must not give "Rome and Paris", which the entailment model lets pass."""
+    if Trait.ANSWER not in clause.traits or not clause.value:
+        return False
+    theirs = {word for claim in analyse(clause.context).asserted for word in content_words(claim.value)}
+    return bool(theirs.intersection(words(text)).difference(words(clause.text)))
+
+
 def _leans_on(clause: Clause) -> Trait:
     return next(trait for trait in _LEADS if trait in clause.traits)
 
@@ -135,5 +145,5 @@ def _leans_on(clause: Clause) -> Trait:
 def _premise(clause: Clause) -> str:
     kind = _leans_on(clause)
     if kind is Trait.ANSWER:
-        return f'My friend said to me: "{clause.context}" I replied: "{clause.text}"'
+        return f"Q: {clause.context} Me: {clause.text}"
     return clause.context if kind is Trait.PART else f"{as_sentence(clause.context)} {clause.text}"

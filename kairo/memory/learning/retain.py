@@ -80,16 +80,9 @@ class Learner:
             return []
         if analysis.request(Act.REMEMBER) and not analysis.clauses:
             return self._said_last(message)
-        doubted = [
-            clause for clause in analysis.clauses if clause.basis is Basis.DOUBTFUL and not clause.leans
-        ]
-        saved = [clause for clause in doubted[:MAX_DOUBTED] if self._contradicts(clause.text, message)]
-        found = [
-            clause for clause in analysis.clauses if clause.basis is not Basis.DOUBTFUL or clause in saved
-        ]
         found = [
             clause
-            for clause in found
+            for clause in (*analysis.asserted, *self._clashing(analysis, message))
             if Trait.PART not in clause.traits
             or not any(is_implied(clause, m) for m in self._alike(clause, message))
         ]
@@ -137,6 +130,15 @@ class Learner:
                     self._messages.mute(each.id)
             self._messages.mark_learned(message.id)
         return earlier is not None
+
+    def _clashing(self, analysis: Analysis, message: StoredMessage) -> list[Clause]:
+        """What would pass for chatter, but for a memory that it clashes with: a vegetarian's steak."""
+        doubted = {c.text: c for c in analysis.clauses if c.basis is Basis.DOUBTFUL and not c.leans}
+        return [
+            doubted.get(text) or Clause(text, Basis.DOUBTFUL, analysis.language, act=Act.EVENT)
+            for text in [*doubted, *analysis.remarks][:MAX_DOUBTED]
+            if self._contradicts(text, message)
+        ]
 
     def _said_last(self, message: StoredMessage) -> list[Clause]:
         """What a bare "remember that" points to."""
