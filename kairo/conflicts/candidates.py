@@ -6,11 +6,12 @@ from kairo.conflicts.detect import Note
 from kairo.language.names import find_entities
 from kairo.language.words import content_words
 from kairo.memory.records import Memory, Source
+from kairo.memory.slots import attributes
 from kairo.memory.store import MemoryStore
 from kairo.models.embedder import Vectors
 from kairo.storage.database import json_list
 
-# From each of the four searches. True conflicts are often far apart in cosine, so no one search is trusted.
+# From each search. True conflicts are often far apart in cosine, so no one search is trusted.
 PER_SEARCH = 15
 
 
@@ -41,7 +42,9 @@ class Candidates:
     def near(
         self, note: Note, vector: Vectors, speaker: str | None, bank: tuple[list[str], Vectors]
     ) -> list[Memory]:
-        """The speaker's current memories that share an attribute, an entity, a word or a meaning with the note."""
+        """The speaker's current memories that share an attribute, an entity, a word or a meaning with the note,
+        and the profile, since a diet may share nothing with the meal that breaks it.
+        """
         text = note.text
         found = set(self._index.matching(Source.MEMORY, content_words(text), 2 * PER_SEARCH))
         found.update(
@@ -49,6 +52,13 @@ class Candidates:
                 "SELECT id FROM memories WHERE attribute = ? AND status != 'superseded' AND speaker IS ?"
                 " ORDER BY rowid DESC LIMIT ?",
                 *(note.slot.attribute, speaker, PER_SEARCH),
+            )
+        )
+        found.update(
+            self._db.column(
+                "SELECT id FROM memories WHERE attribute IN (SELECT value FROM json_each(?))"
+                " AND status != 'superseded' ORDER BY rowid DESC LIMIT ?",
+                *(json_list(key for key, each in attributes().items() if each.profile), PER_SEARCH),
             )
         )
         if entities := find_entities(text):

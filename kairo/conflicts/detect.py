@@ -77,6 +77,10 @@ class Pair:
         return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
 
     @property
+    def against_profile(self) -> bool:
+        return self.same_subject and self.older.attribute is not None and self.older.attribute.profile
+
+    @property
     def lead(self) -> float:
         """How much it looks worth scoring."""
         return self.cosine + SHARED_ATTRIBUTE * (self.same_attribute and self.same_subject)
@@ -85,7 +89,10 @@ class Pair:
 def likeliest(pairs: Sequence[Pair]) -> list[int]:
     """The places of the few pairs that are worth judging."""
     worth = [i for i, pair in enumerate(pairs) if pair.lead >= UNRELATED and not pair.about_two_people]
-    return sorted(worth, key=lambda i: -pairs[i].lead)[:MAX_SCORED]
+    ranked = sorted(worth, key=lambda i: -pairs[i].lead)
+    # A diet or an allergy is seldom the closest to what breaks it, so the last place is kept for those.
+    rest = sorted(ranked[MAX_SCORED - 1 :], key=lambda i: not pairs[i].against_profile)
+    return ranked[: MAX_SCORED - 1] + rest[:1]
 
 
 def judge(pairs: Sequence[tuple[Pair, Clause]], scorer: Scorer, candidates: int) -> list[Finding | None]:
@@ -93,8 +100,10 @@ def judge(pairs: Sequence[tuple[Pair, Clause]], scorer: Scorer, candidates: int)
     scores = scorer.chances([(pair.older.text, pair.newer.text) for pair, _ in pairs])
     if scores is None:
         return [by_slots(pair, claim) for pair, claim in pairs]
+    findings = [_weigh(*each, chances, candidates) for each, chances in zip(pairs, scores, strict=True)]
     return [
-        _weigh(pair, claim, chances, candidates) for (pair, claim), chances in zip(pairs, scores, strict=True)
+        None if found and _means_something_else(*each, scorer) else found
+        for each, found in zip(pairs, findings, strict=True)
     ]
 
 
@@ -117,6 +126,16 @@ def by_slots(pair: Pair, claim: Clause) -> Finding | None:
     return None
 
 
+def _means_something_else(pair: Pair, claim: Clause, scorer: Scorer) -> bool:
+    """ "We moved to Linode" sounds like a new home, until it is read after "the servers cost too much"."""
+    if not claim.lead or pair.newer.slot.attribute != "residence" or not pair.same_attribute:
+        return False
+    scores = scorer.chances(
+        [(pair.older.text, claim.lead + pair.newer.text[0].lower() + pair.newer.text[1:])]
+    )
+    return scores is not None and sum(scores[0].values()) < ALONE
+
+
 def _announces(claim: Clause) -> bool:
     return bool(claim.traits & {Trait.NEW, Trait.FIX}) and not claim.traits & {Trait.PAST, Trait.MAYBE}
 
@@ -125,6 +144,9 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
     chance = sum(chances.values())
     if (found := by_slots(pair, claim)) and chance >= WITH_SLOTS:
         return Finding(found.kind, found.reason, found.plain and chance >= 0.5)
+    # Only another name can contradict a name.
+    if pair.older.slot.attribute == "name" and not pair.same_attribute and Trait.FIX not in claim.traits:
+        return None
     # The more memories are looked through, the more of them resemble a conflict by chance.
     if chance < min(1 - (1 - ALONE) / candidates, ALONE_AMONG_MANY):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
-from kairo.language.context import question_in, sentence_around, words_before
+from kairo.language.context import lead_in, question_in, sentence_around, words_before
 from kairo.language.details import with_details
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.names import find_entities
@@ -23,15 +23,20 @@ from kairo.language.words import content_words, words
 
 # The least chance for a claim, and for one that is kept only if it clashes with a memory or was asked for.
 # Chosen on the validation split: see `python -m training.reader.validate`.
-KEEP = 0.6
-DOUBT = 0.3
+KEEP = 0.4
+DOUBT = 0.25
+LIKELY = 0.5  # for every other label
 # A play that is not one would stop learning for the rest of its conversation, and a yes erases.
 SURE = {Flag.PLAY: 0.8, Flag.YES: 0.8}
 # Only the two ends of a longer message are read: what lies between them was pasted, not typed.
 MAX_READ = 20_000
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 
-_LOOSE_ENDS = re.compile(r"^(?:and|but|so|also|pls|plz),? +|,? +(?:and|but|so|because|cos)$", re.IGNORECASE)
+_LOOSE_ENDS = re.compile(
+    r"^(?:and|but|so|also|pls|plz),? +|^(?:since|as|because) (?=i['’]?m [^,]*$)|,? +(?:and|but|so|because|cos)$",
+    re.IGNORECASE,
+)
+_PIECE = re.compile(r"(?:(?!, | and | but ).)+(?:, | and | but )?", re.DOTALL)
 # A rule file takes too much of a task's text for fact. So the reader has to agree in a longer message, and with
 # a statement in which the user does not speak of themself.
 MAX_RULED = 200  # bytes
@@ -79,15 +84,15 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
     prose = _blanked(text, blocks, "¶")
     reading = read(prose, before, playing)
     spans = find_spans(prose, reading)
-    flags = {flag for flag, chance in reading.flags.items() if chance >= SURE.get(flag, 0.5)}
-    borrowed = (*blocks, *((s.start, s.end) for s in spans if s.act in BORROWED and s.chance >= KEEP))
+    flags = {flag for flag, chance in reading.flags.items() if chance >= SURE.get(flag, LIKELY)}
+    borrowed = (*blocks, *((s.start, s.end) for s in spans if s.act in BORROWED and s.chance >= LIKELY))
     own = _blanked(text, borrowed, "\n")
 
     language = _language(prose)
     remarks: tuple[str, ...] = ()
     if language is english():
         asked = list(_requests(spans, own))
-        claims = [span for span in spans if span.act in CLAIMS and span.chance >= DOUBT]
+        claims = [each for span in _claims(spans) for each in _beside_holes(span, own)]
         clauses = [_clause(span, own, before) for span in with_details(claims, own, KEEP)]
         remarks = () if playing else _remarks(own, spans, Flag.ASK in flags)
     else:
@@ -135,6 +140,19 @@ def _language(text: str) -> Language:
     return english() if 4 * continuing < len(tokens) else language
 
 
+def _claims(spans: Iterable[Span]) -> list[Span]:
+    return [span for span in spans if span.act in CLAIMS and span.chance >= DOUBT]
+
+
+def _beside_holes(span: Span, own: str) -> list[Span]:
+    """The claim, or if it names a secret, the claims that stand beside that."""
+    if MASK not in own[span.start : span.end]:
+        return [span]
+    holes = [piece.span() for piece in _PIECE.finditer(own, span.start, span.end) if MASK in piece[0]]
+    rest = _blanked(own[: span.end], [(0, span.start), *holes], "")
+    return _claims(find_spans(rest, read(rest)))
+
+
 def _clause(span: Span, own: str, before: str) -> Clause:
     # Without a turn before it, there is nothing that it could answer.
     traits = span.traits if before else span.traits - {Trait.ANSWER}
@@ -151,6 +169,8 @@ def _clause(span: Span, own: str, before: str) -> Clause:
         basis, context = Basis.MENTIONED, sentence_around(own, span.start, span.end)
     text = as_sentence(respelt(said, english()))
     clause = Clause(text, basis if span.chance >= KEEP else Basis.DOUBTFUL, english(), context)
+    if Trait.NEW in traits and not context:
+        clause = replace(clause, lead=lead_in(own, span.start))
     return _labelled(clause, replace(span, traits=traits))
 
 
@@ -173,7 +193,7 @@ def _remarks(own: str, spans: Sequence[Span], asks: bool) -> tuple[str, ...]:
 
 def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
     for act in REQUESTS:
-        found = [span for span in spans if span.act is act and span.chance >= KEEP]
+        found = [span for span in spans if span.act is act and span.chance >= LIKELY]
         if found and act is Act.REMEMBER:
             rest = next(iter(sentences(own[found[0].end :].lstrip(" ,:;-–—"))), "")
             yield Request(act, (rest,) if len(content_words(rest)) > 1 and not rest.endswith("?") else ())
@@ -184,7 +204,7 @@ def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
 def _by_rules(
     text: str, spans: Sequence[Span], flags: set[Flag]
 ) -> tuple[list[Request], list[Clause], set[Flag]]:
-    claimed = {w for s in spans if s.act in CLAIMS and s.chance >= DOUBT for w in words(text[s.start : s.end])}
+    claimed = {word for span in _claims(spans) for word in words(text[span.start : span.end])}
     clauses = [
         clause
         for clause in _ruled(text)

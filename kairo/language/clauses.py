@@ -35,6 +35,7 @@ class Clause:
     attribute: str | None = None
     value: str = ""
     who: str = ""  # the words for whom it is about; none for the user
+    lead: str = ""  # for a change, the words that lead up to it in its sentence
 
     @property
     def leans(self) -> bool:

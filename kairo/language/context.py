@@ -26,6 +26,12 @@ def words_before(text: str, position: int) -> str:
     return _ending(said).rstrip(" ,;:-") if len(content_words(" ".join(said))) > 1 else ""
 
 
+def lead_in(text: str, start: int) -> str:
+    """A sentence's words before a position, unless they name nothing."""
+    before = sentences(f"{text[max(0, start - MAX_CONTEXT // 2) : start]}_")[-1][:-1]
+    return before if len(content_words(before)) > 1 else ""
+
+
 def sentence_around(text: str, start: int, end: int) -> str:
     before = sentences(f"{text[max(0, start - MAX_CONTEXT // 2) : start]}_")[-1][:-1]
     after = sentences(f"_{text[end : end + MAX_CONTEXT // 2]}")[0][1:]

@@ -26,7 +26,9 @@ def _continues(claim: Span, detail: Span, text: str) -> bool:
     gap = text[claim.end : detail.start]
     if len(gap) > MAX_GAP or not set(gap).isdisjoint(".!?\n"):
         return False
-    stands = detail.attribute or detail.who or FIRST_PERSON.intersection(words(text[detail.start : detail.end]))
+    stands = (
+        detail.attribute or detail.who or FIRST_PERSON.intersection(words(text[detail.start : detail.end]))
+    )
     # The user's own attribute must stay replaceable by itself, and a date ahead needs a plan of its own.
     takes = (claim.who or not claim.attribute) and Act.RULE is not claim.act
     fits = detail.act in (claim.act, Act.FACT) and Trait.FIX not in detail.traits

@@ -31,7 +31,9 @@ _SAME_PERSON = {
 def subject_of(who: str) -> str:
     """USER, SOMEONE, a relation ("sister"), a name ("ana") or both ("sister ana")."""
     said = words(who)
-    if named := [_SAME_PERSON.get(word, word) for word in said if word not in STOP_WORDS | PRONOUNS | FIRST_PERSON]:
+    if named := [
+        _SAME_PERSON.get(word, word) for word in said if word not in STOP_WORDS | PRONOUNS | FIRST_PERSON
+    ]:
         return " ".join(named)
     return SOMEONE if PRONOUNS.intersection(said) else USER
 

@@ -5,12 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from kairo.language.labels import ATTRIBUTES, BORROWED, CLAIMS, REQUESTS, Act, Trait
+from kairo.language.labels import ATTRIBUTES, BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.reader import Chances, Reading
 
 # Acts that may share a run: whether a claim is a fact or a plan is decided for the whole of it.
 _GROUPS = (CLAIMS, (*BORROWED, Act.JOKE, Act.ONCE), *((request,) for request in REQUESTS))
 _COLUMNS = [[1 + list(Act).index(act) for act in group] for group in _GROUPS]
+_BORROWED = [1 + list(Act).index(act) for act in BORROWED]
 # Runs are drawn generously, and judged by their chance afterwards: half a claim could say the opposite.
 _GENEROSITY = np.log(4.0)
 # How much it counts that a run begins and ends where one can. Both are chosen on the validation split.
@@ -38,13 +39,17 @@ def find_spans(text: str, reading: Reading) -> list[Span]:
         acts[:, 0], grouped, *(reading.heads[edge][:, 0] for edge in ("begins", "ends"))
     ):
         mean = {name: head[first:end].mean(0) for name, head in reading.heads.items()}
+        chance = grouped[first:end, group].mean()
+        if _GROUPS[group] is CLAIMS:
+            # Someone else's words come with a task, and do more harm than chatter: that doubt counts twice.
+            chance -= reading.flags[Flag.ASK] * mean["act"][_BORROWED].sum()
         attribute = int(mean["attribute"].argmax())
         found.append(
             Span(
                 reading.offsets[first][0],
                 reading.offsets[end - 1][1],
                 _GROUPS[group][int(mean["act"][_COLUMNS[group]].argmax())],
-                float(grouped[first:end, group].mean()),
+                float(chance),
                 frozenset(trait for trait, chance in zip(Trait, mean["traits"], strict=True) if chance > 0.5),
                 ATTRIBUTES[attribute - 1] if attribute else None,
                 _marked(text, reading, range(first, end), 1),

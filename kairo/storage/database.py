@@ -157,7 +157,9 @@ class Database:
                 connection.rollback()
 
     def scrub(self) -> None:
-        """Leave no copy of deleted rows in the write-ahead log. Call it outside a transaction."""
+        """Leave no copy of deleted rows in the file or its write-ahead log. Call it outside a transaction."""
+        # A row that moved to another page leaves its old bytes behind, where secure_delete does not reach.
+        self.run("VACUUM")
         deadline = time.monotonic() + BUSY_SECONDS
         # A reader makes the checkpoint report "busy" in its first column instead of raising.
         while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -32,7 +32,7 @@ def test_each_home_ends_where_the_next_begins(maya):
     assert texts(homes) == ["I live in Leeds.", "I live in Porto.", "I live in Lisbon."]
     assert [span.end for span in homes.spans] == [homes.spans[1].start, homes.spans[2].start, None]
     assert {span.lane for span in homes.spans} == {0}
-    assert "We adopted Biscuit." in [event.text for event in shown.events]
+    assert "I hiked in Sintra with Jonas." in [event.text for event in shown.events]
     assert [track.changed for track in shown.tracks] == sorted(
         (t.changed for t in shown.tracks), reverse=True
     )

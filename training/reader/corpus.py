@@ -21,7 +21,7 @@ def is_held(example: Example) -> bool:
 
 
 def read_corpus(data: Path) -> list[Example]:
-    return broad_examples(data) + close_examples()
+    return broad_examples(data) + close_examples() + last_examples()
 
 
 def broad_examples(data: Path) -> list[Example]:
@@ -29,8 +29,13 @@ def broad_examples(data: Path) -> list[Example]:
 
 
 def close_examples() -> list[Example]:
-    """Kinds of wording that are easily taken for each other. Only the second pass trains on them."""
+    """Kinds of wording that are easily taken for each other. The first pass does without them."""
     return _own(HERE / "examples" / "close")
+
+
+def last_examples() -> list[Example]:
+    """What only the last pass trains on."""
+    return _own(HERE / "examples" / "last")
 
 
 def _own(folder: Path) -> list[Example]:

@@ -3,7 +3,8 @@
 python -m training.reader.train DATA_FOLDER [--checkpoint FILE]
 
 The first pass learns from all broad examples. The second dwells on short messages, on the close examples, and on
-whose attribute a claim gives. FILE keeps the first pass: if it exists, only the second is run.
+whose attribute a claim gives. The last is short, and adds long accounts of oneself.
+FILE keeps the first pass, which is skipped if it exists.
 """
 
 import argparse
@@ -20,12 +21,13 @@ from kairo.language.labels import ATTRIBUTES, CLAIMS, Act, Flag, Trait
 from kairo.language.reader import CHOICES, WEIGHTS, split_heads
 from kairo.language.windows import tokenise, windows
 from training.reader import validate
-from training.reader.corpus import broad_examples, close_examples, is_held
+from training.reader.corpus import broad_examples, close_examples, is_held, last_examples
 from training.reader.network import Network, export
-from training.reader.variation import listed, renamed, varied
+from training.reader.variation import PROMPTS, introduced, listed, renamed, varied
 from training.reader.vocabulary import write_vocabulary
 
 SEED, RATE, HEAD_RATE, BATCH_TOKENS = 0, 1.5e-4, 1e-3, 600
+BLEND = 0.4  # the share of the weights before the last pass in the result, which steadies close calls
 SHORT = 70  # characters
 RARE = 1.5  # the weight of a yes, since most traits and flags seldom hold
 SKIP = -100  # a target that teaches nothing
@@ -41,7 +43,7 @@ class Pass:
     attribute: float
 
 
-FIRST, SECOND = Pass(5, 1.0, 0.7, 0.5), Pass(3, 0.7, 1.2, 1.0)
+FIRST, SECOND, LAST = Pass(5, 1.0, 0.7, 0.5), Pass(3, 0.7, 1.2, 1.0), Pass(1, 0.3, 1.2, 1.0)
 
 
 def token_targets(example, message):
@@ -177,10 +179,24 @@ def _more_of(examples):
     return short[::3] + renamed(short + 4 * bare, draw) + listed(examples, draw, 50)
 
 
+def finish(network, earlier, last):
+    """A sample of the earlier examples goes along, so that they are not unlearnt."""
+    draw = random.Random(SEED)
+    torch.manual_seed(SEED)
+    openings = [example.text for example in last if not example.spans and not example.flags]
+    accounts = introduced(earlier, 4 * openings, draw) + listed(earlier, draw, 30)
+    sample = [e for e in earlier if draw.random() < (1 if e.source in PROMPTS and e.spans else 0.5)]
+    before = [parameter.detach().clone() for parameter in network.parameters()]
+    train(network, sample + 4 * last + accounts, LAST)
+    with torch.no_grad():
+        for parameter, old in zip(network.parameters(), before, strict=True):
+            parameter.lerp_(old, BLEND)
+
+
 def main(data, checkpoint):
     torch.set_flush_denormal(True)
-    found = broad_examples(data), close_examples()
-    broad, close = ([example for example in some if not is_held(example)] for some in found)
+    found = broad_examples(data), close_examples(), last_examples()
+    broad, close, last = ([example for example in some if not is_held(example)] for some in found)
     network = new_network(broad)
     if checkpoint and checkpoint.exists():
         network.load_state_dict(torch.load(checkpoint))
@@ -190,8 +206,7 @@ def main(data, checkpoint):
             torch.save(network.state_dict(), checkpoint)
     torch.manual_seed(SEED)
     train(network, broad + 2 * close + _more_of(broad + close), SECOND)
-    if checkpoint:
-        torch.save(network.state_dict(), checkpoint.with_suffix(".second"))
+    finish(network, broad + close, last)
     export(network, WEIGHTS)
     validate.report([example for some in found for example in some if is_held(example)])
 

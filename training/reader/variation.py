@@ -18,7 +18,7 @@ _CONTRACTIONS = (
     (r"\bit is\b", "it's"),
     (r"\bcannot\b", "can't"),
 )
-_PROMPTS = ("oasst1", "arena_hard", "clinc150")
+PROMPTS = ("oasst1", "arena_hard", "clinc150")
 Edit = tuple[int, int, str]
 
 
@@ -28,7 +28,7 @@ def varied(examples: Sequence[Example], draw: random.Random) -> list[Example]:
     remarks += [e.text for e in examples if e.source == "oasst1" and len(e.text) > 200 and "?" not in e.text]
     # Few real prompts hold a claim, and they teach the most, so they come twice.
     telling = [
-        e for e in examples if (e.source in _PROMPTS and e.spans) or (_is_rare(e) and draw.random() < 0.5)
+        e for e in examples if (e.source in PROMPTS and e.spans) or (_is_rare(e) and draw.random() < 0.5)
     ]
     chosen = [e for e in examples if e.flags is not None or draw.random() < _share(e)]
     found = [_typed(_in_context(example, remarks, draw), draw) for example in chosen + telling]
@@ -57,9 +57,20 @@ def listed(examples: Sequence[Example], draw: random.Random, count: int) -> list
     return [_chain(draw.sample(claims[at : at + 20], draw.choice((4, 6, 9, 18))), draw) for at in starts]
 
 
+def introduced(examples: Sequence[Example], openings: Sequence[str], draw: random.Random) -> list[Example]:
+    """Runs of claims after "About me:", which looks much like the words before a pasted text."""
+    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 60 and not _asks(e)]
+    claims = [e for e in claims if e.text.startswith(("I ", "I'", "My ", "We "))]
+    runs = (_chain(draw.sample(claims, draw.choice((2, 4, 8, 14, 24))), draw) for _ in openings)
+    return [
+        replace(_edited(run, [(0, 0, opening + " " * (opening[-1] != "\n"))]), flags=frozenset())
+        for opening, run in zip(openings, runs, strict=True)
+    ]
+
+
 def _share(example: Example) -> float:
     """How many public texts of its sort an epoch takes. There are more of them than it needs."""
-    if example.source in _PROMPTS:
+    if example.source in PROMPTS:
         return 1 if example.spans else 0.45
     return 0.7 if example.source == "personachat" else 0.5
 
@@ -87,7 +98,7 @@ def _in_context(example: Example, remarks: Sequence[str], draw: random.Random) -
 def _joined(examples: Sequence[Example], draw: random.Random) -> list[Example]:
     """Real claims are rare beside real tasks, and few examples are longer than one window."""
     claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 110]
-    tasks = [e for e in examples if e.source in _PROMPTS and not e.spans and len(e.text) < 350]
+    tasks = [e for e in examples if e.source in PROMPTS and not e.spans and len(e.text) < 350]
     tasks = [e for e in tasks if "?" in e.text or e.source != "oasst1"]
     pastes = [e for e in examples if any(s.act is Act.PASTED and s.end - s.start > 60 for s in e.spans)]
     found = []

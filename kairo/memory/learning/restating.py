@@ -39,6 +39,7 @@ MAX_OUTPUT = 60  # tokens
 ENTAILED = 0.8
 # A whole sentence may need a verb and a noun that the turns lack: "61" gives "I am 61 years old".
 MAX_NEW_WORDS = 2
+_ROOT = 6  # letters, so that "allergic" counts as a word of "Any allergies?"
 # "My son is called Bo" is about him, and yet the user's own attribute.
 _RELATIONS = ("partner", "children", "siblings", "pet")
 
@@ -109,10 +110,14 @@ def prompt(clause: Clause) -> list[tuple[str, str]]:
 def is_faithful(text: str, clause: Clause) -> bool:
     """What can be seen without a model: nothing is lost, little is new, and it stands alone."""
     language = clause.language
-    written, said, lent = (set(content(each, language)) for each in (text, clause.text, clause.context))
-    needed = set(content(" ".join(substance(clause.text, language)), language))
+
+    def roots(phrase: str) -> set[str]:
+        return {word[:_ROOT] if word.isalpha() else word for word in content(phrase, language)}
+
+    written, said, lent = map(roots, (text, clause.text, clause.context))
+    needed = roots(" ".join(substance(clause.text, language)))
     new = written - said - lent
-    names = set(content(" ".join(word for word in text.split()[1:] if not word.islower()), language))
+    names = roots(" ".join(word for word in text.split()[1:] if not word.islower()))
     spoken, opening = set(words(text)), next(iter(words(text)), "")
     return (
         bool(written)
