@@ -94,10 +94,13 @@ class Checker:
         claim = read_statement(text)
         note, [vector] = Note(text, slot_of(claim)), self._embedder.embed([text])
         near = self.candidates.near(note, vector, message.speaker, self.candidates.vectors())
-        others = [other for other in near if other.said_at <= message.at and message.id not in other.sources]
+        # Chatter resembles a clash with a vague memory far too often.
+        others = [
+            o for o in near if o.slot.attribute and o.said_at <= message.at and message.id not in o.sources
+        ]
         vectors = self._vectors(others)
         pairs = [Pair(_note(other), note, self._scaled(vectors[other.id], vector)) for other in others]
-        return any(judge([(pairs[i], claim) for i in likeliest(pairs)], self._scorer, len(pairs)))
+        return any(judge([(pairs[i], claim) for i in likeliest(pairs)], self._scorer, len(near)))
 
     def _find(self, memory: Memory, known: set[str], bank: BankVectors) -> list[Found]:
         """Its conflicts that have no record yet: the plain ones first, then the closest."""

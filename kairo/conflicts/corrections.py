@@ -20,10 +20,10 @@ _LIKE = {"day": "number", "number": "day money", "money": "number"}
 def corrected(older: Memory, claim: Clause) -> str | None:
     """The older memory with the claim's values in it. None when it is unclear where they go."""
     text, held = older.text, list(_VALUE.finditer(older.text))
-    said = {found[0].casefold() for found in held}
+    said = {_plain(found) for found in held}
     edits = {}
     for value in _VALUE.finditer(claim.text):
-        if value[0].casefold() in said:
+        if _plain(value) in said:
             continue
         form = value.lastgroup or ""
         places = [found for found in held if found.lastgroup == form]
@@ -40,6 +40,10 @@ def corrected(older: Memory, claim: Clause) -> str | None:
     for (start, end), put in sorted(edits.items(), reverse=True):
         text = text[:start] + put + text[end:]
     return text if edits and text != older.text else None
+
+
+def _plain(value: re.Match[str]) -> str:
+    return value[0][:-2] if value.lastgroup == "day" else value[0].casefold()
 
 
 def adds_to(text: str, claim: Clause) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from kairo.conflicts.records import ConflictKind, Finding
 from kairo.language.clauses import Clause
+from kairo.language.context import without_context
 from kairo.language.labels import Act, Trait
 from kairo.language.people import SOMEONE, USER, mentions, same_subject
 from kairo.language.words import content_words
@@ -25,6 +26,12 @@ WITH_SLOTS = 0.2
 ALONE = 0.5
 ALONE_AMONG_MANY = 0.96
 CERTAIN = 0.9
+# Among more than this many candidates, a pair needs a second sign. One is a cosine of at least CLOSE.
+FEW = 3
+CLOSE = 0.6
+# A memory with more words that carry meaning says several things, of which one change cannot end all.
+MAX_REPLACED = 8
+_TIMES = frozenset(map(stem, ("today", "yesterday", "week", "month", "year", "day", "last", "next", "got")))
 
 _REASONS = {
     ConflictKind.NEW_VALUE: "They seem to give different answers to the same question.",
@@ -75,6 +82,14 @@ class Pair:
     def about_two_people(self) -> bool:
         subjects = {self.older.subject, self.newer.subject}
         return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
+
+    @property
+    def linked(self) -> bool:
+        """Whether anything but the scorer says that the two are about one thing."""
+        old, new = (
+            {stem(w) for w in content_words(without_context(n.text))} for n in (self.older, self.newer)
+        )
+        return self.same_attribute or bool(old & new - _TIMES)
 
     @property
     def against_profile(self) -> bool:
@@ -152,7 +167,20 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
         return None
     kind = ConflictKind(max(chances, key=chances.__getitem__))
     kind = ConflictKind.CORRECTION if Trait.FIX in claim.traits else kind
+    if candidates > FEW and not _stands_out(pair, claim, kind):
+        return None
     return Finding(kind, _REASONS[kind], chance >= CERTAIN and _is_plain(pair, claim, kind))
+
+
+def _stands_out(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
+    """In a full bank, the scorer alone is wrong more often than right."""
+    if not (pair.same_subject or pair.names_subject):
+        return False
+    if pair.older.attribute and pair.same_subject and without_context(pair.newer.text) == pair.newer.text:
+        # Two values of one thing would share a word. What breaks a diet need not.
+        breaks = pair.against_profile and kind not in (ConflictKind.NEW_VALUE, ConflictKind.CORRECTION)
+        return pair.linked or _announces(claim) or breaks
+    return pair.linked and (_announces(claim) or pair.cosine >= CLOSE)
 
 
 def _is_plain(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
@@ -161,6 +189,8 @@ def _is_plain(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
     if not _announces(claim) or kind is ConflictKind.IMPLIED or not (pair.same_subject or pair.names_subject):
         return False
     if old and new and not pair.same_attribute:
+        return False
+    if not old and Trait.FIX not in claim.traits and len(content_words(pair.older.text)) > MAX_REPLACED:
         return False
     # A wrong guess about an allergy or a medicine could do harm.
     guarded = pair.older.slot.attribute in ("allergy", "medication", "name")

@@ -83,7 +83,7 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
         blocks.append((MAX_READ // 2, len(text) - MAX_READ // 2))
     prose = _blanked(text, blocks, "¶")
     reading = read(prose, before, playing)
-    spans = find_spans(prose, reading)
+    spans = _within_pasted(find_spans(prose, reading))
     flags = {flag for flag, chance in reading.flags.items() if chance >= SURE.get(flag, LIKELY)}
     borrowed = (*blocks, *((s.start, s.end) for s in spans if s.act in BORROWED and s.chance >= LIKELY))
     own = _blanked(text, borrowed, "\n")
@@ -128,6 +128,15 @@ def _blanked(text: str, stretches: Iterable[Stretch], mark: str) -> str:
     for start, end in stretches:
         letters[start:end] = mark.ljust(end - start)
     return "".join(letters)
+
+
+def _within_pasted(spans: list[Span]) -> list[Span]:
+    """A pasted text does not break off for one claim of the user's."""
+    for place in range(1, len(spans) - 1):
+        before, span, after = spans[place - 1 : place + 2]
+        if span.act in CLAIMS and all(s.act is Act.PASTED and s.chance >= 0.8 for s in (before, after)):
+            spans[place] = replace(span, act=Act.PASTED, chance=before.chance)
+    return spans
 
 
 def _language(text: str) -> Language:

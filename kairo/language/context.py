@@ -1,10 +1,18 @@
 """The words that a claim leans on, when it cannot be read alone."""
 
+import re
+
 from kairo.language.sentences import sentences
 from kairo.language.words import content_words
 
 MAX_CONTEXT = 160  # characters
 _QUESTION_MARKS = ("?", "？")
+_NOTE = re.compile(r" \((?:Asked|After|From): “.*”\)$")
+
+
+def without_context(memory: str) -> str:
+    """A memory's own words, if it was kept with those that it leans on."""
+    return _NOTE.sub("", memory)
 
 
 def question_in(turn: str) -> str:

@@ -23,9 +23,27 @@ _SAME_PERSON = {
         ),
         *("husband hubby", "neighbour neighbor", "boss manager", "flatmate roommate housemate"),
         *("colleague coworker", "dog puppy", "cat kitten", "wife", "partner", "son", "daughter", "friend"),
+        *("aunt auntie", "uncle", "niece", "nephew", "cousin"),
     )
     for word in group.split()
 }
+_WOMEN = "mother grandmother sister girlfriend wife daughter aunt niece"
+_MEN = "father grandfather brother boyfriend husband son uncle nephew"
+_CANNOT_BE = {
+    **dict.fromkeys(("he", "hes", "his", "him"), frozenset(_WOMEN.split())),
+    **dict.fromkeys(("she", "shes", "her"), frozenset(_MEN.split())),
+}
+
+
+def pronoun_in(text: str) -> str:
+    """The first "he" or "she" of a text, in any form."""
+    return next((word for word in words(text) if word in _CANNOT_BE), "")
+
+
+def could_mean(pronoun: str, text: str) -> bool:
+    """Whether a text speaks of a relation or a pet for whom the pronoun could stand."""
+    said = {_SAME_PERSON.get(word, _SAME_PERSON.get(word.removesuffix("s"))) for word in words(text)}
+    return bool(said - {None} - _CANNOT_BE[pronoun])
 
 
 def subject_of(who: str) -> str:

@@ -16,6 +16,7 @@ _BORROWED = [1 + list(Act).index(act) for act in BORROWED]
 _GENEROSITY = np.log(4.0)
 # How much it counts that a run begins and ends where one can. Both are chosen on the validation split.
 _EDGE = 1.5
+_UNASKED = 0.3  # the odds of pasted text in a message that asks nothing, against one that does
 _TINY = 1e-6
 
 
@@ -32,7 +33,9 @@ class Span:
 
 
 def find_spans(text: str, reading: Reading) -> list[Span]:
-    acts = reading.heads["act"]
+    acts = reading.heads["act"].copy()
+    acts[:, 1 + list(Act).index(Act.PASTED)] *= max(_UNASKED, reading.flags.get(Flag.ASK, 0))
+    acts /= acts.sum(1, keepdims=True)
     grouped = np.stack([acts[:, columns].sum(1) for columns in _COLUMNS], 1)
     found = []
     for group, first, end in _runs(

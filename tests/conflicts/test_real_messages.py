@@ -24,6 +24,17 @@ def test_an_attributes_words_about_something_else_are_no_conflict(alex, known, m
     assert alex.conflicts.all() == [] and known in stored(alex)
 
 
+def test_the_value_that_a_correction_rejects_is_not_put_back(alex):
+    say(alex, "got physio starting oct 20", "physio starts oct 13 not the 20th")
+    assert all("13" in text for text in stored(alex))
+
+
+def test_a_pronoun_finds_its_person_some_messages_back(alex):
+    converse(alex, "my husband Callum cooks on sundays", "I'm allergic to sesame.", "he hates mushrooms")
+    [text] = [text for text in stored(alex) if "mushrooms" in text]
+    assert "Callum" in text and "sesame" not in text
+
+
 def test_a_correction_keeps_the_details_that_it_did_not_touch(alex):
     say(alex, "Mia's birthday is January 14th, dinosaur party", "sorry, the 16th")
     assert stored(alex) == ["Mia's birthday is January 16th, dinosaur party."]

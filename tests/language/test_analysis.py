@@ -123,6 +123,19 @@ def test_code_and_quoted_lines_are_not_the_users_own():
     assert "Ana" in analysis.names and "Oslo" not in analysis.names and Flag.ASK in analysis.flags
 
 
+def test_a_long_account_of_oneself_is_not_taken_for_a_pasted_text():
+    said = (
+        "I live in Derby. I work as a surveyor. My wife is a midwife. We have two boys. My mum lives in Hull."
+        " I drive a Honda. I play bass in a pub band. My brother lives in Perth. I hate celery. I wear glasses."
+    )
+    assert len(kept(f"About me: {said}")) >= 9
+
+
+def test_a_detail_stays_with_its_claim():
+    [text] = kept("we're saving for a new roof so every bill hurts, got 7k put by and need about 30")
+    assert "roof" in text and "7k" in text
+
+
 def test_a_long_pasted_letter_is_pasted_to_its_end():
     body = (
         "I have lived in Leeds for years. My wife is a vet and we have two sons. I work at a bank in town. "

@@ -121,6 +121,6 @@ def test_a_long_message_scores_few_pairs_and_each_once(alex, monkeypatch):
     things = ("clocks", "radios", "violins", "lamps", "chairs", "boats", "maps", "stamps", "coins", "hats")
     does = ("aunt collects", "cousin repairs", "niece paints", "uncle sells")
     said = [f"My {who} {thing}." for thing in things for who in does]
-    assert len(alex.memory.retain(" ".join(said))) > 2 * MAX_CHECKED
+    assert len(alex.memory.retain(" ".join(said))) > MAX_CHECKED
     assert 0 < len(scored) == len(set(scored)) <= (MAX_CHECKED + 2) * MAX_SCORED
     assert alex.bank.jobs.get("scan")

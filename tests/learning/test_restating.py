@@ -9,8 +9,9 @@ TURNS = ("> I adore the cello. Do you play an instrument?", "yes, the oboe")
 OWN_WORDS = "Yes, the oboe. (Asked: “Do you play an instrument?”)"
 
 
-def test_a_restatement_that_the_turns_entail_is_stored(alex, ollama):
-    restate_with(ollama, "I play the oboe.")
+@pytest.mark.parametrize("answer", ["I play the oboe.", "Yes, I play the oboe.", "You play the oboe."])
+def test_a_restatement_that_the_turns_entail_is_stored(alex, ollama, answer):
+    restate_with(ollama, answer)
     converse(alex, *TURNS)
     assert stored(alex) == ["I play the oboe."]
     [request] = filter(is_learning, ollama.chats)
@@ -28,7 +29,7 @@ def test_a_restatement_that_the_turns_entail_is_stored(alex, ollama):
         "My sister plays the oboe.",
         "I play the oboe in Vienna.",
         "I adore the cello.",
-        "You play the oboe.",
+        "Well, you play the oboe.",
         "Do I play the oboe?",
         SYSTEM,
         Script(thinking="I play the oboe."),
@@ -39,6 +40,13 @@ def test_an_unusable_answer_keeps_the_users_own_words(alex, ollama, answer):
     restate_with(ollama, answer)
     converse(alex, *TURNS)
     assert (stored(alex), alex.memory.failures()) == ([OWN_WORDS], [])
+
+
+def test_the_assistants_own_value_does_not_become_the_users(alex, ollama):
+    restate_with(ollama, "I live in Rome and Paris.")
+    converse(alex, "> I live in Rome. You?", "Paris")
+    [text] = stored(alex)
+    assert text.startswith("Paris. (Asked:")
 
 
 def test_with_ollama_down_the_users_own_words_are_kept(alex, ollama):

@@ -1,5 +1,6 @@
 """Make a claim that leans on other words stand alone. The chat model words it, and nothing it says is trusted."""
 
+import re
 from dataclasses import replace
 
 from kairo.errors import CancelledError, ModelError
@@ -42,6 +43,16 @@ MAX_NEW_WORDS = 2
 _ROOT = 6  # letters, so that "allergic" counts as a word of "Any allergies?"
 # "My son is called Bo" is about him, and yet the user's own attribute.
 _RELATIONS = ("partner", "children", "siblings", "pet")
+_ASSENT = re.compile(r"^(?:yes|yeah|no|actually), (?=I\b|my\b)", re.IGNORECASE)
+_TURNED = {
+    "you are": "I am",
+    "you're": "I'm",
+    "you were": "I was",
+    "you've": "I've",
+    "you": "I",
+    "your": "my",
+}
+_YOU = re.compile(rf"\b(?:{'|'.join(_TURNED)})\b", re.IGNORECASE)
 
 
 class Restater:
@@ -61,7 +72,7 @@ class Restater:
         except ModelError:
             return None
         line = answer.text.strip().partition("\n")[0].strip('-* "“”')
-        text = as_sentence(respelt(line, clause.language))
+        text = as_sentence(respelt(_as_the_user(line), clause.language))
         if not answer.finished or "?" in line or not is_faithful(text, clause):
             return None
         read_as = read_statement(text)
@@ -90,6 +101,9 @@ def with_context(clause: Clause) -> Clause:
     who = clause.who
     if Trait.ANSWER in clause.traits and not who and (asked := subject_asked_about(clause.context)) != USER:
         who = "they" if asked == SOMEONE else asked
+    # "What is it called?" does not ask for the user's name.
+    if Trait.ANSWER in clause.traits and clause.attribute == "name" and "it" in words(clause.context):
+        who = who or ("" if "you" in words(clause.context) or "your" in words(clause.context) else "it")
     adds = set(words(clause.context)) - set(words(clause.text))
     text = f"{clause.text} ({_NOTES[_leans_on(clause)]}: “{clause.context}”)" if adds else clause.text
     return replace(clause, text=text, context="", traits=clause.traits - LEANING, who=who)
@@ -115,7 +129,7 @@ def is_faithful(text: str, clause: Clause) -> bool:
         return {word[:_ROOT] if word.isalpha() else word for word in content(phrase, language)}
 
     written, said, lent = map(roots, (text, clause.text, clause.context))
-    needed = roots(" ".join(substance(clause.text, language)))
+    needed = roots(" ".join(substance(clause.text, language))) - roots("ones")
     new = written - said - lent
     names = roots(" ".join(word for word in text.split()[1:] if not word.islower()))
     spoken, opening = set(words(text)), next(iter(words(text)), "")
@@ -126,6 +140,7 @@ def is_faithful(text: str, clause: Clause) -> bool:
         and not new & names
         and (Trait.PART in clause.traits or bool((written - said) & lent))
         and opening not in PRONOUNS | {"yes", "no", "yeah"}
+        and words(text)[-1] not in PRONOUNS
         and (clause.act is Act.RULE or not spoken & {"you", "your"})
         and (
             Trait.NOT not in clause.traits
@@ -133,6 +148,12 @@ def is_faithful(text: str, clause: Clause) -> bool:
             or not is_negative(clause.text, language)
         )
     )
+
+
+def _as_the_user(line: str) -> str:
+    """A small model tends to keep the "Yes," or to speak to the user."""
+    line = _ASSENT.sub("", line)
+    return _YOU.sub(lambda you: _TURNED[you[0].lower()], line) if _YOU.match(line) else line
 
 
 def _borrows_value(text: str, clause: Clause) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from kairo.language.analysis import Analysis
 from kairo.language.clauses import Basis, Clause
-from kairo.language.context import MAX_CONTEXT
+from kairo.language.context import MAX_CONTEXT, without_context
 from kairo.language.labels import Act, Flag, Trait
-from kairo.language.people import PRONOUNS
+from kairo.language.people import PRONOUNS, SOMEONE, USER, could_mean, pronoun_in, subject_of
 from kairo.language.words import content_words, words
 from kairo.memory.analyses import Analyses
 from kairo.memory.learning.kinds import Fact, describe
@@ -27,6 +27,7 @@ MAX_RESTATED = 4
 MAX_CHECKED = 8
 MAX_DOUBTED = 2
 _REPEAT_CANDIDATES = 50
+_LOOK_BACK = 8  # messages
 
 
 class Learner:
@@ -155,17 +156,39 @@ class Learner:
         asks_vaguely = Trait.ANSWER in clause.traits and not (PRONOUNS - {"it", "its"}).isdisjoint(
             words(clause.context)
         )
+        if person := self._person_meant(clause, message):
+            return replace(clause, context=shorten(person, MAX_CONTEXT))
         if not (points_back or asks_vaguely):
             return clause
         earlier = self._analyses.said_before(message)
         if earlier is None or earlier.muted:
             return clause if clause.context or len(content_words(clause.text)) > 1 else None
-        told = [memory.text for memory in self._memories.from_message(earlier.id)]
+        told = [without_context(memory.text) for memory in self._memories.from_message(earlier.id)]
         if len(told) > 1 and Trait.FIX in clause.traits:
             vectors = self._embedder.embed([clause.text, *told])
             told = [told[int((vectors[1:] @ vectors[0]).argmax())]]
         before = shorten(" ".join(told[-2:] or self._analyses.of(earlier).own_sentences[-2:]), MAX_CONTEXT)
         return replace(clause, context=f"{before} {clause.context}".strip())
+
+    def _person_meant(self, clause: Clause, message: StoredMessage) -> str:
+        """The latest words about someone whom the claim's "he" or "she" could mean, if its context has none."""
+        pronoun = pronoun_in(clause.text) if Trait.BACK in clause.traits else ""
+        if not pronoun or could_mean(pronoun, f"{clause.context} {clause.text}"):
+            return ""
+        said: StoredMessage | None = message
+        for _ in range(_LOOK_BACK):
+            if said is None or said.muted:
+                break
+            analysis = self._analyses.of(said)
+            named = [c.text for c in analysis.asserted if subject_of(c.who) not in (USER, SOMEONE)]
+            if said is message and (named or (clause.context and analysis.names)):
+                break
+            told = [without_context(memory.text) for memory in self._memories.from_message(said.id)]
+            found = [text for text in (*analysis.own_sentences, *told) if could_mean(pronoun, text)] or named
+            if found and said is not message:
+                return found[-1]
+            said = self._analyses.said_before(said)
+        return ""
 
     def _is_waiting(self, message: StoredMessage) -> bool:
         now = self._messages.get(message.id)
