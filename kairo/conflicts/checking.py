@@ -153,7 +153,7 @@ class Checker:
                 continue
             questions = sum(conflict.resolution is None for conflict in recorded)
             if self._store.select("older = ? AND newer = ?", older.id, newer.id) or (
-                not settles and questions >= MAX_QUESTIONS
+                not settles and (questions >= MAX_QUESTIONS or self._asked_already(older, newer))
             ):
                 continue
             conflict = self._store.add(older, newer, each.finding, message)
@@ -168,6 +168,11 @@ class Checker:
                 )
             recorded.append(self._store.get(conflict.id))
         return recorded
+
+    def _asked_already(self, older: Memory, newer: Memory) -> bool:
+        """One message raises one question about a memory, however many claims it makes."""
+        rivals = (c.newer for c in self._store.involving(older.id) if c.older.id == older.id)
+        return any(not set(rival.sources).isdisjoint(newer.sources) for rival in rivals)
 
     def _review(self, involved: Sequence[Conflict], over: Sequence[Conflict]) -> None:
         jobs = self._memories.bank.jobs

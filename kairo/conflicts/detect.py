@@ -1,7 +1,7 @@
 """Decides whether two memories conflict, and whether the change is so plain that it may settle itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kairo.conflicts.records import ConflictKind, Finding
@@ -103,7 +103,8 @@ class Pair:
 
 def likeliest(pairs: Sequence[Pair]) -> list[int]:
     """The places of the few pairs that are worth judging."""
-    worth = [i for i, pair in enumerate(pairs) if pair.lead >= UNRELATED and not pair.about_two_people]
+    least = UNRELATED if len(pairs) > FEW else -1
+    worth = [i for i, pair in enumerate(pairs) if pair.lead >= least and not pair.about_two_people]
     ranked = sorted(worth, key=lambda i: -pairs[i].lead)
     # A diet or an allergy is seldom the closest to what breaks it, so the last place is kept for those.
     rest = sorted(ranked[MAX_SCORED - 1 :], key=lambda i: not pairs[i].against_profile)
@@ -115,10 +116,9 @@ def judge(pairs: Sequence[tuple[Pair, Clause]], scorer: Scorer, candidates: int)
     scores = scorer.chances([(pair.older.text, pair.newer.text) for pair, _ in pairs])
     if scores is None:
         return [by_slots(pair, claim) for pair, claim in pairs]
-    findings = [_weigh(*each, chances, candidates) for each, chances in zip(pairs, scores, strict=True)]
     return [
-        None if found and _means_something_else(*each, scorer) else found
-        for each, found in zip(pairs, findings, strict=True)
+        _in_setting(_weigh(*each, chances, candidates), *each, scorer, candidates, closest=place == 0)
+        for place, (each, chances) in enumerate(zip(pairs, scores, strict=True))
     ]
 
 
@@ -141,14 +141,22 @@ def by_slots(pair: Pair, claim: Clause) -> Finding | None:
     return None
 
 
-def _means_something_else(pair: Pair, claim: Clause, scorer: Scorer) -> bool:
-    """ "We moved to Linode" sounds like a new home, until it is read after "the servers cost too much"."""
-    if not claim.lead or pair.newer.slot.attribute != "residence" or not pair.same_attribute:
-        return False
-    scores = scorer.chances(
-        [(pair.older.text, claim.lead + pair.newer.text[0].lower() + pair.newer.text[1:])]
-    )
-    return scores is not None and sum(scores[0].values()) < ALONE
+def _in_setting(
+    found: Finding | None, pair: Pair, claim: Clause, scorer: Scorer, candidates: int, *, closest: bool
+) -> Finding | None:
+    """A second look, with the words around the claim. They may show a change, or that "moved to" meant servers."""
+    moved = found is not None and pair.same_attribute and pair.newer.slot.attribute == "residence"
+    if not claim.setting or not (moved or (closest and found is None and candidates <= FEW)):
+        return found
+    scores = scorer.chances([(pair.older.text, claim.setting)])
+    if scores is None:
+        return found
+    chance = sum(scores[0].values())
+    if moved:
+        return found if chance >= ALONE or Trait.NEW not in claim.traits else None
+    # The clash may lie in another claim of the message, so this one replaces nothing.
+    again = _weigh(pair, claim, scores[0], candidates) if chance >= CERTAIN else None
+    return again and replace(again, plain=False)
 
 
 def _announces(claim: Clause) -> bool:

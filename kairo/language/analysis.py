@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
-from kairo.language.context import lead_in, question_in, sentence_around, words_before
+from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.names import find_entities
@@ -178,8 +178,7 @@ def _clause(span: Span, own: str, before: str) -> Clause:
         basis, context = Basis.MENTIONED, sentence_around(own, span.start, span.end)
     text = as_sentence(respelt(said, english()))
     clause = Clause(text, basis if span.chance >= KEEP else Basis.DOUBTFUL, english(), context)
-    if Trait.NEW in traits and not context:
-        clause = replace(clause, lead=lead_in(own, span.start))
+    clause = replace(clause, setting=setting_of(own, span.start, span.end))
     return _labelled(clause, replace(span, traits=traits))
 
 
@@ -196,7 +195,7 @@ def _remarks(own: str, spans: Sequence[Span], asks: bool) -> tuple[str, ...]:
         as_sentence(respelt(said, english()))
         for said in sentences(marked)
         if _is_whole(said) and "¶" not in said and len(content_words(said)) > 1
-        if "?" not in said and (not asks or words(said)[0] in FIRST_PERSON)
+        if "?" not in said and (not asks or FIRST_PERSON.intersection(words(said)))
     )
 
 

@@ -35,7 +35,7 @@ class Clause:
     attribute: str | None = None
     value: str = ""
     who: str = ""  # the words for whom it is about; none for the user
-    lead: str = ""  # for a change, the words that lead up to it in its sentence
+    setting: str = ""  # the user's words around it, if there are any: its sentence, or all of a short message
 
     @property
     def leans(self) -> bool:

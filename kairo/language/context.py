@@ -34,10 +34,10 @@ def words_before(text: str, position: int) -> str:
     return _ending(said).rstrip(" ,;:-") if len(content_words(" ".join(said))) > 1 else ""
 
 
-def lead_in(text: str, start: int) -> str:
-    """A sentence's words before a position, unless they name nothing."""
-    before = sentences(f"{text[max(0, start - MAX_CONTEXT // 2) : start]}_")[-1][:-1]
-    return before if len(content_words(before)) > 1 else ""
+def setting_of(text: str, start: int, end: int) -> str:
+    """All of a short text, else the sentence of a stretch. Nothing if that adds no word of weight."""
+    around = " ".join(text.split()) if len(text) <= MAX_CONTEXT else sentence_around(text, start, end)
+    return around if len(content_words(around)) > len(content_words(text[start:end])) else ""
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
