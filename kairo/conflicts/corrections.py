@@ -30,9 +30,11 @@ def corrected(older: Memory, claim: Clause) -> str | None:
         places = places or [found for found in held if found.lastgroup in _LIKE.get(form, "").split()]
         # "The 16th, not the 14th" says which one is meant.
         named = [found for found in places if found[0].casefold() in claim.text.casefold()]
-        if len(named or places) != 1:
+        # In "her 30th is on May 12th", the day is the one beside its month.
+        dated = [found for found in places if form == "day" and _beside_month(found)]
+        if len(named or dated or places) != 1:
             return None
-        [place] = named or places
+        [place] = named or dated or places
         sign = place[0][0] if place.lastgroup == "money" != form else ""
         edits[place.span()] = sign + (value[0].capitalize() if place[0].istitle() else value[0])
     if not edits and claim.value and older.slot.value and (at := text.casefold().find(older.slot.value)) >= 0:
@@ -40,6 +42,13 @@ def corrected(older: Memory, claim: Clause) -> str | None:
     for (start, end), put in sorted(edits.items(), reverse=True):
         text = text[:start] + put + text[end:]
     return text if edits and text != older.text else None
+
+
+def _beside_month(day: re.Match[str]) -> bool:
+    before, after = day.string[: day.start()], day.string[day.end() :]
+    return bool(
+        re.search(rf"\b(?:{MONTH})\.? $", before, re.I) or re.match(rf" (?:of )?(?:{MONTH})\b", after, re.I)
+    )
 
 
 def _plain(value: re.Match[str]) -> str:

@@ -29,6 +29,19 @@ def test_the_value_that_a_correction_rejects_is_not_put_back(alex):
     assert all("13" in text for text in stored(alex))
 
 
+def test_a_corrected_day_is_the_one_beside_its_month(alex):
+    say(alex, "tash's 30th is on feb 12th, doing a surprise thing at the climbing wall", "sorry the 13th")
+    assert stored(alex) == ["Tash's 30th is on feb 13th, doing a surprise thing at the climbing wall."]
+
+
+def test_a_pronoun_may_mean_a_pet(alex):
+    converse(
+        alex, "tashs coeliac btw", "we have a greyhound called Biscuit", "hes 7 and scared of everything"
+    )
+    [text] = [text for text in stored(alex) if "scared" in text]
+    assert "Biscuit" in text
+
+
 def test_a_pronoun_finds_its_person_some_messages_back(alex):
     converse(alex, "my husband Callum cooks on sundays", "I'm allergic to sesame.", "he hates mushrooms")
     [text] = [text for text in stored(alex) if "mushrooms" in text]

@@ -180,7 +180,11 @@ class Learner:
             if said is None or said.muted:
                 break
             analysis = self._analyses.of(said)
-            named = [c.text for c in analysis.asserted if subject_of(c.who) not in (USER, SOMEONE)]
+            named = [
+                claim.text
+                for claim in analysis.asserted
+                if claim.attribute == "pet" or subject_of(claim.who) not in (USER, SOMEONE)
+            ]
             if said is message and (named or (clause.context and analysis.names)):
                 break
             told = [without_context(memory.text) for memory in self._memories.from_message(said.id)]
