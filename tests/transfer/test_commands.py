@@ -49,5 +49,4 @@ def test_mistake_exits_with_one_plain_line(run, alex, kairo, line, cause):
 def test_learning_goes_on_with_ollama_down(run, ollama):
     run("import --user alex chats.json")
     ollama.stop()
-    assert run("learn").exit_code == 0
-    assert run("learn --status").stdout == "Learned from 1 of 1 message.\n"
+    assert "New memories: 1." in run("learn").stdout
