@@ -32,9 +32,10 @@ def corrected(older: Memory, claim: Clause) -> str | None:
         named = [found for found in places if found[0].casefold() in claim.text.casefold()]
         # In "her 30th is on May 12th", the day is the one beside its month.
         dated = [found for found in places if form == "day" and _beside_month(found)]
-        if len(named or dated or places) != 1:
+        places = named or dated or places
+        if len(places) != 1:
             return None
-        [place] = named or dated or places
+        [place] = places
         sign = place[0][0] if place.lastgroup == "money" != form else ""
         edits[place.span()] = sign + (value[0].capitalize() if place[0].istitle() else value[0])
     if not edits and claim.value and older.slot.value and (at := text.casefold().find(older.slot.value)) >= 0:

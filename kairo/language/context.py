@@ -2,12 +2,18 @@
 
 import re
 
+from kairo.language.labels import Trait
 from kairo.language.sentences import sentences
 from kairo.language.words import content_words
 
 MAX_CONTEXT = 160  # characters
 _QUESTION_MARKS = ("?", "？")
-_NOTE = re.compile(r" \((?:Asked|After|From): “.*”\)$")
+_NOTES = {Trait.ANSWER: "Asked", Trait.BACK: "After", Trait.PART: "From"}
+_NOTE = re.compile(rf" \((?:{'|'.join(_NOTES.values())}): “.*”\)$")
+
+
+def noted(text: str, leaning: Trait, context: str) -> str:
+    return f"{text} ({_NOTES[leaning]}: “{context}”)"
 
 
 def without_context(memory: str) -> str:

@@ -61,7 +61,8 @@ def test_the_prefix_is_warmed_after_learning_and_only_then(kairo, alex, ollama):
     assert warm["options"]["num_predict"] == 1
     assert [m["content"] for m in warm["messages"][1:3]] == ["I keep bees on my roof.", "Noted."]
     calls = len(ollama.chats)
-    converse(kairo, alex, ollama, "What is two plus two?", conversation=conversation)
+    _, [system] = converse(kairo, alex, ollama, "What is two plus two?", conversation=conversation)
+    assert warm["messages"][0]["content"] == system
     assert len(ollama.chats) == calls + 1
     assert len({body["options"]["num_ctx"] for body in ollama.chats}) == 1
 

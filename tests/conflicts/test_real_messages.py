@@ -26,7 +26,7 @@ def test_an_attributes_words_about_something_else_are_no_conflict(alex, known, m
 
 def test_the_value_that_a_correction_rejects_is_not_put_back(alex):
     say(alex, "got physio starting oct 20", "physio starts oct 13 not the 20th")
-    assert all("13" in text for text in stored(alex))
+    assert stored(alex) and all("13" in text for text in stored(alex))
 
 
 def test_a_corrected_day_is_the_one_beside_its_month(alex):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kairo.language.labels import CLAIMS, Act, Flag, Trait
-from kairo.language.people import PERSONAL_PRONOUNS, PRONOUNS
+from kairo.language.people import PRONOUNS
 from training.reader.markup import Example
 
 _SOUNDS = "an bel cor da el fin gu ha is jo ka lo mi nor o pe qui ra sig tu ul ve wen xi ya zo th ild ek ush".split()  # noqa: SIM905
@@ -42,7 +42,7 @@ def renamed(examples: Sequence[Example], draw: random.Random) -> list[Example]:
         own = [r for span in example.spans if span.attribute == "name" for r in span.values]
         for start, end in own or [r for span in example.spans for r in span.who]:
             word, name = example.text[start:end], draw.choice(_NAMES)
-            if word.isalpha() and word.lower() not in PRONOUNS | PERSONAL_PRONOUNS:
+            if word.isalpha() and word.lower() not in PRONOUNS:
                 name += "s" * (not own and word.endswith("s"))
                 found.append(_edited(example, [(start, end, name.lower() if word.islower() else name)]))
                 break
@@ -51,21 +51,24 @@ def renamed(examples: Sequence[Example], draw: random.Random) -> list[Example]:
 
 def listed(examples: Sequence[Example], draw: random.Random, count: int) -> list[Example]:
     """Runs of claims that begin alike. Only pasted text is so even otherwise."""
-    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 60 and not _asks(e)]
-    claims = sorted((e for e in claims if e.text.startswith(("I ", "I'", "My "))), key=lambda e: e.text)
+    claims = sorted(_short_claims(examples, "I ", "I'", "My "), key=lambda e: e.text)
     starts = (draw.randrange(len(claims) - 20) for _ in range(count))
     return [_chain(draw.sample(claims[at : at + 20], draw.choice((4, 6, 9, 18))), draw) for at in starts]
 
 
 def introduced(examples: Sequence[Example], openings: Sequence[str], draw: random.Random) -> list[Example]:
     """Runs of claims after "About me:", which looks much like the words before a pasted text."""
-    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 60 and not _asks(e)]
-    claims = [e for e in claims if e.text.startswith(("I ", "I'", "My ", "We "))]
+    claims = _short_claims(examples, "I ", "I'", "My ", "We ")
     runs = (_chain(draw.sample(claims, draw.choice((2, 4, 8, 14, 24))), draw) for _ in openings)
     return [
         replace(_edited(run, [(0, 0, opening + " " * (opening[-1] != "\n"))]), flags=frozenset())
         for opening, run in zip(openings, runs, strict=True)
     ]
+
+
+def _short_claims(examples: Sequence[Example], *openings: str) -> list[Example]:
+    claims = [e for e in examples if e.spans and _stands_alone(e) and len(e.text) < 60 and not _asks(e)]
+    return [e for e in claims if e.text.startswith(openings)]
 
 
 def _share(example: Example) -> float:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kairo.errors import CancelledError, ModelError
 from kairo.language.analysis import analyse, read_statement
 from kairo.language.clauses import LEANING, Clause
+from kairo.language.context import noted
 from kairo.language.labels import Act, Trait
 from kairo.language.people import PRONOUNS, SOMEONE, USER, subject_asked_about, subject_of
 from kairo.language.rules.words import as_sentence, content, is_negative, respelt, substance
@@ -34,7 +35,6 @@ _EXAMPLES = {
     ),
 }
 _LEADS = {Trait.ANSWER: "You said", Trait.BACK: "Before that I said", Trait.PART: "My whole message"}
-_NOTES = {Trait.ANSWER: "Asked", Trait.BACK: "After", Trait.PART: "From"}
 MAX_OUTPUT = 60  # tokens
 # The least chance that the turns entail the restatement. Chosen with `python -m benchmarks.restating`.
 ENTAILED = 0.8
@@ -98,14 +98,15 @@ class Restater:
 
 def with_context(clause: Clause) -> Clause:
     """The user's own words, and after them those that they lean on."""
-    who = clause.who
+    who, lent = clause.who, set(words(clause.context))
     if Trait.ANSWER in clause.traits and not who and (asked := subject_asked_about(clause.context)) != USER:
         who = "they" if asked == SOMEONE else asked
     # "What is it called?" does not ask for the user's name.
-    if Trait.ANSWER in clause.traits and clause.attribute == "name" and "it" in words(clause.context):
-        who = who or ("" if "you" in words(clause.context) or "your" in words(clause.context) else "it")
-    adds = set(words(clause.context)) - set(words(clause.text))
-    text = f"{clause.text} ({_NOTES[_leans_on(clause)]}: “{clause.context}”)" if adds else clause.text
+    names_a_thing = clause.attribute == "name" and "it" in lent and lent.isdisjoint({"you", "your"})
+    if Trait.ANSWER in clause.traits and not who and names_a_thing:
+        who = "it"
+    adds = lent - set(words(clause.text))
+    text = noted(clause.text, _leans_on(clause), clause.context) if adds else clause.text
     return replace(clause, text=text, context="", traits=clause.traits - LEANING, who=who)
 
 

@@ -163,7 +163,7 @@ class Learner:
         earlier = self._analyses.said_before(message)
         if earlier is None or earlier.muted:
             return clause if clause.context or len(content_words(clause.text)) > 1 else None
-        told = [without_context(memory.text) for memory in self._memories.from_message(earlier.id)]
+        told = self._told(earlier)
         if len(told) > 1 and Trait.FIX in clause.traits:
             vectors = self._embedder.embed([clause.text, *told])
             told = [told[int((vectors[1:] @ vectors[0]).argmax())]]
@@ -185,14 +185,17 @@ class Learner:
                 for claim in analysis.asserted
                 if claim.attribute == "pet" or subject_of(claim.who) not in (USER, SOMEONE)
             ]
-            if said is message and (named or (clause.context and analysis.names)):
+            if said is not message:
+                told = (*analysis.own_sentences, *self._told(said))
+                if found := [text for text in told if could_mean(pronoun, text)] or named:
+                    return found[-1]
+            elif named or (clause.context and analysis.names):
                 break
-            told = [without_context(memory.text) for memory in self._memories.from_message(said.id)]
-            found = [text for text in (*analysis.own_sentences, *told) if could_mean(pronoun, text)] or named
-            if found and said is not message:
-                return found[-1]
             said = self._analyses.said_before(said)
         return ""
+
+    def _told(self, message: StoredMessage) -> list[str]:
+        return [without_context(memory.text) for memory in self._memories.from_message(message.id)]
 
     def _is_waiting(self, message: StoredMessage) -> bool:
         now = self._messages.get(message.id)
