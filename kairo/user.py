@@ -139,6 +139,7 @@ class User:
         """What runs each kind of background job."""
         return {
             "learn": self._learn,
+            "restate": self._learner.restate,
             "summarise": lambda conversation: refresh_summary(self.messages, conversation),
             **self.memory.jobs(),
             **self.conflicts.jobs(),

@@ -1,5 +1,6 @@
 import pytest
 
+from kairo import Message, Role
 from kairo.chat.budget import PER_MESSAGE, tokens
 from kairo.memory.learning.restating import MAX_OUTPUT, SYSTEM
 from tests.fake_ollama import Script
@@ -65,3 +66,33 @@ def test_a_bare_answer_about_someone_else_is_not_the_users(alex):
     converse(alex, "> Does your son have any allergies?", "yeah, eggs")
     [memory] = alex.memory.all()
     assert (memory.slot.subject, memory.slot.attribute) == ("son", "allergy")
+
+
+def learned_during_a_reply(kairo, alex, ollama):
+    restate_with(ollama, "I play the oboe.")
+    kairo.model.begin_reply()
+    alex.memory.ingest(
+        [
+            Message(TURNS[0][2:], conversation="music", role=Role.ASSISTANT),
+            Message(TURNS[1], conversation="music"),
+        ],
+        learn=True,
+    )
+    while alex.bank.jobs.run_next({"learn": alex.handlers()["learn"]}):
+        pass
+    kairo.model.end_reply()
+    [memory] = alex.memory.all()
+    return memory
+
+
+def test_while_a_reply_has_the_model_a_claim_is_kept_and_restated_later(kairo, alex, ollama):
+    memory = learned_during_a_reply(kairo, alex, ollama)
+    assert memory.text == OWN_WORDS
+    alex.run_jobs()
+    assert [(each.id, each.text) for each in alex.memory.all()] == [(memory.id, "I play the oboe.")]
+
+
+def test_a_late_restatement_leaves_a_memory_that_the_user_has_touched(kairo, alex, ollama):
+    alex.memories.set_pinned(learned_during_a_reply(kairo, alex, ollama).id, True)
+    alex.run_jobs()
+    assert (stored(alex), ollama.chats) == ([OWN_WORDS], [])

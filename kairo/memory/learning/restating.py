@@ -68,7 +68,7 @@ class Restater:
         try:
             answer = self._model.complete(prompt(clause), max_tokens=MAX_OUTPUT)
         except CancelledError:
-            raise  # A reply needs the model, and the job will run again.
+            raise  # A reply needs the model. That is no verdict on the claim.
         except ModelError:
             return None
         line = answer.text.strip().partition("\n")[0].strip('-* "“”')

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from kairo.errors import CancelledError
 from kairo.language.analysis import Analysis
 from kairo.language.clauses import Basis, Clause
 from kairo.language.context import MAX_CONTEXT, without_context
@@ -14,7 +15,7 @@ from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.learning.restating import Restater, with_context
 from kairo.memory.messages import MessageStore
-from kairo.memory.records import Memory, Role, Source, StoredMessage
+from kairo.memory.records import Memory, Role, Source, Status, StoredMessage
 from kairo.memory.store import MemoryStore
 from kairo.memory.text import shorten
 from kairo.models.chat import ChatModel
@@ -65,12 +66,34 @@ class Learner:
         if self._analyses.of(message).request(Act.NOSTORE):
             self.withhold(message)
             return []
-        return self.keep(message, self.worded(self.clauses(message)))
+        clauses = self.clauses(message)
+        try:
+            return self.keep(message, self.worded(clauses))
+        except CancelledError:  # A reply needs the model, and later messages must not wait for it.
+            return self._keep_for_now(message, clauses)
 
     def taught_by(self, message: StoredMessage) -> list[Memory]:
         """Its memories. If it still waits, it is learned now and without the chat model, which a reply may need."""
         waits = self._is_waiting(message) and not self._analyses.of(message).request(Act.NOSTORE)
-        return self.keep(message, self.clauses(message)) if waits else self._memories.from_message(message.id)
+        if waits:
+            return self._keep_for_now(message, self.clauses(message))
+        return self._memories.from_message(message.id)
+
+    def restate(self, message_id: str) -> None:
+        """Reword what a message taught while the chat model was busy, unless anything has touched it since."""
+        message = self._messages.get(message_id)
+        if message is None or message.muted:
+            return
+        claims = (self._in_context(clause, message) for clause in self._analyses.of(message).clauses)
+        clauses = [clause for clause in claims if clause and self._untouched(clause, message)]
+        for own, worded in zip(clauses, self.worded(clauses), strict=True):
+            fact = describe(worded, message.at)
+            with self._memories.bank.db.transaction():
+                memory = None if worded.leans else self._untouched(own, message)
+                if memory is None:
+                    continue
+                memory = self._memories.edit(memory.id, worded.text, record=False, slot=fact.slot)
+            self._check(memory)
 
     def clauses(self, message: StoredMessage) -> list[Clause]:
         """What `message` has that is worth keeping, in the user's own words."""
@@ -91,8 +114,7 @@ class Learner:
 
     def worded(self, clauses: Sequence[Clause]) -> list[Clause]:
         """With the claims that lean on other words restated by the chat model, where that passes its checks."""
-        # A bare correction is put into the memory that it corrects, which keeps more than a restatement would.
-        leaning = [clause for clause in clauses if clause.leans and Trait.FIX not in clause.traits]
+        leaning = list(filter(_needs_restating, clauses))
         restated = {
             clause: self._restater.restated(clause) for clause in leaning[:MAX_RESTATED] if self._restater
         }
@@ -131,6 +153,21 @@ class Learner:
                     self._messages.mute(each.id)
             self._messages.mark_learned(message.id)
         return earlier is not None
+
+    def _keep_for_now(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
+        if self._restater and any(map(_needs_restating, clauses)):
+            self._memories.bank.jobs.add("restate", message.id, Priority.SOON)
+        return self.keep(message, clauses)
+
+    def _untouched(self, clause: Clause, message: StoredMessage) -> Memory | None:
+        """The memory that holds a leaning claim in the user's own words, just as it was learned."""
+        if not _needs_restating(clause):
+            return None
+        for memory in self._memories.from_message(message.id):
+            as_learned = memory.status is Status.ACTIVE and len(self._memories.history(memory.id)) == 1
+            if as_learned and memory.text == with_context(clause).text:
+                return memory
+        return None
 
     def _clashing(self, analysis: Analysis, message: StoredMessage) -> list[Clause]:
         """What would pass for chatter, but for a memory that it clashes with: a vegetarian's steak."""
@@ -220,6 +257,11 @@ class Learner:
             valid_from=fact.valid_from,
             slot=fact.slot,
         )
+
+
+def _needs_restating(clause: Clause) -> bool:
+    """A bare correction is put into the memory that it corrects, which keeps more than a restatement would."""
+    return clause.leans and Trait.FIX not in clause.traits
 
 
 def _is_bare(analysis: Analysis) -> bool:
