@@ -76,6 +76,7 @@ def test_from_a_complaint_in_the_chat_to_a_downloaded_handoff(app, page):
     expect(page.get_by_text("This needs a person")).to_be_visible()
     page.locator("summary").filter(has_text="Hand-off").click()
     box = page.get_by_role("textbox", name="Hand-off")
+    expect(box).not_to_be_empty()
     box.fill(box.input_value() + "\nRing after five.")
     box.blur()
     expect(page.get_by_role("button", name="Discard my edits")).to_be_visible()
