@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kairo.conflicts.detect import Note
+from kairo.conflicts.pairs import Note
 from kairo.language.names import find_entities
 from kairo.language.words import content_words
 from kairo.memory.records import Memory, Source

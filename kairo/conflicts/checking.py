@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kairo.conflicts.candidates import Candidates
-from kairo.conflicts.corrections import adds_to, corrected
-from kairo.conflicts.detect import Note, Pair, judge, likeliest
+from kairo.conflicts.corrections import adds_to, corrected, updated
+from kairo.conflicts.detect import judge
+from kairo.conflicts.pairs import Note, Pair, likeliest
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
 from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import ConflictStore
@@ -83,9 +84,16 @@ class Checker:
         [pair] = self._pairs([(older, newer)])
         return (
             None
-            if pair.about_two_people
+            if pair.cannot_conflict
             else judge([(pair, self._analyses.behind(newer))], self._scorer, 1)[0]
         )
+
+    def replaces(self, older: Memory, newer: Memory) -> bool:
+        """Whether the newer one plainly takes the older one's place, and leaves nothing of it to keep."""
+        finding, claim = self.finding(older, newer), self._analyses.behind(newer)
+        if finding is None or not finding.plain:
+            return False
+        return Trait.FIX in claim.traits or _keeping_details(older, claim, finding) is None
 
     def contradicts(self, text: str, message: StoredMessage) -> bool:
         if not self._memories.count(Status.ACTIVE):
@@ -95,16 +103,15 @@ class Checker:
         note, [vector] = Note(text, slot_of(claim)), self._embedder.embed([text])
         near = self.candidates.near(note, vector, message.speaker, self.candidates.vectors())
         # Chatter resembles a clash with a vague memory far too often.
-        others = [
-            o for o in near if o.slot.attribute and o.said_at <= message.at and message.id not in o.sources
-        ]
+        clear = [o for o in near if o.slot.attribute and Note.of(o).stands_alone]
+        others = [o for o in clear if o.said_at <= message.at and message.id not in o.sources]
         vectors = self._vectors(others)
-        pairs = [Pair(_note(other), note, self._scaled(vectors[other.id], vector)) for other in others]
+        pairs = [Pair(Note.of(other), note, self._scaled(vectors[other.id], vector)) for other in others]
         return any(judge([(pairs[i], claim) for i in likeliest(pairs)], self._scorer, len(near)))
 
     def _find(self, memory: Memory, known: set[str], bank: BankVectors) -> list[Found]:
         """Its conflicts that have no record yet: the plain ones first, then the closest."""
-        near = self.candidates.near(_note(memory), self._vectors([memory])[memory.id], memory.speaker, bank)
+        near = self.candidates.near(Note.of(memory), self._vectors([memory])[memory.id], memory.speaker, bank)
         # Whoever says two things in one breath means both.
         others = [
             o for o in near if o.id not in {*known, memory.id} and set(o.sources).isdisjoint(memory.sources)
@@ -120,8 +127,10 @@ class Checker:
         pairs = self._pairs(sides)
         chosen = [(*sides[i], pairs[i], self._analyses.behind(sides[i][1])) for i in likeliest(pairs)]
         findings = judge([(pair, claim) for *_, pair, claim in chosen], self._scorer, len(pairs))
+        # What is merged into a memory is erased with it: "delete my old number, the new one is ...".
+        apart = self._analyses.came_with(memory, Act.FORGET)
         found = [
-            Found(older, newer, finding, _keeping_details(older, claim, finding))
+            Found(older, newer, finding, None if apart else _keeping_details(older, claim, finding))
             for (older, newer, _, claim), finding in zip(chosen, findings, strict=True)
             if finding
         ]
@@ -187,7 +196,8 @@ class Checker:
     def _pairs(self, sides: Sequence[tuple[Memory, Memory]]) -> list[Pair]:
         vectors = self._vectors([memory for pair in sides for memory in pair])
         return [
-            Pair(_note(old), _note(new), self._scaled(vectors[old.id], vectors[new.id])) for old, new in sides
+            Pair(Note.of(old), Note.of(new), self._scaled(vectors[old.id], vectors[new.id]))
+            for old, new in sides
         ]
 
     def _vectors(self, memories: Sequence[Memory]) -> dict[str, Vectors]:
@@ -200,16 +210,15 @@ class Checker:
         return (float(one @ other) - self._embedder.baseline) / (1 - self._embedder.baseline)
 
 
-def _note(memory: Memory) -> Note:
-    return Note(memory.text, memory.slot)
-
-
 def _still_holds(judged: Memory, now: Memory | None) -> bool:
     return now is not None and now.text == judged.text and now.status is not Status.SUPERSEDED
 
 
 def _keeping_details(older: Memory, claim: Clause, finding: Finding) -> Clause | None:
-    text = corrected(older, claim) if finding.plain and Trait.FIX in claim.traits else None
+    fixes = Trait.FIX in claim.traits
+    if not finding.plain or not (fixes or finding.kind is ConflictKind.NEW_VALUE):
+        return None
+    text = (corrected if fixes else updated)(Note.of(older), claim)
     if text is None or not adds_to(text, claim):
         return None
     ahead = older.happened_at is not None and older.happened_at > older.said_at

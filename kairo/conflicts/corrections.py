@@ -1,23 +1,27 @@
-"""Put a corrected value into the memory that it corrects, so that the other details stay."""
+"""Put a corrected or a new value into the memory that it changes, so that the other details stay."""
 
 import re
 
+from kairo.conflicts.pairs import Note
+from kairo.language.amounts import amounts, of_like_size
 from kairo.language.clauses import Clause
 from kairo.language.dates import MONTH, WEEKDAY
 from kairo.language.words import content_words
-from kairo.memory.records import Memory
+from kairo.memory.wording import stem
 
 # Closed forms, the most particular first. A value takes the place of the one value of its own form.
 _VALUE = re.compile(
     rf"(?<![\w.])(?:(?P<clock>\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d)|(?P<day>\d\d?(?:st|nd|rd|th))"
-    rf"|(?P<money>[$€£¥]\d+(?:[.,]\d+)*k?)|(?P<number>\d+(?:[.,]\d+)*k?)|(?P<month>{MONTH})|(?P<weekday>{WEEKDAY})"
+    rf"|(?P<money>[$€£¥]\d+(?:[.,]\d+)*k?)|(?P<number>\d+(?:[.,]\d+)*k?)|(?P<month>{MONTH})|(?P<weekday>(?:{WEEKDAY})s?)"
     r"|(?P<code>(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{4,}))(?!\w)",
     re.IGNORECASE,
 )
 _LIKE = {"day": "number", "number": "day money", "money": "number"}
+# An update with more new words than this, besides its value, tells something of its own.
+MAX_NEW_WORDS = 2
 
 
-def corrected(older: Memory, claim: Clause) -> str | None:
+def corrected(older: Note, claim: Clause) -> str | None:
     """The older memory with the claim's values in it. None when it is unclear where they go."""
     text, held = older.text, list(_VALUE.finditer(older.text))
     said = {_plain(found) for found in held}
@@ -32,7 +36,8 @@ def corrected(older: Memory, claim: Clause) -> str | None:
         named = [found for found in places if found[0].casefold() in claim.text.casefold()]
         # In "her 30th is on May 12th", the day is the one beside its month.
         dated = [found for found in places if form == "day" and _beside_month(found)]
-        places = named or dated or places
+        sized = [found for found in places if form in ("number", "money") and _alike(found[0], value[0])]
+        places = named or dated or sized or places
         if len(places) != 1:
             return None
         [place] = places
@@ -43,6 +48,20 @@ def corrected(older: Memory, claim: Clause) -> str | None:
     for (start, end), put in sorted(edits.items(), reverse=True):
         text = text[:start] + put + text[end:]
     return text if edits and text != older.text else None
+
+
+def updated(older: Note, claim: Clause) -> str | None:
+    """The same for a claim that says little but its new figure or day: "rent is 950 now"."""
+    new = set(map(stem, content_words(_VALUE.sub("", claim.text)))) - set(
+        map(stem, content_words(older.text))
+    )
+    values = set(map(_plain, _VALUE.finditer(claim.text))) - set(map(_plain, _VALUE.finditer(older.text)))
+    terse = len(new) <= MAX_NEW_WORDS and len(values) == 1
+    return corrected(older, claim) if terse and not older.happened else None
+
+
+def _alike(one: str, other: str) -> bool:
+    return any(of_like_size(a, b) for a in amounts(one) for b in amounts(other))
 
 
 def _beside_month(day: re.Match[str]) -> bool:

@@ -1,37 +1,29 @@
 """Decides whether two memories conflict, and whether the change is so plain that it may settle itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
+from kairo.conflicts.corrections import updated
+from kairo.conflicts.pairs import FEW, Pair
 from kairo.conflicts.records import ConflictKind, Finding
 from kairo.language.clauses import Clause
-from kairo.language.context import without_context
 from kairo.language.labels import Act, Trait
-from kairo.language.people import SOMEONE, USER, mentions, same_subject
 from kairo.language.words import content_words
-from kairo.memory.records import Slot
-from kairo.memory.slots import Attribute, attributes
 from kairo.memory.wording import stem
 from kairo.models.scorer import Chances, Scorer
 
-# The scorer takes about 70 ms a pair on two cores.
-MAX_SCORED = 4
-# Only one conflict in a hundred of the validation pairs is further apart than this cosine.
-UNRELATED = 0.1
-SHARED_ATTRIBUTE = 0.3
 # The least chance for a conflict that the slots show too, for one that they do not, and for settling one unasked.
 # Chosen on the validation pairs.
 WITH_SLOTS = 0.2
 ALONE = 0.5
 ALONE_AMONG_MANY = 0.96
 CERTAIN = 0.9
-# Among more than this many candidates, a pair needs a second sign. One is a cosine of at least CLOSE.
-FEW = 3
+# A cosine that counts as a second sign of a conflict.
 CLOSE = 0.6
 # A memory with more words that carry meaning says several things, of which one change cannot end all.
 MAX_REPLACED = 8
-_TIMES = frozenset(map(stem, ("today", "yesterday", "week", "month", "year", "day", "last", "next", "got")))
+# A claim with none of these just says how things are.
+_QUALIFIED = frozenset({Trait.PAST, Trait.MAYBE, Trait.NOT, Trait.NEW, Trait.FIX})
 
 _REASONS = {
     ConflictKind.NEW_VALUE: "They seem to give different answers to the same question.",
@@ -40,75 +32,6 @@ _REASONS = {
     ConflictKind.ENDED: "The newer one suggests that the older one is over.",
     ConflictKind.CORRECTION: "The newer one seems to correct the older one.",
 }
-
-
-@dataclass(frozen=True)
-class Note:
-    """A memory, or a claim that may become one."""
-
-    text: str
-    slot: Slot
-
-    @property
-    def subject(self) -> str:
-        return self.slot.subject or USER
-
-    @property
-    def attribute(self) -> Attribute | None:
-        return attributes().get(self.slot.attribute or "")
-
-
-@dataclass(frozen=True)
-class Pair:
-    older: Note
-    newer: Note
-    cosine: float  # scaled, so that unrelated texts score 0 with any embedder
-
-    @cached_property
-    def same_subject(self) -> bool:
-        return same_subject(self.older.subject, self.newer.subject)
-
-    @property
-    def same_attribute(self) -> bool:
-        return self.older.attribute is not None and self.older.slot.attribute == self.newer.slot.attribute
-
-    @property
-    def names_subject(self) -> bool:
-        """Whether one is about someone whom the other mentions: "I have a dog, Rex" and "Rex died"."""
-        sides = ((self.older, self.newer), (self.newer, self.older))
-        return any(one.subject != USER and mentions(other.text, one.subject) for one, other in sides)
-
-    @property
-    def about_two_people(self) -> bool:
-        subjects = {self.older.subject, self.newer.subject}
-        return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
-
-    @property
-    def linked(self) -> bool:
-        """Whether anything but the scorer says that the two are about one thing."""
-        old, new = (
-            {stem(w) for w in content_words(without_context(n.text))} for n in (self.older, self.newer)
-        )
-        return self.same_attribute or bool(old & new - _TIMES)
-
-    @property
-    def against_profile(self) -> bool:
-        return self.same_subject and self.older.attribute is not None and self.older.attribute.profile
-
-    @property
-    def lead(self) -> float:
-        """How much it looks worth scoring."""
-        return self.cosine + SHARED_ATTRIBUTE * (self.same_attribute and self.same_subject)
-
-
-def likeliest(pairs: Sequence[Pair]) -> list[int]:
-    """The places of the few pairs that are worth judging."""
-    least = UNRELATED if len(pairs) > FEW else -1
-    worth = [i for i, pair in enumerate(pairs) if pair.lead >= least and not pair.about_two_people]
-    ranked = sorted(worth, key=lambda i: -pairs[i].lead)
-    # A diet or an allergy is seldom the closest to what breaks it, so the last place is kept for those.
-    rest = sorted(ranked[MAX_SCORED - 1 :], key=lambda i: not pairs[i].against_profile)
-    return ranked[: MAX_SCORED - 1] + rest[:1]
 
 
 def judge(pairs: Sequence[tuple[Pair, Clause]], scorer: Scorer, candidates: int) -> list[Finding | None]:
@@ -131,7 +54,7 @@ def by_slots(pair: Pair, claim: Clause) -> Finding | None:
         return None
     one, other = ({stem(word) for word in content_words(value)} for value in (old.value, new.value))
     agree = one <= other or other <= one
-    plain = _announces(claim) and claim.act is not Act.PLAN
+    plain = _announces(claim) and claim.act is not Act.PLAN and not pair.drops_someone
     if agree and old.polarity != new.polarity:
         kind = ConflictKind.ENDED if Trait.NEW in claim.traits and new.polarity < 0 else ConflictKind.REVERSAL
         return Finding(kind, f"{attribute.label}: one denies what the other says.", plain)
@@ -166,7 +89,14 @@ def _announces(claim: Clause) -> bool:
 def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Finding | None:
     chance = sum(chances.values())
     if (found := by_slots(pair, claim)) and chance >= WITH_SLOTS:
-        return Finding(found.kind, found.reason, found.plain and chance >= 0.5)
+        plain = (found.plain and chance >= ALONE) or (_has_drifted(pair, claim) and chance >= CERTAIN)
+        return replace(found, plain=plain)
+    if pair.recounted and claim.act is Act.FACT and not claim.traits & _QUALIFIED and chance >= ALONE:
+        fixed = pair.older.attribute is not None and pair.older.attribute.lasting
+        plain = chance >= CERTAIN and not fixed and updated(pair.older, claim) is not None
+        return Finding(ConflictKind.NEW_VALUE, _REASONS[ConflictKind.NEW_VALUE], plain)
+    if pair.ends_another_value:
+        return None
     # Only another name can contradict a name.
     if pair.older.slot.attribute == "name" and not pair.same_attribute and Trait.FIX not in claim.traits:
         return None
@@ -177,17 +107,46 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
     kind = ConflictKind.CORRECTION if Trait.FIX in claim.traits else kind
     if candidates > FEW and not _stands_out(pair, claim, kind):
         return None
-    return Finding(kind, _REASONS[kind], chance >= CERTAIN and _is_plain(pair, claim, kind))
+    ends = kind is ConflictKind.ENDED and chance >= ALONE_AMONG_MANY and _ends_by_name(pair, claim)
+    return Finding(kind, _REASONS[kind], ends or (chance >= CERTAIN and _is_plain(pair, claim, kind)))
+
+
+def _has_drifted(pair: Pair, claim: Clause) -> bool:
+    """Nobody announces that their age or their rent has changed. They give the new figure."""
+    drifts = pair.newer.attribute is not None and pair.newer.attribute.drifts
+    return drifts and pair.figure_moved and claim.act is not Act.PLAN and not claim.leans
+
+
+def _ends_by_name(pair: Pair, claim: Clause) -> bool:
+    """ "Sold the Fiesta" or "came off sertraline": the very value that the older memory holds is over."""
+    happened = _announces(claim) or (claim.act is Act.EVENT and not claim.traits & {Trait.PAST, Trait.MAYBE})
+    whole = len(content_words(pair.older.own_words)) <= MAX_REPLACED and not pair.drops_someone
+    lasts = pair.older.slot.attribute in ("allergy", "name")
+    return (
+        happened
+        and whole
+        and not lasts
+        and claim.act is not Act.PLAN
+        and pair.same_subject
+        and pair.names_old_value
+    )
 
 
 def _stands_out(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
     """In a full bank, the scorer alone is wrong more often than right."""
     if not (pair.same_subject or pair.names_subject):
         return False
-    if pair.older.attribute and pair.same_subject and without_context(pair.newer.text) == pair.newer.text:
+    if (
+        kind is ConflictKind.NEW_VALUE
+        and pair.like_sums
+        and pair.newer.attribute
+        and pair.newer.attribute.drifts
+    ):
+        return True
+    if pair.older.attribute and pair.same_subject and pair.newer.stands_alone:
         # Two values of one thing would share a word. What breaks a diet need not.
         breaks = pair.against_profile and kind not in (ConflictKind.NEW_VALUE, ConflictKind.CORRECTION)
-        return pair.linked or _announces(claim) or breaks
+        return pair.linked or (_announces(claim) and pair.older.attribute.single) or breaks
     return pair.linked and (_announces(claim) or pair.cosine >= CLOSE)
 
 
@@ -198,7 +157,15 @@ def _is_plain(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
         return False
     if old and new and not pair.same_attribute:
         return False
-    if not old and Trait.FIX not in claim.traits and len(content_words(pair.older.text)) > MAX_REPLACED:
+    # Of several pets or medicines, only the one that is named has changed.
+    named = pair.names_old_value or pair.names_subject
+    if old and not old.single and not named and (old.careful or not (pair.shared_words or claim.leans)):
+        return False
+    says_more = pair.drops_someone or (not old and len(content_words(pair.older.text)) > MAX_REPLACED)
+    keeps_the_rest = Trait.FIX in claim.traits or (
+        kind is ConflictKind.NEW_VALUE and updated(pair.older, claim)
+    )
+    if says_more and not keeps_the_rest:
         return False
     # A wrong guess about an allergy or a medicine could do harm.
     guarded = pair.older.slot.attribute in ("allergy", "medication", "name")

@@ -129,8 +129,7 @@ class Conflicts:
     def would_replace(self, older: Memory, newer: Memory) -> bool:
         """Whether the newer memory plainly takes the older one's place. It runs the scorer, and changes nothing."""
         self._scorer.fetch()
-        finding = self._checker.finding(older, newer)
-        return finding is not None and finding.plain
+        return self._checker.replaces(older, newer)
 
     def scan(self) -> list[Conflict]:
         """Check the whole bank again, and return the conflicts that are new."""

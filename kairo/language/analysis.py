@@ -26,8 +26,7 @@ from kairo.language.words import content_words, words
 KEEP = 0.4
 DOUBT = 0.25
 LIKELY = 0.5  # for every other label
-# A play that is not one would stop learning for the rest of its conversation, and a yes erases.
-SURE = {Flag.PLAY: 0.8, Flag.YES: 0.8}
+SURE = {Flag.YES: 0.8}  # A yes can erase.
 # Only the two ends of a longer message are read: what lies between them was pasted, not typed.
 MAX_READ = 20_000
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)

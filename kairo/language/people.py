@@ -40,10 +40,15 @@ def pronoun_in(text: str) -> str:
     return next((word for word in words(text) if word in _CANNOT_BE), "")
 
 
+def relations_in(text: str) -> set[str]:
+    """The relations and pets of whom a text speaks."""
+    forms = (form for word in words(text) for form in (word, word.removesuffix("s")))
+    return {_SAME_PERSON[form] for form in forms if form in _SAME_PERSON}
+
+
 def could_mean(pronoun: str, text: str) -> bool:
     """Whether a text speaks of a relation or a pet for whom the pronoun could stand."""
-    said = {_SAME_PERSON.get(word, _SAME_PERSON.get(word.removesuffix("s"))) for word in words(text)}
-    return bool(said - {None} - _CANNOT_BE[pronoun])
+    return bool(relations_in(text) - _CANNOT_BE[pronoun])
 
 
 def subject_of(who: str) -> str:

@@ -16,6 +16,7 @@ _BORROWED = [1 + list(Act).index(act) for act in BORROWED]
 _GENEROSITY = np.log(4.0)
 # How much it counts that a run begins and ends where one can. Both are chosen on the validation split.
 _EDGE = 1.5
+_ATTRIBUTE = 0.4  # the least chance for an attribute, chosen there too
 _UNASKED = 0.3  # the odds of pasted text in a message that asks nothing, against one that does
 _TINY = 1e-6
 
@@ -46,7 +47,7 @@ def find_spans(text: str, reading: Reading) -> list[Span]:
         if _GROUPS[group] is CLAIMS:
             # Someone else's words come with a task, and do more harm than chatter: that doubt counts twice.
             chance -= reading.flags[Flag.ASK] * mean["act"][_BORROWED].sum()
-        attribute = int(mean["attribute"].argmax())
+        attribute = int(mean["attribute"].argmax()) if mean["attribute"].max() >= _ATTRIBUTE else 0
         found.append(
             Span(
                 reading.offsets[first][0],

@@ -2,6 +2,7 @@
 
 from kairo.language.analysis import Analysis, analyse, read_statement
 from kairo.language.clauses import Clause
+from kairo.language.labels import Act
 from kairo.language.words import content_words
 from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, StoredMessage
@@ -47,6 +48,10 @@ class Analyses:
         ]
         share, _, clause = max(overlaps, key=lambda each: each[:2], default=(0, 0, None))
         return clause if clause and share >= 0.6 else read_statement(memory.text)
+
+    def came_with(self, memory: Memory, act: Act) -> bool:
+        """Whether the message that taught a memory also made such a request."""
+        return any(self.of(source).request(act) for source in self._messages.get_many(memory.sources[:1]))
 
     def said_before(self, message: StoredMessage) -> StoredMessage | None:
         """The same person's message before this one."""

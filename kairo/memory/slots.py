@@ -19,6 +19,7 @@ class Attribute:
     label: str
     asked_as: str  # plain words by which people ask for it
     single: bool = False  # holds one value at a time
+    drifts: bool = False  # a figure that changes unannounced
     profile: bool = False  # always in the prompt
     lasting: bool = False  # never fades
     careful: bool = False  # a wrong value could do harm

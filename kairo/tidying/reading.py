@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kairo.conflicts import Conflict, Conflicts
-from kairo.conflicts.detect import Note, Pair, by_slots
+from kairo.conflicts.detect import by_slots
+from kairo.conflicts.pairs import Note, Pair
 from kairo.conflicts.records import Finding
 from kairo.conflicts.resolve import losers, winner
 from kairo.conflicts.store import ConflictStore
@@ -216,7 +217,7 @@ class Rereader:
 
     def _clashes(self, older: Memory, newer: Memory) -> list[Finding]:
         """By each claim behind the newer one: "I live in Porto" may be an old rewording of "I moved to Porto"."""
-        pair = Pair(Note(older.text, older.slot), Note(newer.text, newer.slot), cosine=1.0)
+        pair = Pair(Note.of(older), Note.of(newer), cosine=1.0)
         claims = [
             claim
             for source in self._messages.get_many(newer.sources[:1])

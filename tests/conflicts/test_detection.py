@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from kairo import Message
 from kairo.conflicts.corrections import corrected
+from kairo.conflicts.pairs import Note
 from kairo.language.analysis import read_statement
 from kairo.memory.text import moment
 
@@ -134,7 +135,7 @@ def test_imported_history_is_checked_in_the_background(kairo, alex):
     ],
 )
 def test_a_corrected_value_takes_the_place_of_the_one_of_its_form(alex, older, correction, result):
-    assert corrected(alex.memories.add(older), read_statement(correction)) == result
+    assert corrected(Note.of(alex.memories.add(older)), read_statement(correction)) == result
 
 
 @given(st.text(max_size=300))

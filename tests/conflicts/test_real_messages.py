@@ -97,3 +97,86 @@ def test_over_weeks_of_chats_plain_updates_settle_and_only_real_doubts_wait(alex
     settled, waiting = alex.conflicts.all()
     assert (settled.status, waiting.status) == ("settled", "open")
     assert "ankle" in settled.older.text and "vegetarian" in waiting.older.text
+
+
+def change(user, known, message):
+    user.memory.retain(known, at=WEEKS_AGO)
+    user.memory.retain(message)
+    return user.conflicts.all()
+
+
+@pytest.mark.parametrize(
+    ("known", "message"),
+    [("I'm 41 years old.", "I'm 42 years old."), ("My rent is £950 a month.", "my rent is £1,020 a month")],
+)
+def test_a_figure_that_drifts_needs_no_announcement(alex, known, message):
+    [conflict] = change(alex, known, message)
+    assert conflict.resolution.automatic and known not in stored(alex)
+
+
+def test_a_figure_that_cannot_drift_is_asked_about(alex):
+    [conflict] = change(alex, "I was born in 1984.", "I was born in 1986.")
+    assert conflict.status == "open"
+
+
+def test_a_new_figure_goes_into_the_memory_that_says_more(alex):
+    change(
+        alex,
+        "we're saving for a campervan to tour norway in, the fund is at 4k so far",
+        "van fund is up to 6k now",
+    )
+    [text] = stored(alex)
+    assert "norway" in text and "6k" in text and "4k" not in text
+
+
+def test_a_move_does_not_take_the_partner_with_it(alex):
+    change(alex, "I live in Derby with my girlfriend Ines.", "I moved to Hull last week.")
+    assert any("Ines" in text for text in stored(alex))
+
+
+@pytest.mark.parametrize(
+    ("known", "message"),
+    [("I take sertraline.", "came off the sertraline last month"), ("I drive a Corsa.", "sold the corsa")],
+)
+def test_an_ending_that_names_the_value_settles(alex, known, message):
+    [conflict] = change(alex, known, message)
+    assert conflict.resolution.automatic and known not in stored(alex)
+
+
+@pytest.mark.parametrize(
+    ("known", "message"),
+    [
+        ("I take sertraline.", "might come off the sertraline next year"),
+        ("I'm allergic to peanuts.", "had peanuts yesterday and was fine"),
+    ],
+)
+def test_a_hope_or_one_lucky_meal_ends_nothing(alex, known, message):
+    change(alex, known, message)
+    assert known in stored(alex)
+
+
+def test_chatter_does_not_break_a_standing_instruction(alex):
+    converse(alex, "stop using emojis with me, like ever", "hahaha love it", "ok off to bed now byeee")
+    assert len(stored(alex)) == 1 and alex.conflicts.all() == []
+
+
+def test_the_same_words_with_another_count_update_the_memory(alex):
+    change(alex, "I keep 12 hens behind the barn.", "how much feed do i need for my 15 hens")
+    assert stored(alex) == ["I keep 15 hens behind the barn."]
+
+
+def test_another_dose_is_asked_about(alex):
+    [conflict] = change(alex, "I take 50 mg of sertraline.", "I take 100 mg of sertraline.")
+    assert conflict.status == "open"
+
+
+def test_denying_every_allergy_is_asked_about(alex):
+    [conflict] = change(alex, "I'm allergic to eggs.", "I have no allergies.")
+    assert conflict.status == "open"
+
+
+def test_ending_one_medicine_leaves_the_other(alex):
+    alex.memory.retain("I take ramipril every morning.", at=WEEKS_AGO)
+    change(alex, "I take omeprazole every morning.", "doctor took me off the omeprazole, done with it")
+    assert "I take ramipril every morning." in stored(alex)
+    assert "I take omeprazole every morning." not in stored(alex)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from kairo import Kind, Message, Role
-from kairo.conflicts.detect import MAX_SCORED
+from kairo.conflicts.pairs import MAX_SCORED
 from kairo.language import reader
 from kairo.memory.learning.retain import MAX_CHECKED
 from kairo.models.embedder import Embedder

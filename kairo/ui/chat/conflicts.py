@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kairo.conflicts.records import Choice, Conflict, ConflictStatus
+from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus
 from kairo.memory.records import StoredMessage
 from kairo.memory.text import day
 from kairo.ui.memory.settling import choices
@@ -44,11 +44,12 @@ def _question(user: User, conflict: Conflict) -> None:
 def _outcome(user: User, conflict: Conflict, key: str) -> None:
     assert conflict.resolution is not None
     older, merged = literal(conflict.older.text), conflict.resolution.merged
+    changes = "Corrects" if conflict.kind is ConflictKind.CORRECTION else "Updates"
     outcome = {
         Choice.NEWER: f"Replaces: {older}",
         Choice.OLDER: f"Kept instead: {older}",
         Choice.BOTH: f"Kept beside: {older}",
-        Choice.MERGE: f"Corrects: {older}"
+        Choice.MERGE: f"{changes}: {older}"
         if conflict.resolution.automatic
         else f"Merged into: {literal(merged.text) if merged else ''}",
     }[conflict.resolution.choice]

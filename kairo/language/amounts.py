@@ -1,0 +1,21 @@
+"""Sums and measures in a text: "£1,250", "93k", "71.5kg"."""
+
+import re
+
+_AMOUNT = re.compile(
+    r"(?<![\w.,:/-])(\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(\.\d+)?(k\b)?(?![\d:/-])", re.IGNORECASE
+)
+MAX_RATIO = 4
+
+
+def amounts(text: str) -> list[float]:
+    """Dates and times of day that are written in figures alone are left out."""
+    return [
+        float(whole.replace(",", "") + fraction) * (1000 if thousands else 1)
+        for whole, fraction, thousands in _AMOUNT.findall(text)
+    ]
+
+
+def of_like_size(one: float, other: float) -> bool:
+    """Whether one could be what the other has grown or shrunk to."""
+    return one != other and max(one, other) < MAX_RATIO * min(one, other)
