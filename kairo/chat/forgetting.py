@@ -8,7 +8,7 @@ from kairo.language.labels import Act, Flag
 from kairo.language.secrets import GAP
 from kairo.memory.learning import Learner
 from kairo.memory.messages import MessageStore
-from kairo.memory.naming import named_by
+from kairo.memory.naming import named_by, telling_words
 from kairo.memory.records import Memory, Role, StoredMessage
 from kairo.memory.store import MemoryStore
 
@@ -57,7 +57,8 @@ class ChatForgetting:
                 f"That fits {len(texts)} memories, so I erased nothing. Choose among them on the Memory page."
             )
         lines = [f"I found {'this' if len(texts) == 1 else 'these'}:", "\n".join(map(_item, texts))]
-        lines += [f"I found nothing for “{phrase}”." for phrase, some in found.items() if not some]
+        unmatched = [phrase for phrase, some in found.items() if not some and telling_words(phrase)]
+        lines += [f"I found nothing for “{phrase}”." for phrase in unmatched]
         return "\n\n".join([*lines, _QUESTION.format("it" if len(texts) == 1 else "them")])
 
     def answer(self, analysis: Analysis, turn: Turn) -> str | None:

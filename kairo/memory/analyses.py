@@ -66,7 +66,10 @@ class Analyses:
 
     def _turn_before(self, message: StoredMessage) -> str:
         last = self._latest(_EARLIER, message)
-        return last.text if last and (last.role is Role.ASSISTANT or last.speaker != message.speaker) else ""
+        # A receipt is nothing to answer, and only misleads the reader.
+        if last is None or (last.muted and "?" not in last.text):
+            return ""
+        return last.text if last.role is Role.ASSISTANT or last.speaker != message.speaker else ""
 
     def _latest(self, condition: str, message: StoredMessage, *more: object) -> StoredMessage | None:
         sql = f"rowid = (SELECT max(rowid) FROM messages WHERE {condition})"

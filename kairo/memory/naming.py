@@ -20,12 +20,17 @@ _POINTING = frozenset(
 LEAST_SHARE = 0.6
 
 
+def telling_words(phrase: str) -> str:
+    """Without those that only point, as "the thing" does."""
+    return " ".join(word for word in content_words(phrase) if word not in _POINTING)
+
+
 def named_by(phrase: str, language: Language, memories: Sequence[Memory]) -> list[Memory]:
     """By the closest way of naming that fits any. Whole words only: "my car" does not name "I care"."""
     if language is not english():
         stemmed = set(content(" ".join(substance(phrase, language)), language))
         return [m for m in memories if stemmed and stemmed <= set(content(m.text, language))]
-    telling = " ".join(word for word in content_words(phrase) if word not in _POINTING)
+    telling = telling_words(phrase)
     wanted = _nouns(telling)
     if not wanted:
         return []

@@ -186,6 +186,17 @@ def test_a_request_to_forget_shows_what_matched_and_erases_on_a_yes(alex, home, 
     assert stored(alex) == left and files_holding(home, "900461") == []
 
 
+def test_words_that_only_point_are_not_reported_as_unmatched(alex):
+    knows(alex, "My dentist is Dr Amari.")
+    offer = say(alex, "forget the thing about the dentist").text
+    assert "Amari" in offer and "found nothing" not in offer
+
+
+def test_a_receipt_does_not_change_how_the_next_message_is_read(alex):
+    say(alex, "I keep bees.", "dont store that", "remember the lockup code is on the back of the blue folder")
+    assert stored(alex) == ["The lockup code is on the back of the blue folder."]
+
+
 def test_a_new_value_beside_a_request_to_forget_is_kept(alex, home):
     knows(alex, "My phone number is 07700 900461.")
     say(alex, "Delete my old number, my new number is 07700 900832.", "yes")

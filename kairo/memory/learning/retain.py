@@ -156,7 +156,8 @@ class Learner:
 
     def _keep_for_now(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
         if self._restater and any(map(_needs_restating, clauses)):
-            self._memories.bank.jobs.add("restate", message.id, Priority.SOON)
+            # Each try costs the next reply its cached prompt, so the second waits until the chat is over.
+            self._memories.bank.jobs.add("restate", message.id, Priority.IDLE)
         return self.keep(message, clauses)
 
     def _untouched(self, clause: Clause, message: StoredMessage) -> Memory | None:

@@ -89,7 +89,9 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
             if asked:
                 conflicts.questions(user, asked)
             asked = None
-    if messages and not live:
+    if live:
+        st.empty()  # or the greeting's last line would stay, greyed, until the first reply ends
+    elif messages:
         _aftermath(user, messages[-1], latest)
         support.chat_panel(user, conversation.id)
         household.chat_panel(user, conversation.id)
