@@ -168,6 +168,8 @@ def _clause(span: Span, own: str, before: str) -> Clause:
     if (opening := next(iter(words(said)), "")) in PERSONAL_PRONOUNS:
         span = replace(span, who=span.who or opening)
         traits |= set() if Trait.ANSWER in traits else {Trait.BACK}
+    if len(words(said)) == 1 and traits.isdisjoint(LEANING):
+        traits |= {Trait.PART}  # One word does not make sense alone.
     basis, context = Basis.INSTRUCTION if span.act is Act.RULE else Basis.STATED, ""
     if Trait.ANSWER in traits:
         basis, context = Basis.CLIPPED, question_in(before)

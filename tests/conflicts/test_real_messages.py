@@ -4,7 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from kairo.errors import CancelledError
 from kairo.memory.text import moment
+from kairo.storage.jobs import Priority
 from tests.helpers import converse, last_system, replies, say, stored
 
 WEEKS_AGO = moment() - timedelta(days=30)
@@ -180,3 +182,13 @@ def test_ending_one_medicine_leaves_the_other(alex):
     change(alex, "I take omeprazole every morning.", "doctor took me off the omeprazole, done with it")
     assert "I take ramipril every morning." in stored(alex)
     assert "I take omeprazole every morning." not in stored(alex)
+
+
+def test_a_debate_that_a_reply_interrupts_waits_for_the_chat_to_end(kairo, alex):
+    [conflict] = change(alex, "I live in Ghent.", "I live in Porto.")
+    assert alex.bank.jobs.get("debate", conflict.id).priority == Priority.SOON
+    kairo.model.begin_reply()
+    with pytest.raises(CancelledError):
+        alex.bank.jobs.run_next({"debate": alex.handlers()["debate"]})
+    kairo.model.end_reply()
+    assert alex.bank.jobs.get("debate", conflict.id).priority == Priority.IDLE

@@ -210,3 +210,8 @@ def test_forgetting_a_car_does_not_match_care(alex, known):
     assert "found no memory" in say(alex, "Forget my car.").text
     say(alex, "Forget my car.", "yes")
     assert stored(alex) == [known]
+
+
+def test_one_word_is_never_kept_alone(alex):
+    say(alex, "marit here again, 52, part time these days")
+    assert any(text.startswith("52. (From:") for text in stored(alex))
