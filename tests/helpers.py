@@ -1,10 +1,14 @@
 """Small things that many tests need."""
 
 import time
+from datetime import timedelta
 
 from kairo import Message, Role, Status
 from kairo.memory.learning.restating import SYSTEM
+from kairo.memory.text import moment
 from kairo.storage.database import new_id
+
+MONTH_AGO = moment() - timedelta(days=30)
 
 
 def is_reply(body):
@@ -29,6 +33,12 @@ def restate_with(ollama, answer):
 
 def stored(user):
     return [memory.text for memory in user.memory.all(Status.ACTIVE)]
+
+
+def tell(user, earlier, later):
+    user.memory.retain(earlier, at=MONTH_AGO)
+    user.memory.retain(later)
+    return user.conflicts.all()
 
 
 def converse(user, *turns):

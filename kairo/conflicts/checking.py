@@ -90,9 +90,10 @@ class Checker:
 
     def replaces(self, older: Memory, newer: Memory) -> bool:
         """Whether the newer one plainly takes the older one's place, and leaves nothing of it to keep."""
-        finding, claim = self.finding(older, newer), self._analyses.behind(newer)
+        finding = self.finding(older, newer)
         if finding is None or not finding.plain:
             return False
+        claim = self._analyses.behind(newer)
         return Trait.FIX in claim.traits or _keeping_details(older, claim, finding) is None
 
     def contradicts(self, text: str, message: StoredMessage) -> bool:
@@ -128,7 +129,7 @@ class Checker:
         chosen = [(*sides[i], pairs[i], self._analyses.behind(sides[i][1])) for i in likeliest(pairs)]
         findings = judge([(pair, claim) for *_, pair, claim in chosen], self._scorer, len(pairs))
         # What is merged into a memory is erased with it: "delete my old number, the new one is ...".
-        apart = self._analyses.came_with(memory, Act.FORGET)
+        apart = any(findings) and self._analyses.came_with(memory, Act.FORGET)
         found = [
             Found(older, newer, finding, None if apart else _keeping_details(older, claim, finding))
             for (older, newer, _, claim), finding in zip(chosen, findings, strict=True)

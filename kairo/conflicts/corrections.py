@@ -2,12 +2,11 @@
 
 import re
 
-from kairo.conflicts.pairs import Note
-from kairo.language.amounts import amounts, of_like_size
+from kairo.conflicts.pairs import Note, content_stems
+from kairo.language.amounts import amounts, any_of_like_size
 from kairo.language.clauses import Clause
 from kairo.language.dates import MONTH, WEEKDAY
 from kairo.language.words import content_words
-from kairo.memory.wording import stem
 
 # Closed forms, the most particular first. A value takes the place of the one value of its own form.
 _VALUE = re.compile(
@@ -36,7 +35,8 @@ def corrected(older: Note, claim: Clause) -> str | None:
         named = [found for found in places if found[0].casefold() in claim.text.casefold()]
         # In "her 30th is on May 12th", the day is the one beside its month.
         dated = [found for found in places if form == "day" and _beside_month(found)]
-        sized = [found for found in places if form in ("number", "money") and _alike(found[0], value[0])]
+        size = amounts(value[0]) if form in ("number", "money") else []
+        sized = [found for found in places if any_of_like_size(amounts(found[0]), size)]
         places = named or dated or sized or places
         if len(places) != 1:
             return None
@@ -52,16 +52,10 @@ def corrected(older: Note, claim: Clause) -> str | None:
 
 def updated(older: Note, claim: Clause) -> str | None:
     """The same for a claim that says little but its new figure or day: "rent is 950 now"."""
-    new = set(map(stem, content_words(_VALUE.sub("", claim.text)))) - set(
-        map(stem, content_words(older.text))
-    )
+    new = content_stems(_VALUE.sub("", claim.text)) - content_stems(older.text)
     values = set(map(_plain, _VALUE.finditer(claim.text))) - set(map(_plain, _VALUE.finditer(older.text)))
     terse = len(new) <= MAX_NEW_WORDS and len(values) == 1
     return corrected(older, claim) if terse and not older.happened else None
-
-
-def _alike(one: str, other: str) -> bool:
-    return any(of_like_size(a, b) for a in amounts(one) for b in amounts(other))
 
 
 def _beside_month(day: re.Match[str]) -> bool:

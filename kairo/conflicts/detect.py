@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kairo.conflicts.corrections import updated
-from kairo.conflicts.pairs import FEW, Pair
+from kairo.conflicts.pairs import FEW, Pair, content_stems
 from kairo.conflicts.records import ConflictKind, Finding
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act, Trait
 from kairo.language.words import content_words
-from kairo.memory.wording import stem
 from kairo.models.scorer import Chances, Scorer
 
 # The least chance for a conflict that the slots show too, for one that they do not, and for settling one unasked.
@@ -52,7 +51,7 @@ def by_slots(pair: Pair, claim: Clause) -> Finding | None:
         return None
     if claim.traits & {Trait.PAST, Trait.MAYBE}:
         return None
-    one, other = ({stem(word) for word in content_words(value)} for value in (old.value, new.value))
+    one, other = content_stems(old.value), content_stems(new.value)
     agree = one <= other or other <= one
     plain = _announces(claim) and claim.act is not Act.PLAN and not pair.drops_someone
     if agree and old.polarity != new.polarity:
@@ -113,8 +112,7 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
 
 def _has_drifted(pair: Pair, claim: Clause) -> bool:
     """Nobody announces that their age or their rent has changed. They give the new figure."""
-    drifts = pair.newer.attribute is not None and pair.newer.attribute.drifts
-    return drifts and pair.figure_moved and claim.act is not Act.PLAN and not claim.leans
+    return pair.newer.drifts and pair.figure_moved and claim.act is not Act.PLAN and not claim.leans
 
 
 def _ends_by_name(pair: Pair, claim: Clause) -> bool:
@@ -136,12 +134,7 @@ def _stands_out(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
     """In a full bank, the scorer alone is wrong more often than right."""
     if not (pair.same_subject or pair.names_subject):
         return False
-    if (
-        kind is ConflictKind.NEW_VALUE
-        and pair.like_sums
-        and pair.newer.attribute
-        and pair.newer.attribute.drifts
-    ):
+    if kind is ConflictKind.NEW_VALUE and pair.newer.drifts and pair.like_sums:
         return True
     if pair.older.attribute and pair.same_subject and pair.newer.stands_alone:
         # Two values of one thing would share a word. What breaks a diet need not.

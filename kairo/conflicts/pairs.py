@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kairo.language.amounts import amounts, of_like_size
+from kairo.language.amounts import amounts, any_of_like_size, of_like_size
 from kairo.language.context import without_context
 from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
 from kairo.language.words import content_words, words
@@ -23,6 +23,10 @@ FEW = 3
 MIN_SUM = 100
 _YEARS = range(1900, 2100)
 _VAGUE = frozenset(map(stem, words("today yesterday week month year day time last next got one like thing")))
+
+
+def content_stems(text: str) -> set[str]:
+    return set(map(stem, content_words(text)))
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Note:
     def attribute(self) -> Attribute | None:
         return attributes().get(self.slot.attribute or "")
 
+    @property
+    def drifts(self) -> bool:
+        return self.attribute is not None and self.attribute.drifts
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -86,8 +94,7 @@ class Pair:
 
     @cached_property
     def shared_words(self) -> set[str]:
-        old, new = ({stem(w) for w in content_words(n.own_words)} for n in (self.older, self.newer))
-        return old & new - _VAGUE
+        return content_stems(self.older.own_words) & content_stems(self.newer.own_words) - _VAGUE
 
     @property
     def linked(self) -> bool:
@@ -107,8 +114,9 @@ class Pair:
         counted = {stem(word) for word in content_words(new) if word.isalpha()}
         if self.older.happened or not (self.same_subject and counted and counted <= self.shared_words):
             return False
-        figures = [each for each in amounts(new) if each not in amounts(old) and int(each) not in _YEARS]
-        return len(figures) == 1 and any(of_like_size(each, *figures) for each in amounts(old))
+        held = amounts(old)
+        figures = [each for each in amounts(new) if each not in held and int(each) not in _YEARS]
+        return len(figures) == 1 and any_of_like_size(held, figures)
 
     @property
     def like_sums(self) -> bool:
@@ -116,11 +124,11 @@ class Pair:
             [each for each in amounts(note.own_words) if each >= MIN_SUM and int(each) not in _YEARS]
             for note in (self.older, self.newer)
         )
-        return any(of_like_size(one, other) for one in old for other in new)
+        return any_of_like_size(old, new)
 
     @property
     def names_old_value(self) -> bool:
-        return not self.shared_words.isdisjoint(map(stem, content_words(self.older.slot.value or "")))
+        return not self.shared_words.isdisjoint(content_stems(self.older.slot.value or ""))
 
     @property
     def ends_another_value(self) -> bool:

@@ -1,6 +1,7 @@
 """Sums and measures in a text: "£1,250", "93k", "71.5kg"."""
 
 import re
+from collections.abc import Sequence
 
 _AMOUNT = re.compile(
     r"(?<![\w.,:/-])(\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(\.\d+)?(k\b)?(?![\d:/-])", re.IGNORECASE
@@ -19,3 +20,7 @@ def amounts(text: str) -> list[float]:
 def of_like_size(one: float, other: float) -> bool:
     """Whether one could be what the other has grown or shrunk to."""
     return one != other and max(one, other) < MAX_RATIO * min(one, other)
+
+
+def any_of_like_size(ones: Sequence[float], others: Sequence[float]) -> bool:
+    return any(of_like_size(one, other) for one in ones for other in others)

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,15 +6,7 @@ from kairo import Message
 from kairo.conflicts.corrections import corrected
 from kairo.conflicts.pairs import Note
 from kairo.language.analysis import read_statement
-from kairo.memory.text import moment
-
-MONTH_AGO = moment() - timedelta(days=30)
-
-
-def tell(user, earlier, later):
-    user.memory.retain(earlier, at=MONTH_AGO)
-    user.memory.retain(later)
-    return user.conflicts.all()
+from tests.helpers import MONTH_AGO, tell
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,10 @@
 """Conflicts in what people really type, with the real reader and scorer."""
 
-from datetime import timedelta
-
 import pytest
 
 from kairo.errors import CancelledError
-from kairo.memory.text import moment
 from kairo.storage.jobs import Priority
-from tests.helpers import converse, last_system, replies, say, stored
-
-WEEKS_AGO = moment() - timedelta(days=30)
+from tests.helpers import MONTH_AGO, converse, last_system, replies, say, stored, tell
 
 
 @pytest.mark.parametrize(
@@ -21,7 +16,7 @@ WEEKS_AGO = moment() - timedelta(days=30)
     ],
 )
 def test_an_attributes_words_about_something_else_are_no_conflict(alex, known, message):
-    alex.memory.retain(known, at=WEEKS_AGO)
+    alex.memory.retain(known, at=MONTH_AGO)
     alex.memory.retain(message)
     assert alex.conflicts.all() == [] and known in stored(alex)
 
@@ -59,7 +54,7 @@ def test_a_correction_keeps_the_details_that_it_did_not_touch(alex):
 
 
 def test_a_doubt_is_told_only_where_it_bears_and_steers_nothing(alex, ollama):
-    alex.memory.retain("I live in Ghent.", at=WEEKS_AGO)
+    alex.memory.retain("I live in Ghent.", at=MONTH_AGO)
     alex.memory.retain("I live in Porto.")
     alex.memory.retain("I play the oboe.")
     say(alex, "Where do I live?")
@@ -70,7 +65,7 @@ def test_a_doubt_is_told_only_where_it_bears_and_steers_nothing(alex, ollama):
 
 
 def test_after_undo_the_old_value_holds(alex, ollama):
-    alex.memory.retain("I live in Ghent.", at=WEEKS_AGO)
+    alex.memory.retain("I live in Ghent.", at=MONTH_AGO)
     alex.memory.retain("I moved to Porto.")
     [conflict] = alex.conflicts.all()
     assert alex.conflicts.undo(conflict.id).older_holds
@@ -101,28 +96,22 @@ def test_over_weeks_of_chats_plain_updates_settle_and_only_real_doubts_wait(alex
     assert "ankle" in settled.older.text and "vegetarian" in waiting.older.text
 
 
-def change(user, known, message):
-    user.memory.retain(known, at=WEEKS_AGO)
-    user.memory.retain(message)
-    return user.conflicts.all()
-
-
 @pytest.mark.parametrize(
     ("known", "message"),
     [("I'm 41 years old.", "I'm 42 years old."), ("My rent is £950 a month.", "my rent is £1,020 a month")],
 )
 def test_a_figure_that_drifts_needs_no_announcement(alex, known, message):
-    [conflict] = change(alex, known, message)
+    [conflict] = tell(alex, known, message)
     assert conflict.resolution.automatic and known not in stored(alex)
 
 
 def test_a_figure_that_cannot_drift_is_asked_about(alex):
-    [conflict] = change(alex, "I was born in 1984.", "I was born in 1986.")
+    [conflict] = tell(alex, "I was born in 1984.", "I was born in 1986.")
     assert conflict.status == "open"
 
 
 def test_a_new_figure_goes_into_the_memory_that_says_more(alex):
-    change(
+    tell(
         alex,
         "we're saving for a campervan to tour norway in, the fund is at 4k so far",
         "van fund is up to 6k now",
@@ -132,7 +121,7 @@ def test_a_new_figure_goes_into_the_memory_that_says_more(alex):
 
 
 def test_a_move_does_not_take_the_partner_with_it(alex):
-    change(alex, "I live in Derby with my girlfriend Ines.", "I moved to Hull last week.")
+    tell(alex, "I live in Derby with my girlfriend Ines.", "I moved to Hull last week.")
     assert any("Ines" in text for text in stored(alex))
 
 
@@ -141,7 +130,7 @@ def test_a_move_does_not_take_the_partner_with_it(alex):
     [("I take sertraline.", "came off the sertraline last month"), ("I drive a Corsa.", "sold the corsa")],
 )
 def test_an_ending_that_names_the_value_settles(alex, known, message):
-    [conflict] = change(alex, known, message)
+    [conflict] = tell(alex, known, message)
     assert conflict.resolution.automatic and known not in stored(alex)
 
 
@@ -153,7 +142,7 @@ def test_an_ending_that_names_the_value_settles(alex, known, message):
     ],
 )
 def test_a_hope_or_one_lucky_meal_ends_nothing(alex, known, message):
-    change(alex, known, message)
+    tell(alex, known, message)
     assert known in stored(alex)
 
 
@@ -163,29 +152,29 @@ def test_chatter_does_not_break_a_standing_instruction(alex):
 
 
 def test_the_same_words_with_another_count_update_the_memory(alex):
-    change(alex, "I keep 12 hens behind the barn.", "how much feed do i need for my 15 hens")
+    tell(alex, "I keep 12 hens behind the barn.", "how much feed do i need for my 15 hens")
     assert stored(alex) == ["I keep 15 hens behind the barn."]
 
 
 def test_another_dose_is_asked_about(alex):
-    [conflict] = change(alex, "I take 50 mg of sertraline.", "I take 100 mg of sertraline.")
+    [conflict] = tell(alex, "I take 50 mg of sertraline.", "I take 100 mg of sertraline.")
     assert conflict.status == "open"
 
 
 def test_denying_every_allergy_is_asked_about(alex):
-    [conflict] = change(alex, "I'm allergic to eggs.", "I have no allergies.")
+    [conflict] = tell(alex, "I'm allergic to eggs.", "I have no allergies.")
     assert conflict.status == "open"
 
 
 def test_ending_one_medicine_leaves_the_other(alex):
-    alex.memory.retain("I take ramipril every morning.", at=WEEKS_AGO)
-    change(alex, "I take omeprazole every morning.", "doctor took me off the omeprazole, done with it")
+    alex.memory.retain("I take ramipril every morning.", at=MONTH_AGO)
+    tell(alex, "I take omeprazole every morning.", "doctor took me off the omeprazole, done with it")
     assert "I take ramipril every morning." in stored(alex)
     assert "I take omeprazole every morning." not in stored(alex)
 
 
 def test_a_debate_that_a_reply_interrupts_waits_for_the_chat_to_end(kairo, alex):
-    [conflict] = change(alex, "I live in Ghent.", "I live in Porto.")
+    [conflict] = tell(alex, "I live in Ghent.", "I live in Porto.")
     assert alex.bank.jobs.get("debate", conflict.id).priority == Priority.SOON
     kairo.model.begin_reply()
     with pytest.raises(CancelledError):
