@@ -8,9 +8,11 @@ from functools import cached_property, lru_cache
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
 from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
+from kairo.language.findings import LIKELY
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.names import find_entities
 from kairo.language.people import FIRST_PERSON, PERSONAL_PRONOUNS
+from kairo.language.prose import Stretch, blanked, prose_of, set_aside
 from kairo.language.reader import read
 from kairo.language.rules import gate, requests
 from kairo.language.rules.books import Language, english, familiarity, language_of
@@ -25,11 +27,7 @@ from kairo.language.words import content_words, words
 # Chosen on the validation split: see `python -m training.reader.validate`.
 KEEP = 0.4
 DOUBT = 0.25
-LIKELY = 0.5  # for every other label
 SURE = {Flag.YES: 0.8}  # A yes can erase.
-# Only the two ends of a longer message are read: what lies between them was pasted, not typed.
-MAX_READ = 20_000
-_BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 
 _LOOSE_ENDS = re.compile(
     r"^(?:and|but|so|also|pls|plz),? +|^(?:since|as|because) (?=i['’]?m [^,]*$)|,? +(?:and|but|so|because|cos)$",
@@ -39,8 +37,6 @@ _PIECE = re.compile(r"(?:(?!, | and | but ).)+(?:, | and | but )?", re.DOTALL)
 # A rule file takes too much of a task's text for fact. So the reader has to agree in a longer message, and with
 # a statement in which the user does not speak of themself.
 MAX_RULED = 200  # bytes
-
-Stretch = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class Analysis:
     @cached_property
     def own_sentences(self) -> list[str]:
         """The sentences in which the user speaks for themself."""
-        return sentences(_blanked(self.text, self.borrowed, "\n"))
+        return sentences(blanked(self.text, self.borrowed, "\n"))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -77,15 +73,12 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
 
     It runs a model, so call it outside a transaction.
     """
-    blocks = [found.span() for found in _BLOCK.finditer(text)]
-    if len(text) > MAX_READ:
-        blocks.append((MAX_READ // 2, len(text) - MAX_READ // 2))
-    prose = _blanked(text, blocks, "¶")
+    blocks, prose = set_aside(text), prose_of(text)
     reading = read(prose, before, playing)
     spans = _within_pasted(find_spans(prose, reading))
     flags = {flag for flag, chance in reading.flags.items() if chance >= SURE.get(flag, LIKELY)}
     borrowed = (*blocks, *((s.start, s.end) for s in spans if s.act in BORROWED and s.chance >= LIKELY))
-    own = _blanked(text, borrowed, "\n")
+    own = blanked(text, borrowed, "\n")
 
     language = _language(prose)
     remarks: tuple[str, ...] = ()
@@ -121,14 +114,6 @@ def read_statement(text: str) -> Clause:
     )
 
 
-def _blanked(text: str, stretches: Iterable[Stretch], mark: str) -> str:
-    """With a mark and spaces in place of each stretch, so that every offset stays."""
-    letters = list(text)
-    for start, end in stretches:
-        letters[start:end] = mark.ljust(end - start)
-    return "".join(letters)
-
-
 def _within_pasted(spans: list[Span]) -> list[Span]:
     """A pasted text does not break off for one claim of the user's."""
     for place in range(1, len(spans) - 1):
@@ -157,7 +142,7 @@ def _beside_holes(span: Span, own: str) -> list[Span]:
     if MASK not in own[span.start : span.end]:
         return [span]
     holes = [piece.span() for piece in _PIECE.finditer(own, span.start, span.end) if MASK in piece[0]]
-    rest = _blanked(own[: span.end], [(0, span.start), *holes], "")
+    rest = blanked(own[: span.end], [(0, span.start), *holes], "")
     return _claims(find_spans(rest, read(rest)))
 
 
@@ -191,7 +176,7 @@ def _labelled(clause: Clause, span: Span) -> Clause:
 
 
 def _remarks(own: str, spans: Sequence[Span], asks: bool) -> tuple[str, ...]:
-    marked = _blanked(own, ((span.start, span.end) for span in spans if span.chance >= DOUBT), "¶")
+    marked = blanked(own, ((span.start, span.end) for span in spans if span.chance >= DOUBT), "¶")
     return tuple(
         as_sentence(respelt(said, english()))
         for said in sentences(marked)

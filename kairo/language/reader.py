@@ -3,7 +3,8 @@
 import re
 import threading
 from dataclasses import dataclass
-from functools import cache
+from enum import Enum
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,9 @@ HEADS = {
     "flags": len(Flag),  # averaged over the message
 }
 CHOICES = ("act", "part", "attribute")
+# After the heads come the columns of cues and marks, which the weights name in their metadata. A mark has a second
+# column, for the first word of a run. A cue is read at a window's first token.
+BEGINS = ".begins"
 
 Chances = NDArray[np.float32]
 # A place within a word, "don't" and "3.5" included. Each token of Chinese or Japanese is a word.
@@ -42,29 +46,44 @@ class Reading:
     offsets: list[tuple[int, int]]
     heads: dict[str, Chances]
     flags: dict[Flag, float]
+    columns: dict[str, Chances]  # a mark's chance for each word, and a cue's for each window
 
 
+def column_name(label: Enum) -> str:
+    """Such as "support.Mark.TRIED"."""
+    return f"{label.__module__.rpartition('.')[2]}.{label}"
+
+
+@lru_cache(maxsize=64)
 def read(text: str, before: str = "", playing: bool = False) -> Reading:
     """`before` is the assistant's turn before it, and `playing` whether a role-play is going on."""
     message = tokenise(text)
     if not message.ids:
-        return Reading([], split_heads(np.zeros((0, sum(HEADS.values())), np.float32)), {})
+        return Reading([], split_heads(np.zeros((0, sum(HEADS.values())), np.float32)), {}, {})
     with _loading:
         session = _session()
-    judged = []
+    judged, opening = [], []
     for window in windows(message, before, playing):
         [[logits]] = session.run(None, {"ids": np.array([window.ids])})
         judged.append(logits[window.first : window.first + len(window.judged)])
+        opening.append(logits[0])
 
     firsts, offsets = _words(text, message.offsets)
     ends = np.array([*firsts[1:], len(message.ids)])
+    logits = np.concatenate(judged)
+    mean, first = np.add.reduceat(logits, firsts) / (ends - firsts)[:, None], logits[firsts]
     heads = {}
-    for name, logits in split_heads(np.concatenate(judged)).items():
-        mean = np.add.reduceat(logits, firsts) / (ends - firsts)[:, None]
-        chosen = {"begins": logits[firsts], "ends": logits[ends - 1]}.get(name, mean)
+    for name in HEADS:
+        chosen = split_heads({"begins": first, "ends": logits[ends - 1]}.get(name, mean))[name]
         heads[name] = _softmax(chosen) if name in CHOICES else _sigmoid(chosen)
+    cues, inside, begins = _sigmoid(np.array(opening)), _sigmoid(mean), _sigmoid(first)
+    names = session.get_modelmeta().custom_metadata_map.get("columns", "").split()
+    columns = {
+        name: (cues if ".Cue." in name else begins if name.endswith(BEGINS) else inside)[:, place]
+        for place, name in enumerate(names, sum(HEADS.values()))
+    }
     flags = _sigmoid(split_heads(np.array([logits.mean(0) for logits in judged]))["flags"]).max(0)
-    return Reading(offsets, heads, dict(zip(Flag, flags.tolist(), strict=True)))
+    return Reading(offsets, heads, dict(zip(Flag, flags.tolist(), strict=True)), columns)
 
 
 def _words(text: str, tokens: list[tuple[int, int]]) -> tuple[list[int], list[tuple[int, int]]]:

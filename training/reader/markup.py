@@ -7,6 +7,7 @@ import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 from kairo.language.labels import ATTRIBUTES, CLAIMS, Act, Flag, Trait
@@ -29,6 +30,13 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Run:
+    start: int
+    end: int
+    mark: Enum
+
+
+@dataclass(frozen=True)
 class Example:
     text: str
     spans: tuple[Span, ...] = ()
@@ -36,6 +44,9 @@ class Example:
     playing: bool = False
     flags: frozenset[Flag] | None = None  # None where they were not labelled
     source: str = ""
+    area: str = ""  # whose cues and marks it is labelled with, in place of spans and flags
+    cues: frozenset[Enum] = frozenset()
+    runs: tuple[Run, ...] = ()
 
 
 def read_tags(tags: str) -> tuple[Act, frozenset[Trait], str | None]:
@@ -80,12 +91,12 @@ def read_example(line: str, source: str = "") -> Example:
     return Example(text, spans, prev, "inplay" in flags, frozenset(map(Flag, flags - {"inplay"})), source)
 
 
-def read_examples(path: Path) -> list[Example]:
+def read_examples(path: Path, read_line=read_example) -> list[Example]:
     examples, faults = [], []
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         try:
             if line.strip() and not line.startswith("# "):
-                examples.append(read_example(line, path.stem))
+                examples.append(read_line(line, path.stem))
         except ValueError as error:
             faults.append(f"{path}:{number}: {error}")
     if faults:
