@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.common import print_table, read_jsonl, scratch_kairo
 from kairo.conflicts import ConflictKind
-from kairo.memory.text import moment
+from kairo.inputs import moment
 
 COSINE = 0.85
 

@@ -15,7 +15,8 @@ from langchain_ollama import ChatOllama
 
 from benchmarks.common import print_table, scratch_kairo
 from kairo.chat import wording
-from kairo.memory.text import day, moment
+from kairo.inputs import moment
+from kairo.language.display import day
 from kairo.models.chat import KEEP_ALIVE, PROMPT_BATCH
 
 PERSONA = "friendly"

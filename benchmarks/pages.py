@@ -19,8 +19,8 @@ from benchmarks.common import print_table, scratch_kairo, seconds
 from kairo.conflicts.records import Choice, ConflictKind, Finding, Proposal
 from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import ConflictStore
+from kairo.inputs import moment
 from kairo.memory.records import Kind, Message, Slot
-from kairo.memory.text import moment
 from kairo.ui.memory.page import TABS
 from kairo.user import User
 

@@ -16,8 +16,8 @@ import numpy as np
 from benchmarks.common import print_table, scratch_kairo
 from benchmarks.locomo import CATEGORIES, TUNED_ON, evidence_recall, read_dialogues
 from kairo.language.words import words
-from kairo.memory import ranking, searches
-from kairo.memory.index import quoted
+from kairo.memory.recall import ranking, searches
+from kairo.memory.store.index import quoted
 
 
 def _silenced(name):

@@ -10,7 +10,7 @@ import re
 from datetime import timedelta
 
 from benchmarks.common import print_table, scratch_kairo
-from kairo.memory.text import moment
+from kairo.inputs import moment
 
 TOLD = [
     "Hi! My name is Noor.",

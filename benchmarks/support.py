@@ -11,8 +11,8 @@ import re
 from datetime import timedelta
 
 from benchmarks.common import print_table, scratch_kairo
+from kairo.inputs import moment
 from kairo.language.sentences import sentences
-from kairo.memory.text import moment
 
 REPLY_TOKENS = 45
 CUSTOMERS = [

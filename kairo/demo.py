@@ -13,11 +13,11 @@ from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import ConflictStore
 from kairo.core import Kairo
 from kairo.errors import ModelUnavailableError, VectorsUnavailableError
+from kairo.inputs import moment
 from kairo.mediator import sample as disputes
 from kairo.memory.records import Kind, Memory, Message, Role, Slot, Source, Status, StoredMessage
-from kairo.memory.slots import read_slot
-from kairo.memory.summary import refresh_summary
-from kairo.memory.text import moment
+from kairo.memory.store.slots import read_slot
+from kairo.memory.store.summary import refresh_summary
 from kairo.paths import DATA_DIR
 from kairo.storage.database import new_id
 from kairo.storage.users import Account

@@ -18,16 +18,16 @@ from kairo.conflicts import Conflicts
 from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
 from kairo.mediator import Mediator
 from kairo.mediator.drafts import claims_of
-from kairo.memory.analyses import Analyses
-from kairo.memory.erasing import TextColumns
 from kairo.memory.facade import UserMemory
-from kairo.memory.index import SearchIndex
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.learning import Learner
-from kairo.memory.messages import MessageStore
-from kairo.memory.recall import Recaller
+from kairo.memory.recall.recaller import Recaller
 from kairo.memory.records import StoredMessage
-from kairo.memory.store import MemoryStore
-from kairo.memory.summary import refresh_summary
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.index import SearchIndex
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.summary import refresh_summary
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.reranker import Reranker

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError
-from kairo.memory.index import EMBED_BATCH
+from kairo.memory.store.index import EMBED_BATCH
 from kairo.models.chat import ChatModel
 from kairo.storage.bank import last_written
 from kairo.storage.jobs import Priority

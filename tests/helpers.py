@@ -4,8 +4,8 @@ import time
 from datetime import timedelta
 
 from kairo import Message, Role, Status
+from kairo.inputs import moment
 from kairo.memory.learning.restating import SYSTEM
-from kairo.memory.text import moment
 from kairo.storage.database import new_id
 
 MONTH_AGO = moment() - timedelta(days=30)

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from kairo import errors
 from kairo.access import SignInError
-from kairo.memory.text import shorten
+from kairo.language.display import shorten
 
 # The first match counts.
 _KINDS: tuple[tuple[type[errors.KairoError], int, str], ...] = (

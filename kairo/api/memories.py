@@ -10,8 +10,8 @@ from kairo.api.bodies import Body, Limit, Offset, Time
 from kairo.api.entry import Caller
 from kairo.api.following import slowly
 from kairo.conflicts.graph import Graph, neighbourhood
-from kairo.memory.browsing import Filter, Order, Page
-from kairo.memory.forget import Forgetting
+from kairo.memory.curating.browsing import Filter, Order, Page
+from kairo.memory.forgetting.forgetter import Forgetting
 from kairo.memory.records import Change, Kind, Memory, Status, StoredMessage
 
 router = APIRouter(tags=["memories"])

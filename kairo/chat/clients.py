@@ -9,10 +9,10 @@ from kairo.chat.conversations import Conversations
 from kairo.chat.reply import Reply
 from kairo.chat.resent import Exchange, Overlap, is_chore, overlap, quotes
 from kairo.errors import InvalidInputError
+from kairo.inputs import checked_text, moment
 from kairo.language.secrets import GAP, mask_secrets
-from kairo.memory.messages import MAX_MESSAGE, MAX_STORED, MessageStore
 from kairo.memory.records import Message, Role
-from kairo.memory.text import checked_text, moment
+from kairo.memory.store.messages import MAX_MESSAGE, MAX_STORED, MessageStore
 from kairo.storage.database import json_list, new_id
 
 SYSTEM = "system"

@@ -9,11 +9,11 @@ from kairo.language.analysis import Analysis
 from kairo.language.labels import Act, Flag
 from kairo.language.rules.words import content
 from kairo.language.secrets import MASK
-from kairo.memory.analyses import Analyses
 from kairo.memory.learning import Learner
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Status, StoredMessage
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 
 _LISTED = 5
 # A reply draws on a memory when it holds this share of the memory's words; it may drop an adverb or a verb.

@@ -9,10 +9,10 @@ from kairo.chat.personas import Persona, Personas
 from kairo.chat.reply import Reply
 from kairo.chat.turn import TurnWriter
 from kairo.errors import InvalidInputError
-from kairo.memory.messages import MAX_MESSAGE, MessageStore
+from kairo.inputs import checked_text
+from kairo.memory.recall.results import Results
 from kairo.memory.records import Conversation, Message, Recalled, Role, Source, StoredMessage
-from kairo.memory.results import Results
-from kairo.memory.text import checked_text
+from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
 from kairo.models.chat import ChatModel
 from kairo.storage.jobs import Priority
 

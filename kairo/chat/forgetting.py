@@ -6,11 +6,11 @@ from kairo.chat.briefing import Turn
 from kairo.language.analysis import Analysis
 from kairo.language.labels import Act, Flag
 from kairo.language.secrets import GAP
+from kairo.memory.forgetting.naming import named_by, telling_words
 from kairo.memory.learning import Learner
-from kairo.memory.messages import MessageStore
-from kairo.memory.naming import named_by, telling_words
 from kairo.memory.records import Memory, Role, StoredMessage
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 
 MAX_LISTED = 12
 # A message that still waits in the queue is learned first, or it would be learned after the request.

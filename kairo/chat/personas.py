@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
-from kairo.memory.text import checked_text
 from kairo.paths import DATA_DIR
 from kairo.storage.bank import Bank
 

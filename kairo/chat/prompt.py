@@ -13,12 +13,12 @@ from datetime import datetime
 from kairo.chat import wording
 from kairo.chat.budget import PER_MESSAGE, fit, tokens
 from kairo.chat.personas import Persona
-from kairo.memory.profile import profile
-from kairo.memory.recall import Recollection
+from kairo.memory.recall.profile import profile
+from kairo.memory.recall.recaller import Recollection
+from kairo.memory.recall.results import Results
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
-from kairo.memory.results import Results
-from kairo.memory.store import MemoryStore
-from kairo.memory.summary import summarise
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.summary import summarise
 from kairo.settings import Settings
 
 MAX_NOTES = 5

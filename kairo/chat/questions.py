@@ -4,9 +4,9 @@ import json
 
 from kairo.chat.briefing import Briefing, Turn
 from kairo.conflicts import Conflict, Conflicts
+from kairo.language.display import day, shorten
 from kairo.memory.records import Memory
-from kairo.memory.slots import is_careful
-from kairo.memory.text import day, shorten
+from kairo.memory.store.slots import is_careful
 
 # Each conflict costs the prompt 30 to 60 tokens.
 MAX_MENTIONED = 2

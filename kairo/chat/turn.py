@@ -13,11 +13,11 @@ from kairo.chat.personas import Persona
 from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, within_window
 from kairo.chat.reply import Reply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
-from kairo.memory.messages import MessageStore
-from kairo.memory.recall import Recaller
+from kairo.inputs import moment
+from kairo.memory.recall.recaller import Recaller
+from kairo.memory.recall.selection import Setting
 from kairo.memory.records import Message, Role, StoredMessage
-from kairo.memory.selection import Setting
-from kairo.memory.text import moment
+from kairo.memory.store.messages import MessageStore
 from kairo.models.chat import Call, ChatModel
 from kairo.settings import Settings
 

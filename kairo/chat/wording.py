@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from kairo.chat.personas import Persona
-from kairo.memory.recall import Recollection
+from kairo.language.display import day
+from kairo.memory.recall.recaller import Recollection
 from kairo.memory.records import Recalled, Role, Source
-from kairo.memory.text import day
 
 _RULE = (
     'You remember the user from earlier chats. The notes below quote the user, so "I" and "my" in them mean the user. '

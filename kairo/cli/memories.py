@@ -51,7 +51,7 @@ def list_memories(
     **days: datetime | None,
 ) -> None:
     """List memories, the oldest first. This is what `kairo memories` does."""
-    from kairo.memory.browsing import Filter
+    from kairo.memory.curating.browsing import Filter
 
     wanted = Filter(
         search,

@@ -12,10 +12,10 @@ from kairo.cli.common import counter, print_json, say, time_option, user_command
 from kairo.cli.groups import ListByDefault
 from kairo.cli.memories import say_new_conflicts
 from kairo.errors import InvalidInputError, UnusableOutputError
-from kairo.memory.text import shorten
+from kairo.language.display import shorten
 
 if TYPE_CHECKING:
-    from kairo.memory.forget import Forgetting
+    from kairo.memory.forgetting.forgetter import Forgetting
     from kairo.memory.reflections import Evidence
     from kairo.user import User
 
@@ -162,7 +162,7 @@ def _at_a_terminal() -> bool:
 
 
 def _memory_id(user: "User", name: str, *, by_words: bool) -> str:
-    from kairo.memory.browsing import Filter, Page
+    from kairo.memory.curating.browsing import Filter, Page
 
     found = user.memory.find(Filter(text=name), limit=MAX_SUGGESTED) if name.strip() else Page([], 0)
     if not found.total or name in (memory.id for memory in found.memories):

@@ -8,7 +8,7 @@ import click
 
 from kairo.cli.common import counter, print_json, say, user_command
 from kairo.errors import InvalidInputError, KairoError
-from kairo.memory.text import shorten
+from kairo.language.display import shorten
 
 if TYPE_CHECKING:
     from kairo.tidying import Item

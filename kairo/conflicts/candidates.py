@@ -6,8 +6,8 @@ from kairo.conflicts.pairs import Note
 from kairo.language.names import find_entities
 from kairo.language.words import content_words
 from kairo.memory.records import Memory, Source
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.slots import attributes
 from kairo.models.embedder import Vectors
 from kairo.storage.database import json_list
 

@@ -15,11 +15,11 @@ from kairo.errors import NotFoundError
 from kairo.language.analysis import read_statement
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act, Trait
-from kairo.memory.analyses import Analyses
 from kairo.memory.learning.kinds import time_of
 from kairo.memory.records import Memory, Source, Status, StoredMessage
-from kairo.memory.slots import read_slot, slot_of
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.slots import read_slot, slot_of
 from kairo.models.embedder import Embedder, Vectors
 from kairo.models.scorer import Scorer
 from kairo.storage.jobs import Priority

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from kairo.conflicts.records import Argument, Choice, Conflict, Debate, Proposal
 from kairo.errors import UnusableOutputError
+from kairo.language.display import day, shorten
 from kairo.language.sentences import sentences
+from kairo.language.wording import spell_out, stems
 from kairo.memory.records import Memory, StoredMessage
-from kairo.memory.text import day, shorten
-from kairo.memory.wording import spell_out, stems
 from kairo.models.chat import ChatModel
 
 CASE_TOKENS = 60

@@ -12,9 +12,9 @@ from kairo.conflicts.records import Conflict, ConflictStatus
 from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import InvalidInputError
 from kairo.language.names import entity_key
-from kairo.memory.browsing import Filter, Order, find
+from kairo.memory.curating.browsing import Filter, Order, find
 from kairo.memory.records import Memory, Status
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
 from kairo.storage.database import json_list
 
 ENTITY = "entity"

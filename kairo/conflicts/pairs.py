@@ -7,10 +7,10 @@ from functools import cached_property
 from kairo.language.amounts import amounts, any_of_like_size, of_like_size
 from kairo.language.context import without_context
 from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
+from kairo.language.wording import stem
 from kairo.language.words import content_words, words
 from kairo.memory.records import Kind, Memory, Slot
-from kairo.memory.slots import Attribute, attributes
-from kairo.memory.wording import stem
+from kairo.memory.store.slots import Attribute, attributes
 
 # The scorer takes about 70 ms a pair on two cores.
 MAX_SCORED = 4

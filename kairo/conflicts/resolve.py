@@ -5,10 +5,11 @@ from datetime import datetime
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
 from kairo.conflicts.store import ConflictStore
 from kairo.errors import InvalidInputError
-from kairo.memory.messages import MessageStore
+from kairo.inputs import checked_text
+from kairo.language.display import shorten
 from kairo.memory.records import Kind, Memory, Slot, Status
-from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.text import checked_text, shorten
+from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.messages import MessageStore
 
 MAX_QUALIFIER = 100
 EARLIER = "Before that:"

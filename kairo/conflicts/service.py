@@ -9,15 +9,15 @@ from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Proposal
 from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import CancelledError, InvalidInputError, NotFoundError
+from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
-from kairo.memory.analyses import Analyses
-from kairo.memory.erasing import TextColumns
-from kairo.memory.messages import MessageStore
+from kairo.language.wording import stems
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Memory, StoredMessage
-from kairo.memory.slots import attributes, read_slot
-from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.text import checked_text
-from kairo.memory.wording import stems
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import attributes, read_slot
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer

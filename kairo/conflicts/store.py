@@ -18,9 +18,9 @@ from kairo.conflicts.records import (
     status_of,
 )
 from kairo.errors import NotFoundError
+from kairo.inputs import moment
 from kairo.memory.records import Memory
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import moment
+from kairo.memory.store.memories import MemoryStore
 from kairo.storage.database import new_id
 
 OPEN = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from kairo.chat.personas import Persona
+from kairo.language.display import day
 from kairo.language.words import content_words
 from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import Situation, recommend
@@ -25,7 +26,6 @@ from kairo.mediator.records import (
 from kairo.mediator.safety import dangerous
 from kairo.mediator.week import WEEKDAYS, WEEKEND, in_words
 from kairo.memory.records import Memory
-from kairo.memory.text import day
 
 MAX_RECOMMENDATIONS = 3
 MAX_EVIDENCE = 5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy import stats
 
+from kairo.language.display import day
 from kairo.mediator.records import Dispute, Finding, FindingKind, Scope, Severity
 from kairo.mediator.week import DAY_PARTS, WEEKDAYS, WEEKEND, day_part, in_words
-from kairo.memory.text import day
 
 # With fewer occasions than this nothing is tested: four Mondays would pass, and nobody should act on four.
 MIN_TESTED = 5

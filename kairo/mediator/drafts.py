@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, Self
 
+from kairo.language.display import shorten
 from kairo.language.sentences import sentences
 from kairo.mediator import sentences as read
 from kairo.mediator.entries import MAX_TEXT, person_key
@@ -13,7 +14,6 @@ from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import QUARREL, Cast
 from kairo.memory.records import StoredMessage
-from kairo.memory.text import shorten
 
 # A correction is short. A longer message has moved on to something else.
 MAX_CORRECTION_WORDS = 14

@@ -8,11 +8,11 @@ from dataclasses import replace
 from datetime import date, datetime, time
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import checked_text, moment
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import fold
 from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import Dispute, Scope, Severity
-from kairo.memory.text import checked_text, moment
 
 MAX_NAME = 60
 MAX_TEXT = 2_000

@@ -18,10 +18,10 @@ from kairo.mediator.records import Agreement, Dispute, Scope
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import Cast
 from kairo.mediator.store import DraftAnswer
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Role, StoredMessage
-from kairo.memory.slots import slot_of
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import slot_of
 
 # A draft that has had no answer for this many messages has been passed over.
 DRAFT_MESSAGES = 8

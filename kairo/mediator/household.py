@@ -8,6 +8,8 @@ from typing import Any
 
 from kairo.chat.personas import Persona, Personas
 from kairo.errors import InvalidInputError
+from kairo.inputs import checked_text, moment
+from kairo.language.display import day
 from kairo.mediator import advice
 from kairo.mediator.agreements import outcomes
 from kairo.mediator.entries import MAX_TEXT, Spellings, as_severity, prose, when
@@ -28,10 +30,9 @@ from kairo.mediator.records import (
 )
 from kairo.mediator.remembered import bearing_on
 from kairo.mediator.store import DisputeStore
-from kairo.memory.erasing import TextColumns
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Status
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import checked_text, day, moment
+from kairo.memory.store.memories import MemoryStore
 
 People = Sequence[str]
 

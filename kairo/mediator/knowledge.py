@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields
 
 from kairo.chat.personas import Disposition
 from kairo.errors import InvalidInputError
+from kairo.language.wording import stem
 from kairo.language.words import words
-from kairo.memory.wording import stem
 from kairo.paths import DATA_DIR
 
 NEEDS = ("", "timing", "trigger", "schedule", "heated", "mild", "stuck")

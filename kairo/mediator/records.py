@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from kairo.memory.text import day
+from kairo.language.display import day
 
 TEXT_FIELDS = ("person_a", "person_b", "topic", "severity", "description", "context", "other_side")
 

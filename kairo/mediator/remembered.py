@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from kairo.language.display import shorten
 from kairo.language.secrets import GAP
 from kairo.language.words import words
 from kairo.mediator.entries import person_key
@@ -10,7 +11,6 @@ from kairo.mediator.knowledge import knowledge, mentioned
 from kairo.mediator.records import full_stop
 from kairo.mediator.sentences import QUARREL
 from kairo.memory.records import Kind, Memory
-from kairo.memory.text import shorten
 
 MAX_REMEMBERED = 3
 QUOTE_LENGTH = 160

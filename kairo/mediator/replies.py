@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from kairo.language.display import day, shorten
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import (
     Advice,
@@ -17,7 +18,6 @@ from kairo.mediator.records import (
     Scope,
     full_stop,
 )
-from kairo.memory.text import day, shorten
 
 MAX_LISTED = 4
 NO_PATTERN = "No clear pattern yet."

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from kairo.mediator.facade import Mediator
 from kairo.memory.records import Slot
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
 
 # Weeks before this one, weekday (0 is Monday), time, people, topic, severity, description, context, other side.
 _DISPUTES = """

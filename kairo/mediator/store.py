@@ -11,9 +11,9 @@ from kairo.errors import NotFoundError
 from kairo.language.words import words
 from kairo.mediator.entries import Spellings, checked, person_key, topic_key
 from kairo.mediator.records import Agreement, Dispute, Scope, Severity
-from kairo.memory.erasing import TextColumns
-from kairo.memory.index import SearchIndex
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Source
+from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
 _COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
-from kairo.memory.ageing import archive_faded, archive_if_due
-from kairo.memory.browsing import Filter, Order, Page, find, taught_by
-from kairo.memory.curating import Check, Curator
-from kairo.memory.erasing import TextColumns, was_forgotten
-from kairo.memory.forget import Forgetter, Forgetting
-from kairo.memory.index import Progress
-from kairo.memory.messages import MAX_MESSAGE, MessageStore
-from kairo.memory.recall import Recaller, Recollection
+from kairo.inputs import checked_text, moment
+from kairo.memory.curating.ageing import archive_faded, archive_if_due
+from kairo.memory.curating.browsing import Filter, Order, Page, find, taught_by
+from kairo.memory.curating.curator import Check, Curator
+from kairo.memory.forgetting.columns import TextColumns, was_forgotten
+from kairo.memory.forgetting.forgetter import Forgetter, Forgetting
+from kairo.memory.recall.recaller import Recaller, Recollection
 from kairo.memory.records import Change, Kind, Memory, Message, Recalled, Role, Status, StoredMessage
 from kairo.memory.reflections import Answer, Reflections, Voice
 from kairo.memory.reflections.answering import Answerer
-from kairo.memory.store import MemoryStore
-from kairo.memory.summary import refresh_summary
-from kairo.memory.text import checked_text, moment
+from kairo.memory.store.index import Progress
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
+from kairo.memory.store.summary import refresh_summary
 from kairo.storage.jobs import Handler, Priority
 
 log = logging.getLogger(__name__)

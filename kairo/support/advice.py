@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from kairo.memory.wording import FUNCTION_WORDS, stems, words
+from kairo.language.wording import FUNCTION_WORDS, stems, words
 from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist, plain
 
 _BREAK = re.compile(r"(?<=[^\d\s][.!?])[\"”')*]*[ \t]+|(?<=\w\d[.!?])[ \t]+|(?<=[。！？])|\s*\n\s*")

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from kairo.chat.briefing import Briefing, Turn
 from kairo.errors import InvalidInputError
-from kairo.memory.messages import MessageStore
-from kairo.memory.text import checked_text, moment
+from kairo.inputs import checked_text, moment
+from kairo.memory.store.messages import MessageStore
 from kairo.models.embedder import Embedder
 from kairo.support import playbooks, progress
 from kairo.support.details import MAX_DETAILS, parse_detail

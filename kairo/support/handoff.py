@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kairo.memory.text import day
+from kairo.language.display import day
 from kairo.support.escalation import counted
 from kairo.support.playbooks import GENERAL
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome

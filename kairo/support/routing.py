@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from kairo.language.display import shorten
 from kairo.language.sentences import sentences
-from kairo.memory.text import shorten
-from kairo.memory.wording import stem, words
+from kairo.language.wording import stem, words
 from kairo.support.details import IDENTIFYING, find_details
 from kairo.support.fixes import symptom_of
 from kairo.support.meaning import Meaning

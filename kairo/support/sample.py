@@ -5,8 +5,8 @@ from typing import Protocol
 
 from kairo.chat.briefing import Turn
 from kairo.chat.personas import Personas
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Message, Role
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import new_id
 from kairo.support.facade import Support
 

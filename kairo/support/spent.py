@@ -7,7 +7,7 @@ to pass: sharing a telling word with a failed fix is enough to stop it.
 from dataclasses import dataclass
 
 from kairo.language.sentences import sentences
-from kairo.memory.wording import stems
+from kairo.language.wording import stems
 from kairo.support.advice import is_order
 from kairo.support.fixes import core, other_device, same_fix, same_words, steps_named
 from kairo.support.meaning import Meaning

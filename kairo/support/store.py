@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from kairo.errors import NotFoundError
 from kairo.language.secrets import mask_secrets
-from kairo.memory.erasing import TextColumns
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.storage.database import Database, new_id
 from kairo.support.details import MAX_DETAILS
 from kairo.support.records import Attempt, Case, CaseStatus, Detail, Mention, Mood, Need, Outcome

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from kairo.language.display import shorten
 from kairo.language.sentences import sentences
-from kairo.memory.text import shorten
-from kairo.memory.wording import spell_out
+from kairo.language.wording import spell_out
 from kairo.support.fixes import assumed_symptom, steps_meant, steps_named, symptom_of
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import GENERAL, Playbook

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from kairo.memory.wording import FUNCTION_WORDS, spell_out, stem, words
+from kairo.language.wording import FUNCTION_WORDS, spell_out, stem, words
 
 
 def either(*patterns: str) -> re.Pattern[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from kairo.memory.text import day, shorten
+from kairo.language.display import day, shorten
 from kairo.support.escalation import ASKED, counted
 from kairo.support.handoff import attempt_line
 from kairo.support.playbooks import Playbook, Step

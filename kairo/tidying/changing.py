@@ -6,14 +6,14 @@ from datetime import datetime
 from kairo.conflicts import Choice, Conflict, Conflicts, ConflictStatus
 from kairo.conflicts.resolve import Resolver, losers
 from kairo.conflicts.store import OPEN, ConflictStore
+from kairo.inputs import moment
 from kairo.language.secrets import GAP
-from kairo.memory.ageing import is_spent
+from kairo.memory.curating.ageing import is_spent
 from kairo.memory.learning import Learner
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Slot, Status
-from kairo.memory.slots import still_in
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import moment
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import still_in
 from kairo.storage.database import json_list, new_id
 from kairo.storage.jobs import Priority
 from kairo.tidying.records import Action, Journal, Outcome, Step

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from kairo.conflicts import Conflicts
 from kairo.errors import CancelledError, InvalidInputError, KairoError
-from kairo.memory.analyses import Analyses
-from kairo.memory.erasing import TextColumns
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.learning import Learner
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import StoredMessage
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Handler
 from kairo.tidying.changing import Changer
 from kairo.tidying.previewing import Previewer

@@ -6,12 +6,12 @@ from dataclasses import replace
 from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.people import USER
+from kairo.language.wording import stem
 from kairo.language.words import content_words, words
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.records import Memory, Slot, Status
-from kairo.memory.slots import Attribute, attributes, slot_of
-from kairo.memory.wording import stem
+from kairo.memory.store.slots import Attribute, attributes, slot_of
 
 # Judgements, not measurements. Keeping junk costs less than archiving a fact, so support is the easier to have:
 # "I live in Leeds" shares half of its stems with "I moved to Leeds".

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from kairo.language.display import shorten
 from kairo.language.people import USER
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Slot, StoredMessage
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import shorten
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import attributes
 from kairo.tidying.records import Action, Item, Preview, Step
 from kairo.tidying.standing import Standing
 

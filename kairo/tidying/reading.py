@@ -14,15 +14,15 @@ from kairo.language.analysis import Analysis, analyse
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act
 from kairo.language.secrets import GAP
-from kairo.memory.analyses import Analyses
-from kairo.memory.erasing import forgettings
+from kairo.memory.forgetting.columns import forgettings
 from kairo.memory.learning import Learner
 from kairo.memory.learning.kinds import describe
 from kairo.memory.learning.restating import with_context
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Slot, Status, StoredMessage
-from kairo.memory.slots import read_slot, slot_of
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import read_slot, slot_of
 from kairo.storage.database import new_id
 from kairo.tidying import matching
 from kairo.tidying.records import Action, Plan, Step, item_id

@@ -7,9 +7,9 @@ from kairo.language.clauses import Clause
 from kairo.language.secrets import GAP
 from kairo.language.words import content_words, words
 from kairo.memory.learning.kinds import describe
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Source, StoredMessage
-from kairo.memory.store import REPEAT_GAIN, MemoryStore
+from kairo.memory.store.memories import REPEAT_GAIN, MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import json_list
 from kairo.tidying.matching import keys, says_again
 

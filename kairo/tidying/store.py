@@ -16,7 +16,7 @@ from typing import Any
 from kairo.language.clauses import Basis, Clause
 from kairo.language.labels import Act, Trait
 from kairo.language.rules.books import english, languages
-from kairo.memory.erasing import TextColumns, forgettings
+from kairo.memory.forgetting.columns import TextColumns, forgettings
 from kairo.memory.records import Slot
 from kairo.storage.bank import Bank
 from kairo.tidying.records import Action, Journal, Plan, Step, item_id

@@ -8,9 +8,9 @@ from functools import partial
 from typing import IO
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
-from kairo.memory.messages import MessageStore
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import moment
+from kairo.inputs import moment
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Handler, Priority
 from kairo.transfer.exporting import json_pieces, write
 from kairo.transfer.importing import Importer

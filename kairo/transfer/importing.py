@@ -14,14 +14,15 @@ from dataclasses import replace
 from datetime import datetime
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import checked_text
+from kairo.language.display import shorten
 from kairo.language.secrets import mask_secrets
 from kairo.language.sentences import passages
-from kairo.memory.index import Progress
-from kairo.memory.messages import MAX_LABEL, MAX_MESSAGE, MAX_STORED, MessageStore
 from kairo.memory.records import Message, Role, Slot
-from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.summary import refresh_summary
-from kairo.memory.text import checked_text, shorten
+from kairo.memory.store.index import Progress
+from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.messages import MAX_LABEL, MAX_MESSAGE, MAX_STORED, MessageStore
+from kairo.memory.store.summary import refresh_summary
 from kairo.storage.database import scratch_database
 from kairo.storage.jobs import Priority
 from kairo.transfer.records import Chat, Imported, Said, fingerprint

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
+from kairo.language.display import day
 from kairo.memory.records import Role, Status
-from kairo.memory.text import day
 from kairo.transfer.readers.notes import READING_COPY
 
 _MARKUP = re.compile(r"[\\`*\[\]<$|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#+$|^[#>+=-]")

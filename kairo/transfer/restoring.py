@@ -7,9 +7,9 @@ done in short turns, and the job finishes it if this process dies.
 from collections.abc import Callable, Iterator, Sequence
 
 from kairo.errors import InvalidInputError
-from kairo.memory.index import Progress
-from kairo.memory.messages import MessageStore
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.index import Progress
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Priority
 from kairo.transfer.merging import Merge
 from kairo.transfer.readers.sources import Part

@@ -7,7 +7,7 @@ from kairo.access.passphrases import MIN_LENGTH
 from kairo.access.tokens import MAX_NAME
 from kairo.api.guard import API_PATH
 from kairo.errors import InvalidInputError
-from kairo.memory.text import day
+from kairo.language.display import day
 from kairo.ui.session import attempt, browser_session, callback, hold, kairo, sign_out
 from kairo.ui.text import count, literal
 from kairo.user import User

@@ -1,5 +1,5 @@
 from kairo.errors import InvalidInputError
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
 from tests.api.helpers import ok, refused
 from tests.helpers import files_holding
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from kairo import Message, Role, Settings
 from kairo.chat.budget import fit, tokens
 from kairo.chat.prompt import within_window
-from kairo.memory.text import moment
+from kairo.inputs import moment
 from kairo.models.thinking import ThinkingFilter
 from tests.helpers import last_system, replies, reply_with
 

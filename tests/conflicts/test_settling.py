@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from kairo.cli import main
 from kairo.errors import InvalidInputError, ModelUnavailableError
-from kairo.memory.text import moment
+from kairo.inputs import moment
 from tests.fake_ollama import Script
 from tests.helpers import replies
 

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from kairo import Kind
-from kairo.memory.profile import profile
-from kairo.memory.text import moment
+from kairo.inputs import moment
+from kairo.memory.recall.profile import profile
 from tests.helpers import converse, files_holding, last_system, replies, restate_with, say, stored
 
 WEEKS_AGO = moment() - timedelta(days=30)

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from kairo.memory.forget import Edit
+from kairo.memory.forgetting.forgetter import Edit
 from kairo.memory.records import Status
 from kairo.ui.memory.forgetting import struck
 from kairo.ui.memory.memories import PAGE_SIZE

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from kairo.conflicts.graph import replacements
 from kairo.conflicts.records import ConflictKind
+from kairo.memory.curating.timeline import CANDIDATES, candidates, timeline
 from kairo.memory.records import Kind, Memory, Slot, Status
-from kairo.memory.timeline import CANDIDATES, candidates, timeline
 from tests.memory_page.helpers import clash
 
 START = datetime(2024, 1, 1, tzinfo=UTC)

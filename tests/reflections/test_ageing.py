@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from kairo.memory.ageing import vitality
-from kairo.memory.text import moment
+from kairo.inputs import moment
+from kairo.memory.curating.ageing import vitality
 
 NOW = moment()
 LONG_AGO = NOW - timedelta(days=400)

@@ -8,7 +8,7 @@ from kairo import Kairo, Status
 from kairo.conflicts import ConflictStatus
 from kairo.errors import InvalidInputError
 from kairo.language import analysis
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer

@@ -4,7 +4,7 @@ import pytest
 
 from kairo import Kairo, Message, Role, Status
 from kairo.errors import InvalidInputError, KairoError
-from kairo.memory.profile import profile
+from kairo.memory.recall.profile import profile
 from kairo.memory.records import Slot
 from kairo.tidying import Progress
 from kairo.tidying.matching import corrected_slot
@@ -187,7 +187,7 @@ def test_a_reading_that_fails_says_why_and_can_be_tried_again(alex, monkeypatch)
 
     junk(alex)
     with monkeypatch.context() as patch:
-        patch.setattr("kairo.memory.analyses.analyse", broken)
+        patch.setattr("kairo.memory.store.analyses.analyse", broken)
         with pytest.raises(KairoError, match="damaged"):
             alex.tidy_up.read()
     assert alex.tidy_up.progress().problem == "The reader is damaged."

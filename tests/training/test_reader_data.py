@@ -3,7 +3,7 @@ import random
 import pytest
 
 from kairo.language.labels import ATTRIBUTES, Act, Flag, Trait
-from kairo.memory.slots import attributes
+from kairo.memory.store.slots import attributes
 from training.reader.corpus import HERE
 from training.reader.markup import read_example, read_examples
 from training.reader.variation import varied

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import moment
+from kairo.language.display import shorten
 from kairo.mediator.entries import checked, when
 from kairo.mediator.files.dates import Order, Written, order_of, read_clock, read_date
 from kairo.mediator.files.export import unguarded
@@ -14,7 +16,6 @@ from kairo.mediator.files.header import best_header, columns_of, key, missing, s
 from kairo.mediator.files.sheets import MAX_ROWS, Row, Sheet, read_sheets
 from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
 from kairo.mediator.week import DAY_PARTS
-from kairo.memory.text import moment, shorten
 
 NAMED_PROBLEMS = 5
 

@@ -8,7 +8,7 @@ from kairo.language.dates import find_period
 from kairo.language.labels import Act, Trait
 from kairo.language.words import words
 from kairo.memory.records import Kind, Slot
-from kairo.memory.slots import slot_of
+from kairo.memory.store.slots import slot_of
 
 # An order of trust, not measured probabilities: the less was inferred, the higher.
 CONFIDENCE = {

@@ -12,7 +12,7 @@ from kairo.language.rules.books import Language
 from kairo.language.rules.words import content, spelt_out, stem
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.records import Memory, Status
-from kairo.memory.slots import attributes
+from kairo.memory.store.slots import attributes
 
 # What tells €900 from $900, -5 from 5 and C++ from C.
 _SIGNS = re.compile(r"[$¢-¥\u20a0-\u20bf%°<>+#]|(?<!\w)[-−](?=\d)|(?<=\b[A-Z])-(?!\w)")

@@ -7,17 +7,17 @@ from kairo.errors import CancelledError
 from kairo.language.analysis import Analysis
 from kairo.language.clauses import Basis, Clause
 from kairo.language.context import MAX_CONTEXT, without_context
+from kairo.language.display import shorten
 from kairo.language.labels import Act, Flag, Trait
 from kairo.language.people import PRONOUNS, SOMEONE, USER, could_mean, pronoun_in, subject_of
 from kairo.language.words import content_words, words
-from kairo.memory.analyses import Analyses
 from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.learning.restating import Restater, with_context
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, Source, Status, StoredMessage
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import shorten
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer

@@ -5,20 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kairo.errors import ModelUnavailableError
+from kairo.inputs import moment
 from kairo.language.dates import find_period
+from kairo.language.display import shorten
 from kairo.language.rules.books import language_of
 from kairo.language.sentences import sentences
-from kairo.memory.messages import MessageStore
-from kairo.memory.profile import overview
-from kairo.memory.recall import Recaller
+from kairo.memory.recall.profile import overview
+from kairo.memory.recall.recaller import Recaller
 from kairo.memory.records import Memory, Recalled, Role, Source
 from kairo.memory.reflections.phrases import matches, say
 from kairo.memory.reflections.reading import meaning_of
 from kairo.memory.reflections.records import Answer, Evidence, Insight, ReflectionKind
 from kairo.memory.reflections.service import Reflections
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import moment, shorten
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.slots import attributes
 
 CITED = 3  # for each insight
 QUOTED = 5

@@ -8,8 +8,8 @@ from functools import cache
 
 from kairo.errors import InvalidInputError
 from kairo.language.rules.books import Language, language_of
+from kairo.language.wording import spell_out
 from kairo.language.words import fold
-from kairo.memory.wording import spell_out
 from kairo.paths import DATA_DIR
 from kairo.textfile import read_table
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from kairo.language.lexicon import is_empty, is_everyday, is_listed
 from kairo.language.rules.books import Language, language_of
 from kairo.language.secrets import GAP, MASK
 from kairo.language.sentences import sentences
+from kairo.language.wording import stem
 from kairo.language.words import fold
 from kairo.memory.records import StoredMessage
 from kairo.memory.reflections.phrases import EDGE, matches, styles
-from kairo.memory.vocabulary import is_empty, is_everyday, is_listed
-from kairo.memory.wording import stem
 
 _TOKEN = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\S")
 _NOT_PROSE = re.compile(rf"```.*?(?:```|\Z)|\S+://\S+|\S+@\S+|{re.escape(GAP)}|{re.escape(MASK)}", re.DOTALL)

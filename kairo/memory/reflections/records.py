@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from kairo.language.display import shorten
 from kairo.memory.records import Memory, Role, Source, StoredMessage
-from kairo.memory.text import shorten
 
 QUOTE_LENGTH = 300
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from kairo.memory.erasing import TextColumns
-from kairo.memory.messages import MessageStore
+from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Memory, StoredMessage
 from kairo.memory.reflections.phrases import Style, styles
 from kairo.memory.reflections.preferences import persona_insights, style_insights
@@ -20,7 +19,8 @@ from kairo.memory.reflections.records import (
 )
 from kairo.memory.reflections.store import ReflectionStore
 from kairo.memory.reflections.subjects import thread_insights, topic_insights
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 
 # Reflections are about the user as they are now, and are formed again after every reply.
 RECENT_MESSAGES = 600

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from kairo.errors import NotFoundError
+from kairo.inputs import moment
 from kairo.memory.reflections.records import Insight, Reflection, ReflectionKind, ReflectionStatus
-from kairo.memory.text import moment
 from kairo.storage.database import Database, json_list
 
 MAX_EVIDENCE = 12

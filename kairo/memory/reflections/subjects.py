@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 
+from kairo.language.display import shorten
 from kairo.language.rules.books import language_of
 from kairo.language.secrets import GAP
 from kairo.memory.records import Memory
 from kairo.memory.reflections.phrases import commonest, say
 from kairo.memory.reflections.reading import Reading, meaning_of
 from kairo.memory.reflections.records import Insight, ReflectionKind, reflection_id
-from kairo.memory.text import shorten
 
 # These are judgements, chosen so that the list stays short enough to read.
 TOPIC_CONVERSATIONS = 3

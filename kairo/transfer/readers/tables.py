@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from kairo.errors import InvalidInputError
 from kairo.language.words import fold
-from kairo.memory.messages import MAX_STORED
 from kairo.memory.records import Role
+from kairo.memory.store.messages import MAX_STORED
 from kairo.transfer.readers.loaders import load_rows
 from kairo.transfer.readers.speakers import keyword, own_names, role_of
 from kairo.transfer.readers.times import day_comes_first, typed_time

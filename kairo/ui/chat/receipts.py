@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from kairo.language.display import day
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
-from kairo.memory.text import day
 from kairo.ui.chat import conflicts
 from kairo.ui.session import callback
 from kairo.ui.text import count, literal

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from kairo.language.display import shorten
 from kairo.mediator.records import Dispute, Severity
 from kairo.mediator.week import DAY_PARTS, WEEKDAYS, day_part
-from kairo.memory.text import shorten
 from kairo.ui.text import count, plot_text
 
 MAX_TOPICS = 12

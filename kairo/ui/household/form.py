@@ -6,11 +6,11 @@ from datetime import date, datetime
 
 import streamlit as st
 
+from kairo.inputs import moment
 from kairo.mediator.advice import involved
 from kairo.mediator.drafts import Draft
 from kairo.mediator.entries import MAX_TEXT, YEARS
 from kairo.mediator.records import Severity
-from kairo.memory.text import moment
 from kairo.user import User
 
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
-from kairo.memory.text import moment
 from kairo.storage.database import new_id
 from kairo.ui.household.form import fields
 from kairo.ui.household.parts import entry, nothing_in, notice

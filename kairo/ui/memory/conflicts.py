@@ -4,8 +4,8 @@ import streamlit as st
 
 from kairo.conflicts.debate import closest_sentence
 from kairo.conflicts.records import Conflict, ConflictStatus
+from kairo.language.display import day
 from kairo.memory.records import Memory, Status
-from kairo.memory.text import day
 from kairo.ui.memory.parts import empty_state, link, offset_of, pager, perform, quote
 from kairo.ui.memory.settling import OUTCOMES, choices
 from kairo.ui.text import count, literal

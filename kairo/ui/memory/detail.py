@@ -4,10 +4,11 @@ import streamlit as st
 
 from kairo.conflicts.debate import closest_sentence
 from kairo.conflicts.records import ConflictStatus
-from kairo.memory.ageing import vitality
+from kairo.inputs import moment
+from kairo.language.display import day
+from kairo.memory.curating.ageing import vitality
 from kairo.memory.records import Change, Kind, Memory, Status
-from kairo.memory.store import MAX_MEMORY
-from kairo.memory.text import day, moment
+from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.parts import (
     LOOKS,
     QUOTE_LENGTH,

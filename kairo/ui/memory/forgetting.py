@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from kairo.memory.forget import Edit
+from kairo.language.display import shorten
+from kairo.memory.forgetting.forgetter import Edit
 from kairo.memory.records import Memory
-from kairo.memory.text import shorten
 from kairo.ui.memory.parts import QUOTE_LENGTH, close_drawer, perform
 from kairo.ui.text import literal
 from kairo.user import User

@@ -8,9 +8,9 @@ import streamlit as st
 
 from kairo.conflicts.graph import ENTITY, Edge, Graph, Node, neighbourhood
 from kairo.conflicts.records import ConflictStatus
+from kairo.language.display import shorten
 from kairo.memory.records import Status
-from kairo.memory.store import MAX_MEMORY
-from kairo.memory.text import shorten
+from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, plot
 from kairo.ui.text import count, literal, plot_text
 from kairo.user import User

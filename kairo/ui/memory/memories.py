@@ -5,9 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from kairo import demo
-from kairo.memory.browsing import Filter, Order
+from kairo.memory.curating.browsing import Filter, Order
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.store import MAX_MEMORY
+from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory import question
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, perform
 from kairo.ui.session import kairo, sign_in

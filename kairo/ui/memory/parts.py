@@ -9,9 +9,10 @@ from typing import Any, Literal
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.memory.ageing import vitality
+from kairo.inputs import moment
+from kairo.language.display import day, shorten
+from kairo.memory.curating.ageing import vitality
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.text import day, moment, shorten
 from kairo.ui.text import count, literal
 
 QUOTE_LENGTH = 400

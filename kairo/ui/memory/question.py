@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from kairo.memory.messages import MAX_MESSAGE
+from kairo.language.display import day, shorten
 from kairo.memory.records import Recalled, Role, Source
-from kairo.memory.text import day, shorten
+from kairo.memory.store.messages import MAX_MESSAGE
 from kairo.ui.memory.parts import QUOTE_LENGTH, link
 from kairo.ui.session import attempt
 from kairo.ui.text import literal

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kairo.conflicts.records import Choice, Conflict, Proposal
 from kairo.conflicts.resolve import MAX_QUALIFIER, joined
-from kairo.memory.store import MAX_MEMORY
+from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.parts import perform
 from kairo.ui.text import literal
 from kairo.user import User

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.memory.text import day, shorten
+from kairo.language.display import day, shorten
 from kairo.tidying import Action, Item, Preview, Progress
 from kairo.ui.memory.parts import QUOTE_LENGTH, offset_of, pager, perform
 from kairo.ui.session import POLL_SECONDS, callback, current_user, kairo

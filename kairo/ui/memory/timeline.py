@@ -7,11 +7,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kairo.conflicts.graph import replacements
-from kairo.memory.browsing import Filter
+from kairo.inputs import moment
+from kairo.language.display import day, shorten
+from kairo.memory.curating.browsing import Filter
+from kairo.memory.curating.timeline import Timeline, candidates, first_day, timeline
 from kairo.memory.records import Kind, Memory
-from kairo.memory.store import MAX_MEMORY
-from kairo.memory.text import day, moment, shorten
-from kairo.memory.timeline import Timeline, candidates, first_day, timeline
+from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.graph import wrapped
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
 from kairo.ui.text import count, plot_text

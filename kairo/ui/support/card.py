@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from kairo.memory.text import day
+from kairo.language.display import day
 from kairo.support import Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.ui.session import callback

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.inputs import checked_text, moment
+from kairo.language.display import shorten
 from kairo.language.secrets import mask_secrets
-from kairo.memory.index import SearchIndex
 from kairo.memory.records import Conversation, Message, Role, Source, StoredMessage
-from kairo.memory.text import checked_text, moment, shorten
+from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
 MAX_MESSAGE = 8_000  # typed into the chat, or retained

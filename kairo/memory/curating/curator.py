@@ -5,16 +5,16 @@ from dataclasses import replace
 from datetime import datetime
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import checked_text, moment
 from kairo.language.analysis import read_statement
 from kairo.language.labels import Act
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import words
-from kairo.memory.browsing import member
+from kairo.memory.curating.browsing import member
 from kairo.memory.learning.kinds import time_of
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.slots import read_slot
-from kairo.memory.store import MAX_MEMORY, MemoryStore
-from kairo.memory.text import checked_text, moment
+from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.slots import read_slot
 from kairo.storage.jobs import Priority
 
 # Higher than anything learned, since nothing was inferred; short of 1, so that a repeat still shows.

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from kairo.language.dates import find_period
 from kairo.language.sentences import sentences
-from kairo.memory.question import Question
+from kairo.memory.recall.question import Question
+from kairo.memory.recall.results import Result
 from kairo.memory.records import Role, Source
-from kairo.memory.results import Result
 
 # A new note makes the model read the conversation again, so one far behind the best is not worth it.
 SHARE_OF_BEST = 0.55

@@ -10,22 +10,22 @@ import numpy as np
 
 from kairo.errors import ModelUnavailableError, StorageError
 from kairo.language.dates import Period
+from kairo.language.display import day
 from kairo.language.sentences import sentences
-from kairo.memory import searches
-from kairo.memory.ageing import vitality
-from kairo.memory.analyses import Analyses
-from kairo.memory.answers import answering
-from kairo.memory.catalogue import Catalogue
-from kairo.memory.messages import MessageStore
-from kairo.memory.profile import overview
-from kairo.memory.question import Question, read_question
-from kairo.memory.ranking import Hit, rank
+from kairo.memory.curating.ageing import vitality
+from kairo.memory.recall import searches
+from kairo.memory.recall.answers import answering
+from kairo.memory.recall.catalogue import Catalogue
+from kairo.memory.recall.profile import overview
+from kairo.memory.recall.question import Question, read_question
+from kairo.memory.recall.ranking import Hit, rank
+from kairo.memory.recall.results import Result, Results, without_repeats
+from kairo.memory.recall.selection import Setting, answers, worth_a_place
 from kairo.memory.records import Recalled, Role, Source, Status
-from kairo.memory.results import Result, Results, without_repeats
-from kairo.memory.selection import Setting, answers, worth_a_place
-from kairo.memory.store import MemoryStore
-from kairo.memory.summary import refresh_summary, summarise
-from kairo.memory.text import day
+from kairo.memory.store.analyses import Analyses
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.summary import refresh_summary, summarise
 from kairo.models.reranker import Reranker
 
 log = logging.getLogger(__name__)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from kairo.errors import NotFoundError
+from kairo.inputs import checked_text, moment
 from kairo.language.names import entity_key, find_entities
 from kairo.language.secrets import mask_secrets
-from kairo.memory.index import SearchIndex
 from kairo.memory.records import Change, Kind, Memory, Slot, Source, Status, StoredMessage
-from kairo.memory.slots import attributes, read_slot
-from kairo.memory.text import checked_text, moment
+from kairo.memory.store.index import SearchIndex
+from kairo.memory.store.slots import attributes, read_slot
 from kairo.storage.database import json_list, new_id
 
 MAX_MEMORY = 1_000

@@ -5,8 +5,8 @@ from functools import cache
 
 from kairo.errors import InvalidInputError
 from kairo.language.rules.books import Language, english
+from kairo.language.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
 from kairo.language.words import STOP_WORDS, fold, words
-from kairo.memory.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
 from kairo.textfile import read_table
 
 # The endings that the names of whole classes of drugs share.

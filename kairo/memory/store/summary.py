@@ -7,11 +7,11 @@ history with Ollama down, and cannot put words into the user's mouth.
 from collections import Counter
 from collections.abc import Sequence
 
+from kairo.language.display import shorten
 from kairo.language.sentences import sentences
 from kairo.language.words import content_words
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Role, StoredMessage
-from kairo.memory.text import shorten
+from kairo.memory.store.messages import MessageStore
 
 QUOTES = 3
 QUOTE_LENGTH = 110

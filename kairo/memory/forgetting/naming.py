@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from kairo.language.people import USER
 from kairo.language.rules.books import Language, english
 from kairo.language.rules.words import content, substance
+from kairo.language.wording import stems
 from kairo.language.words import content_words, words
 from kairo.memory.records import Memory
-from kairo.memory.slots import attributes
-from kairo.memory.wording import stems
+from kairo.memory.store.slots import attributes
 
 # "The old stuff I told you about Jo" names Jo.
 _POINTING = frozenset(

@@ -1,4 +1,4 @@
-"""Checking text and times on their way in, and shortening them for display."""
+"""Checking text and times on their way in."""
 
 import re
 from datetime import datetime
@@ -26,16 +26,3 @@ def moment(at: datetime | None = None) -> datetime:
     if at is not None and not isinstance(at, datetime):
         raise InvalidInputError(f"A time must be a datetime, not {type(at).__name__}.")
     return at if at and at.utcoffset() is not None else (at or datetime.now()).astimezone()  # noqa: DTZ005
-
-
-def shorten(text: str, limit: int) -> str:
-    """One line of at most `limit` characters, cut at a word."""
-    line = " ".join(text[: limit * 4].split())
-    if len(line) <= limit:
-        return line
-    cut = line[: limit - 1]
-    return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
-
-
-def day(at: datetime) -> str:
-    return f"{at.day} {at:%B %Y}"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from kairo.language.sentences import sentences
-from kairo.memory.question import Question
+from kairo.language.wording import NUMBER_WORDS, stems, words
+from kairo.memory.recall.question import Question
+from kairo.memory.recall.results import Result
 from kairo.memory.records import Recalled
-from kairo.memory.results import Result
-from kairo.memory.wording import NUMBER_WORDS, stems, words
 
 # What counts as a plain answer. "What's my sister's name?" shares half its words with "My name is Noor."
 COVERAGE = 0.6

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kairo.language.lexicon import is_empty, is_everyday, listed
 from kairo.language.rules.books import Language, english, language_of
 from kairo.language.secrets import GAP
-from kairo.memory.traces import Matcher, Token, Trace, Weight, tokens
-from kairo.memory.vocabulary import is_empty, is_everyday, listed
+from kairo.memory.forgetting.traces import Matcher, Token, Trace, Weight, tokens
 
 Span = tuple[int, int]
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kairo.memory.messages import MessageStore
+from kairo.memory.forgetting.redaction import Place, Redactor
+from kairo.memory.forgetting.traces import Matcher, Trace, Weight, tokens, trace
 from kairo.memory.records import Memory, Role, StoredMessage
-from kairo.memory.redaction import Place, Redactor
-from kairo.memory.store import MemoryStore
-from kairo.memory.traces import Matcher, Trace, Weight, tokens, trace
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import json_list
 
 # A word goes on sight while at most this many conversations use it without having been told the memory.

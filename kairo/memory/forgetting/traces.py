@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
+from kairo.language.lexicon import is_empty, is_everyday, is_health_word, listed
 from kairo.language.rules.books import Language, english, language_of
 from kairo.language.secrets import GAP, MASK
+from kairo.language.wording import stem
 from kairo.language.words import fold, words
 from kairo.memory.records import Memory
-from kairo.memory.vocabulary import is_empty, is_everyday, is_health_word, listed
-from kairo.memory.wording import stem
 
 _HAN, _HIRAGANA, _KATAKANA = "\u3400-\u9fff\uf900-\ufaff", "\u3040-\u309f", "\u30a0-\u30ff\uff66-\uff9f"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff\u1000-\u109f\u1780-\u17ff"

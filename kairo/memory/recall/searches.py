@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo.language.names import candidate_keys
-from kairo.memory.catalogue import Catalogue
-from kairo.memory.forms import forms
-from kairo.memory.index import SearchIndex, quoted
-from kairo.memory.question import Question
+from kairo.memory.recall.catalogue import Catalogue
+from kairo.memory.recall.question import Question
+from kairo.memory.recall.synonyms import forms
+from kairo.memory.store.index import SearchIndex, quoted
 from kairo.storage.database import Database, json_list
 
 Scores = NDArray[np.float32]

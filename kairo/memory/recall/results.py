@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kairo.language.words import fold
-from kairo.memory.messages import MessageStore
-from kairo.memory.ranking import Hit
+from kairo.memory.recall.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import json_list
 
 _IN = "IN (SELECT value FROM json_each(?))"

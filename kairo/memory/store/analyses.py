@@ -4,8 +4,8 @@ from kairo.language.analysis import Analysis, analyse, read_statement
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act
 from kairo.language.words import content_words
-from kairo.memory.messages import MessageStore
 from kairo.memory.records import Memory, Role, StoredMessage
+from kairo.memory.store.messages import MessageStore
 
 # A preference: by a message's id, whether it began a role-play or ended one. It saves reading whole chats again.
 _PLAYS = "plays"

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from kairo.language.display import shorten
 from kairo.language.people import USER
-from kairo.memory.browsing import Filter, Order, find
+from kairo.memory.curating.browsing import Filter, Order, find
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
-from kairo.memory.text import shorten
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.slots import attributes
 from kairo.storage.database import json_list
 
 # Of each sort: superseded, with an attribute, and events. It bounds the work, however large the bank.

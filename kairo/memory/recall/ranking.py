@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo.memory.catalogue import Catalogue
-from kairo.memory.index import Trait
-from kairo.memory.question import Question
-from kairo.memory.searches import Findings, Scores
+from kairo.memory.recall.catalogue import Catalogue
+from kairo.memory.recall.question import Question
+from kairo.memory.recall.searches import Findings, Scores
+from kairo.memory.store.index import Trait
 
 # Fitted by benchmarks/tune_recall.py. It puts "hop" at 0; 0.1 lets a shared entity break a tie.
 WEIGHTS = {

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from kairo.language.dates import find_period
+from kairo.language.lexicon import is_about_health, is_life_event
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
-from kairo.memory.vocabulary import is_about_health, is_life_event
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.slots import attributes
 
 # These are judgements, not measurements. A lapsed plan is stale within weeks; a passing detail, in a season.
 PLAN_HALF_LIFE = timedelta(days=10)

@@ -1,8 +1,8 @@
 """The few memories that every reply should know: who the user is, what harms them, how they want answers."""
 
 from kairo.memory.records import Memory
-from kairo.memory.slots import attributes
-from kairo.memory.store import MemoryStore
+from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.slots import attributes
 from kairo.storage.database import json_list
 
 _OWN = "status = 'active' AND speaker IS NULL"

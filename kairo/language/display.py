@@ -1,0 +1,16 @@
+"""Text and days as they are shown to a person."""
+
+from datetime import datetime
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut at a word."""
+    line = " ".join(text[: limit * 4].split())
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def day(at: datetime) -> str:
+    return f"{at.day} {at:%B %Y}"

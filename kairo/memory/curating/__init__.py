@@ -1,0 +1,1 @@
+"""Curating: browsing memories, changing them by hand, and their ageing."""

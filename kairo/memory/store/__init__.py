@@ -1,0 +1,1 @@
+"""Storing: messages, memories, their slots, and what makes them searchable."""
