@@ -1,7 +1,6 @@
 """A sample user with an invented past, so that every page has something to show. It needs no chat model."""
 
 import itertools
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -13,6 +12,7 @@ from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import ConflictStore
 from kairo.core import Kairo
 from kairo.errors import ModelUnavailableError, VectorsUnavailableError
+from kairo.files.toml import load_toml
 from kairo.inputs import moment
 from kairo.mediator import sample as disputes
 from kairo.memory.records import Kind, Memory, Message, Role, Slot, Source, Status, StoredMessage
@@ -32,7 +32,7 @@ Table = Mapping[str, Any]
 
 def fill(kairo: Kairo, *, fresh: bool = False) -> User:
     """The sample user, filled on first use and left alone after that. `fresh` starts it over."""
-    story = tomllib.loads((DATA_DIR / "demo.toml").read_text(encoding="utf-8-sig"))
+    story = load_toml(DATA_DIR / "demo.toml")
     if fresh:
         kairo.erase(_account(kairo, story["name"]).name)
     user = kairo.user_by_id(_account(kairo, story["name"]).id)

@@ -1,5 +1,7 @@
 """Everything KAIRO raises on purpose. Each message is one plain line that names the cause and the fix."""
 
+from collections.abc import Sequence
+
 
 class KairoError(Exception):
     """The root of KAIRO's errors."""
@@ -7,6 +9,14 @@ class KairoError(Exception):
 
 class InvalidInputError(KairoError):
     """The caller's text, file, name or setting cannot be used."""
+
+
+class ColumnChoiceError(InvalidInputError):
+    """A table has several columns that could be meant. `choices` are their titles."""
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = tuple(choices)
 
 
 class NotFoundError(KairoError):

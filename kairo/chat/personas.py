@@ -1,12 +1,14 @@
 """Personas: the built-in ones from data/, and those a user writes."""
 
 import functools
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from kairo.errors import InvalidInputError, NotFoundError
+from kairo.files.sources import naming
+from kairo.files.toml import read_toml
+from kairo.files.validation import validated
 from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
 from kairo.paths import DATA_DIR
@@ -57,7 +59,7 @@ class Persona:
         """What the model is told."""
         traits = _trait_wording()
         leanings = [
-            traits[trait]["high" if level > 3 else "low"]
+            traits[trait].high if level > 3 else traits[trait].low
             for trait, level in asdict(self.disposition).items()
             if level != 3
         ]
@@ -142,10 +144,7 @@ def _key(name: str) -> str:
 
 
 def _persona(key: str, spec: Mapping[str, Any]) -> Persona:
-    parts = {name: tuple(spec.get(name, ())) for name in ("directives", "example")}
-    persona = Persona(
-        **{**spec, **parts, "id": key, "disposition": Disposition(**spec.get("disposition", {}))}
-    )
+    persona = validated(Persona, {**spec, "id": key})
     checked_text(persona.tone, MAX_TEXT, "tone")
     if persona.mission:
         checked_text(persona.mission, MAX_TEXT, "mission")
@@ -164,14 +163,19 @@ def _persona(key: str, spec: Mapping[str, Any]) -> Persona:
 
 @functools.cache
 def _built_in() -> tuple[Persona, ...]:
-    path = DATA_DIR / "personas.toml"
-    try:
-        specs = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return tuple(_persona(key, {**spec, "built_in": True}) for key, spec in specs.items())
-    except (tomllib.TOMLDecodeError, TypeError, InvalidInputError) as error:
-        raise InvalidInputError(f"{path} is not valid: {error}") from error
+    path, personas = DATA_DIR / "personas.toml", []
+    for key, spec in read_toml(path, dict[str, dict[str, Any]]).items():
+        with naming(f"{path}, [{key}]"):
+            personas.append(_persona(key, spec | {"built_in": True}))
+    return tuple(personas)
+
+
+@dataclass(frozen=True)
+class _Leanings:
+    low: str
+    high: str
 
 
 @functools.cache
-def _trait_wording() -> dict[str, dict[str, str]]:
-    return tomllib.loads((DATA_DIR / "dispositions.toml").read_text(encoding="utf-8-sig"))
+def _trait_wording() -> dict[str, _Leanings]:
+    return read_toml(DATA_DIR / "dispositions.toml", dict[str, _Leanings])

@@ -123,6 +123,6 @@ def _read_passphrase() -> str:
     # Never an argument, which the shell's history and the process list would show.
     if sys.stdin.isatty():
         return str(click.prompt("New passphrase", hide_input=True, confirmation_prompt=True, err=True))
-    from kairo.textfile import decode
+    from kairo.files.decoding import decode
 
     return decode(sys.stdin.buffer.read(4096)).partition("\n")[0]

@@ -104,15 +104,29 @@ def delete(user: "User", record_id: str, as_json: bool) -> None:
 @click.option(
     "--day-first/--month-first", default=None, help="For dates such as 03/04/2026, if no row settles it."
 )
+@click.option(
+    "--date-column", metavar="TITLE", help="Which column dates the disputes, if several hold dates."
+)
+@click.option("--year", type=int, help="The newest entry's year, for dates without one.")
 @user_command
-def import_file(user: "User", file: Path, day_first: bool | None, as_json: bool) -> None:
-    """Add the disputes of a CSV or xlsx file: all of them, or none."""
-    result = user.mediator.import_file(file, day_first)
+def import_file(user: "User", file: Path, as_json: bool, **choices: Any) -> None:
+    """Add the disputes of a CSV file or a workbook: all of them, or none."""
+    result = user.mediator.import_file(file, **choices)
     if as_json:
         print_json(result)
         return
     skipped = f" Skipped {result.skipped:,} that the log has already." if result.skipped else ""
     say("\n".join([f"Imported {result.added:,} dispute{'s' * (result.added != 1)}.{skipped}", *result.notes]))
+
+
+@disputes.command("undo-import")
+@user_command
+def undo_import(user: "User", as_json: bool) -> None:
+    """Remove what the latest import added, but for entries edited since."""
+    removed = user.mediator.undo_import()
+    print_json({"removed": removed}) if as_json else say(
+        f"Removed {removed:,} dispute{'s' * (removed != 1)}."
+    )
 
 
 @disputes.command()

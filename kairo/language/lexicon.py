@@ -4,10 +4,11 @@ import re
 from functools import cache
 
 from kairo.errors import InvalidInputError
+from kairo.files.toml import load_toml
 from kairo.language.rules.books import Language, english
 from kairo.language.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
 from kairo.language.words import STOP_WORDS, fold, words
-from kairo.textfile import read_table
+from kairo.paths import DATA_DIR
 
 # The endings that the names of whole classes of drugs share.
 _MEDICINE = re.compile(
@@ -21,7 +22,7 @@ _EMPTY_LISTS = ("function", "negation", "aux", "preposition", "article", "emphas
 @cache
 def listed(name: str) -> frozenset[str]:
     """One list of data/vocabulary.toml, folded."""
-    entries = read_table("vocabulary.toml").get(name)
+    entries = load_toml(DATA_DIR / "vocabulary.toml").get(name)
     if not isinstance(entries, str):
         raise InvalidInputError(
             f"data/vocabulary.toml needs {name} to be text, with spaces between the words."

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from kairo.chat.personas import Persona, Personas
-from kairo.errors import InvalidInputError
+from kairo.errors import InvalidInputError, NotFoundError
 from kairo.inputs import checked_text, moment
 from kairo.language.display import day
 from kairo.mediator import advice
 from kairo.mediator.agreements import outcomes
 from kairo.mediator.entries import MAX_TEXT, Spellings, as_severity, prose, when
 from kairo.mediator.files import as_csv, read_log
-from kairo.mediator.files.sheets import MAX_BYTES
 from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import (
     TEXT_FIELDS,
@@ -85,11 +84,31 @@ class Household:
     def delete(self, dispute_id: str) -> None:
         self._store.delete(dispute_id)
 
-    def import_file(self, file: bytes | Path | str, day_first: bool | None = None) -> Imported:
-        """Add a CSV or xlsx log, whole or not at all. `day_first` settles dates such as 03/04/2026."""
-        log = read_log(file if isinstance(file, bytes) else _contents(Path(file)), day_first)
+    def import_file(
+        self,
+        file: bytes | Path | str,
+        day_first: bool | None = None,
+        *,
+        date_column: str | None = None,
+        year: int | None = None,
+    ) -> Imported:
+        """Add a CSV file or a workbook, whole or not at all. `day_first` settles dates such as 03/04/2026,
+        `date_column` is the title of the dates to use, and `year` the newest entry's, for dates without one."""
+        file = Path(file) if isinstance(file, str) else file
+        log = read_log(file, day_first, date_column=date_column, year=year)
         added = self._store.add_new(log.disputes)
         return Imported(added, len(log.disputes) - added, tuple(log.notes))
+
+    def last_import(self) -> list[Dispute]:
+        """What `undo_import` would remove: the latest import's entries, but for those edited since."""
+        return self._store.last_import()
+
+    def undo_import(self) -> int:
+        """Returns how many entries went. Called again, it undoes the import before."""
+        if not (entries := self.last_import()):
+            raise NotFoundError("There is no import to undo.")
+        self._store.delete(*(dispute.id for dispute in entries))
+        return len(entries)
 
     def export_csv(self) -> bytes:
         return as_csv(self._store.all())
@@ -193,11 +212,3 @@ def _past(at: datetime | date | None) -> tuple[datetime, bool]:
     if at > moment() + timedelta(days=1):
         raise InvalidInputError(f"{day(at)} is in the future.")
     return at, timed
-
-
-def _contents(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,12 +1,15 @@
 """The topics, actions and help text of data/mediation.toml, and how their words are matched."""
 
 import functools
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from string import Formatter
+from typing import Any
 
 from kairo.chat.personas import Disposition
-from kairo.errors import InvalidInputError
+from kairo.files.sources import naming
+from kairo.files.toml import read_toml, with_names
+from kairo.files.validation import validated
 from kairo.language.wording import stem
 from kairo.language.words import words
 from kairo.paths import DATA_DIR
@@ -35,11 +38,12 @@ class Action:
     values: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.step.format(**dict.fromkeys(_BLANKS, ""))
+        if unknown := {blank for _, blank, _, _ in Formatter().parse(self.step)} - {None, *_BLANKS}:
+            raise ValueError(f"its step has the unknown blank {unknown.pop()!r}")
         if self.needs not in NEEDS:
             raise ValueError(f"{self.id} needs {self.needs!r}, which is not one of {', '.join(NEEDS[1:])}")
-        if unknown := set(self.traits) - {trait.name for trait in fields(Disposition)}:
-            raise ValueError(f"{self.id} has the unknown trait {min(unknown)!r}")
+        if traits := set(self.traits) - {trait.name for trait in fields(Disposition)}:
+            raise ValueError(f"{self.id} has the unknown trait {min(traits)!r}")
 
     def named_in(self, text: str) -> bool:
         return bool(mentioned(text, [self.title, *self.names]))
@@ -61,21 +65,22 @@ class Knowledge:
         return self.topics[scores.index(max(scores))] if any(scores) else None
 
 
+@dataclass(frozen=True)
+class _File:
+    help: str
+    schedule: list[str]
+    topics: dict[str, dict[str, Any]]
+    actions: dict[str, dict[str, Any]]
+
+
 @functools.cache
 def knowledge() -> Knowledge:
     path = DATA_DIR / "mediation.toml"
-    try:
-        spec = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Knowledge(
-            spec["help"].strip(),
-            spec["schedule"],
-            tuple(Topic(name, **topic) for name, topic in spec["topics"].items()),
-            tuple(Action(key, **action) for key, action in spec["actions"].items()),
-        )
-    except KeyError as error:
-        raise InvalidInputError(f"{path} is not valid: {error} is missing or unknown.") from error
-    except (ValueError, TypeError, IndexError) as error:
-        raise InvalidInputError(f"{path} is not valid: {error}.") from error
+    spec = read_toml(path, _File)
+    with naming(str(path)):
+        topics = validated(dict[str, Topic], with_names(spec.topics, "name"))
+        actions = validated(dict[str, Action], with_names(spec.actions, "id"))
+    return Knowledge(spec.help.strip(), spec.schedule, tuple(topics.values()), tuple(actions.values()))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from kairo.mediator import candidates
-from kairo.mediator.candidates import MIN_SHOWN, MIN_TESTED, Candidate, as_frame, finding
+from kairo.mediator.candidates import MIN_SHOWN, MIN_SPAN_DAYS, MIN_TESTED, Candidate, as_frame, finding
 from kairo.mediator.records import Dispute, Finding, FindingKind, Report, Scope
 from kairo.mediator.triggers import recurring_phrases
 
@@ -18,6 +18,8 @@ ALPHA = 0.05
 MAX_GROUPS = 15
 # A topic says more than the pair who argue about it, so it gives way only to much stronger evidence.
 TOPIC_PREFERENCE = 1.5
+# Tukey's fence: a day further than this many interquartile ranges from the middle half is an outlier.
+OUTLIER_REACH = 1.5
 
 
 def analyse(disputes: Sequence[Dispute]) -> Report:
@@ -55,8 +57,7 @@ def holm(chances: Sequence[float]) -> list[float]:
 
 
 def _candidates(log: pd.DataFrame, disputes: Sequence[Dispute], base: Scope) -> Iterator[Candidate]:
-    start = log["day"].iloc[0]
-    span_days = (log["day"].iloc[-1] - start).days + 1
+    start, span_days = _kept_span(log)
     phrases = recurring_phrases(disputes)
     clocks = log.loc[log["part"].notna(), "at"].dt.time
     # One clock time on every entry is a spreadsheet's default, not a habit.
@@ -72,6 +73,19 @@ def _candidates(log: pd.DataFrame, disputes: Sequence[Dispute], base: Scope) -> 
         yield from candidates.bursts(group, scope, span_days)
         yield from candidates.frequency(group, scope, start, span_days)
         yield from candidates.severity_trend(group, scope)
+
+
+def _kept_span(log: pd.DataFrame) -> tuple[pd.Timestamp, int]:
+    """The first day and the length of the time in which the log was kept.
+
+    An entry far from all others, written from memory or misdated, does not show that the time between was quiet.
+    """
+    days = log["day"].drop_duplicates()
+    numbers = (days - days.iloc[0]).dt.days
+    first, third = numbers.quantile(0.25), numbers.quantile(0.75)
+    reach = max(OUTLIER_REACH * (third - first), MIN_SPAN_DAYS)
+    kept = days[numbers.between(first - reach, third + reach)]
+    return kept.iloc[0], (kept.iloc[-1] - kept.iloc[0]).days + 1
 
 
 def _groups(log: pd.DataFrame, base: Scope) -> list[tuple[Scope, pd.DataFrame]]:

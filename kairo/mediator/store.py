@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,8 @@ from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
 _COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"
+# The preference that holds when each entry was imported, for as long as it is as the file had it.
+_IMPORTED = "imported_disputes"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class DisputeStore:
                 *(*_values(dispute), dispute.id),
             )
             self._reworded(dispute.id)
+            self._note_imports(dropped=[dispute.id])
         return dispute
 
     def add_new(self, disputes: Sequence[Dispute]) -> int:
@@ -64,21 +68,30 @@ class DisputeStore:
             log = self.all()
             origins = dict(map(tuple, self.db.rows("SELECT id, origin FROM disputes")))
             held = Counter(key for d in log for key in {_digest(d), _digest(d, timed=False), origins[d.id]})
-            spellings, added = Spellings(log, disputes), 0
+            spellings, added = Spellings(log, disputes), []
             for dispute in dict.fromkeys(map(spellings.applied_to, disputes)):
                 digest = _digest(dispute)
                 held[digest] -= 1
                 if held[digest] < 0:
-                    self._insert(dispute, digest)
-                    added += 1
-        return added
+                    added.append(self._insert(dispute, digest).id)
+            self._note_imports(added=added)
+        return len(added)
 
-    def delete(self, dispute_id: str) -> None:
+    def last_import(self) -> list[Dispute]:
+        imports = self._imports()
+        imported = [dispute for dispute in self.all() if dispute.id in imports]
+        latest = max((imports[dispute.id] for dispute in imported), default=None)
+        return [dispute for dispute in imported if imports[dispute.id] == latest]
+
+    def delete(self, *dispute_ids: str) -> None:
         with self.db.transaction():
-            self.get(dispute_id)
-            self._index.remove(Source.DISPUTE, [dispute_id])
-            self.db.run("DELETE FROM reply_context WHERE record = ?", dispute_id)
-            self.db.run("DELETE FROM disputes WHERE id = ?", dispute_id)
+            for dispute_id in dispute_ids:
+                self.get(dispute_id)
+            self._index.remove(Source.DISPUTE, dispute_ids)
+            for table, column in (("reply_context", "record"), ("disputes", "id")):
+                sql = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
+                self.db.run(sql, json_list(dispute_ids))
+            self._note_imports(dropped=dispute_ids)
         self._index.bank.scrub()
 
     def reindex(self) -> None:
@@ -141,6 +154,14 @@ class DisputeStore:
             "REPLACE INTO draft_answers VALUES (?, ?, ?, ?)",
             *(message_id, answer.answered_in, answer.dispute, answer.agreement),
         )
+
+    def _imports(self) -> dict[str, float]:
+        return dict(self._index.bank.preference(_IMPORTED, {}))
+
+    def _note_imports(self, added: Sequence[str] = (), dropped: Sequence[str] = ()) -> None:
+        imports = self._imports()
+        if [imports.pop(dispute_id) for dispute_id in dropped if dispute_id in imports] or added:
+            self._index.bank.set_preference(_IMPORTED, imports | dict.fromkeys(added, time.time()))
 
     def _reworded(self, dispute_id: str) -> None:
         self._index.remove(Source.DISPUTE, [dispute_id])

@@ -5,11 +5,11 @@ on first use, in about a second, so it suits whichever embedder is configured.
 """
 
 import re
-import tomllib
 from collections.abc import Sequence
 
 import numpy as np
 
+from kairo.files.toml import read_toml
 from kairo.models.embedder import Embedder, Vectors
 from kairo.paths import DATA_DIR
 from kairo.support.vocabulary import either, plain
@@ -39,7 +39,7 @@ def classify(text: str, decision: str, embedder: Embedder) -> dict[str, float]:
 
 
 def _fit(decision: str, embedder: Embedder) -> tuple[list[str], Vectors]:
-    table = tomllib.loads((DATA_DIR / "support-examples.toml").read_text(encoding="utf-8"))[decision]
+    table = read_toml(DATA_DIR / "support-examples.toml", dict[str, dict[str, str]])[decision]
     labelled = [
         (text.strip(), number)
         for number, texts in enumerate(table.values())

@@ -8,6 +8,7 @@ from functools import partial
 from typing import IO
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
+from kairo.files.sources import open_parts
 from kairo.inputs import moment
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
@@ -16,7 +17,6 @@ from kairo.transfer.exporting import json_pieces, write
 from kairo.transfer.importing import Importer
 from kairo.transfer.markdown import markdown_pieces
 from kairo.transfer.readers import read_chats
-from kairo.transfer.readers.sources import open_parts
 from kairo.transfer.records import Choices, Exported, Imported, Learning
 from kairo.transfer.restoring import INDEX_JOB, Restorer
 from kairo.transfer.staging import export_format

@@ -7,12 +7,12 @@ done in short turns, and the job finishes it if this process dies.
 from collections.abc import Callable, Iterator, Sequence
 
 from kairo.errors import InvalidInputError
+from kairo.files.sources import Part
 from kairo.memory.store.index import Progress
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Priority
 from kairo.transfer.merging import Merge
-from kairo.transfer.readers.sources import Part
 from kairo.transfer.records import Imported, count
 from kairo.transfer.staging import staged
 

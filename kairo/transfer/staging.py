@@ -1,23 +1,23 @@
 """Reading a KAIRO export into a scratch bank of its own format, checking it, and bringing it up to date."""
 
 import json
-import math
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 from kairo.errors import InvalidInputError
+from kairo.files.json_stream import JsonStream
+from kairo.files.sources import Part, naming
+from kairo.files.validation import Checked, validated
 from kairo.memory.records import Kind, Role, Status
 from kairo.storage.database import scratch_database
 from kairo.storage.migrations import apply_versions, latest_version
 from kairo.transfer.layout import FORMAT, TOP_KEYS, Table, exported_tables
-from kairo.transfer.readers import is_json, naming
-from kairo.transfer.readers.jsonstream import JsonStream
-from kairo.transfer.readers.sources import Part
+from kairo.transfer.readers import is_json
 
-_TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int, bool, float), "REAL": (int, float)}
 _READERS: dict[tuple[str, str], Callable[[str], object]] = {
     ("messages", "role"): Role,
     ("memories", "kind"): Kind,
@@ -32,9 +32,9 @@ def export_format(part: Part) -> int | None:
     """The format of a KAIRO export, or None for any other file."""
     if not is_json(part):
         return None
-    with naming(part), part.open() as file:
+    with naming(part.name), part.open() as file:
         stream = JsonStream(file)
-        for key in stream.keys() if stream.peek() == "{" else ():
+        for key in stream.keys() if stream.next == "start_map" else ():
             if key not in TOP_KEYS:
                 return None
             if key == FORMAT:
@@ -48,7 +48,7 @@ def staged(part: Part, version: int) -> Iterator[sqlite3.Connection]:
     with scratch_database() as stage:
         stage.execute("BEGIN")
         apply_versions(stage, "bank", 0, version)
-        with naming(part), part.open() as file:
+        with naming(part.name), part.open() as file:
             _read(JsonStream(file), stage)
             if orphan := stage.execute("PRAGMA foreign_key_check").fetchone():
                 raise InvalidInputError(
@@ -80,47 +80,50 @@ def _read(stream: JsonStream, stage: sqlite3.Connection) -> None:
         for name in stream.keys():  # noqa: SIM118
             if name not in tables:
                 raise InvalidInputError(f"An export has no table {name[:60]!r}.")
+            shape = _row_shape(tables[name])
             for number, row in enumerate(stream.elements(), 1):
                 try:
-                    _insert(stage, tables[name], row)
-                except (ValueError, OverflowError, sqlite3.IntegrityError) as error:
-                    raise InvalidInputError(f'Row {number:,} of "{name}" is broken: {error}.') from error
-    stream.expect_end()
+                    _insert(stage, name, validated(shape, row))
+                except (InvalidInputError, OverflowError, sqlite3.IntegrityError) as error:
+                    cause = str(error).rstrip(".")
+                    raise InvalidInputError(f'Row {number:,} of "{name}" is broken: {cause}.') from error
+    if stream.next != "end":
+        raise InvalidInputError("There is more JSON after the export's end.")
     if not found:
         raise InvalidInputError('The export has no "tables".')
 
 
-def _insert(stage: sqlite3.Connection, table: Table, row: Any) -> None:
-    if not isinstance(row, dict):
-        raise ValueError("it should be an object")
-    for column in table.key:
-        if row.get(column) is None:
-            raise ValueError(f'it has no "{column}"')
-    for column, value in row.items():
-        if column not in table.columns:
-            raise ValueError(f"there is no column {column[:60]!r}")
-        if value is not None and not _fits(table, column, value):
-            raise ValueError(f'"{column}" cannot be {json.dumps(value, ensure_ascii=False)[:60]}')
+def _insert(stage: sqlite3.Connection, table: str, row: dict[str, object]) -> None:
     columns = ", ".join(f'"{column}"' for column in row)
-    stage.execute(
-        f'INSERT INTO "{table.name}" ({columns}) VALUES ({", ".join("?" * len(row))})', [*row.values()]
-    )
+    stage.execute(f'INSERT INTO "{table}" ({columns}) VALUES ({", ".join("?" * len(row))})', [*row.values()])
 
 
-def _fits(table: Table, column: str, value: Any) -> bool:
-    if type(value) not in _TYPES.get(table.columns[column], (str, int, float)):
-        return False
-    if not isinstance(value, str):
-        return math.isfinite(value) and (table.columns[column] != "INTEGER" or value == int(value))
+def _row_shape(table: Table) -> type[dict[str, object]]:
+    """A column that a row leaves out gets the schema's default, so only the key is required."""
+    from pydantic import FiniteFloat
+    from typing_extensions import NotRequired, TypedDict  # noqa: UP035 (pydantic needs them before 3.12)
+
+    fields: dict[str, Any] = {}
+    for column, kind in table.columns.items():
+        shape: Any = {"TEXT": str, "INTEGER": int, "REAL": FiniteFloat}.get(kind, str | int | FiniteFloat)
+        if read := _READERS.get((table.name, column), _zoned_time if _holds_time(table, column) else None):
+            shape = Annotated[str, Checked(partial(_readable, read))]
+        fields[column] = shape if column in table.key else NotRequired[shape | None]
+    return TypedDict("Row", fields)  # type: ignore
+
+
+def _readable(read: Callable[[str], object], text: str) -> str:
     try:
-        if read := _READERS.get((table.name, column)):
-            read(value)
-        elif _holds_time(table, column):
-            at = datetime.fromisoformat(value)
-            return at.utcoffset() is not None and bool(at.astimezone())
-    except (ValueError, OverflowError, OSError, RecursionError):
-        return False
-    return True
+        read(text)
+    except (OverflowError, OSError, RecursionError) as error:
+        raise ValueError("it is out of range") from error
+    return text
+
+
+def _zoned_time(text: str) -> datetime:
+    if (at := datetime.fromisoformat(text)).utcoffset() is None:
+        raise ValueError("it has no time zone")
+    return at.astimezone()
 
 
 def _holds_time(table: Table, column: str) -> bool:

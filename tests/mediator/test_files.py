@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kairo.cli import main
 from kairo.errors import InvalidInputError
 from kairo.mediator.files import read_log
-from kairo.mediator.files.sheets import MAX_BYTES, MAX_ROWS
+from kairo.mediator.files.rows import MAX_BYTES, MAX_ROWS
 from tests.mediator.logs import HEADER, as_csv, fill, rows
 
 

@@ -183,7 +183,7 @@ def test_a_playbook_reads_the_same_however_it_was_saved(tmp_path, encoding):
     [
         ("name = ", "not valid"),
         (BOOK.replace("failures = 1", "failures = 0"), "escalate.failures"),
-        (BOOK.replace("say", "says"), "unknown key 'says'"),
+        (BOOK.replace("say", "says"), 'steps.1.says" is an unknown key'),
         (BOOK + 'symptoms = ["cold"]', "symptom 'cold'"),
         (BOOK.replace('keywords = ["espresso"]', ""), "needs keywords"),
         ("#" * 200_001, "limit is 200,000"),

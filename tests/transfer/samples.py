@@ -5,8 +5,8 @@ import json
 import zipfile
 from datetime import UTC, datetime
 
+from kairo.files.sources import open_parts
 from kairo.transfer.readers import read_chats
-from kairo.transfer.readers.sources import open_parts
 from kairo.transfer.records import Choices
 
 START = datetime(2025, 3, 14, 9, 30, tzinfo=UTC)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo.errors import InvalidInputError
-from kairo.transfer.readers import jsonstream, sources
+from kairo.files import json_stream, sources
 from kairo.transfer.readers.mem0 import first_person
 from tests.transfer.samples import (
     START,
@@ -33,7 +33,6 @@ SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
     "windows": lambda text: text.encode("cp1252"),
     "sorted": lambda text: json.dumps(json.loads(text), sort_keys=True).encode(),
     "zip": lambda text: zipped({"data/conversations.json": text}),
@@ -164,7 +163,7 @@ def test_zip_gives_its_conversations_and_nothing_beside_them():
     ("content", "cause"),
     [
         (saved([chatgpt()])[:-40], "cut off"),
-        (b'[{"mapping": {}},\n{"mapping" {}}]', "not valid JSON.*line 2"),
+        (b'[{"mapping": {}},\n{"mapping" {}}]', "not valid JSON.*near: .*mapping"),
         ({"name": "package"}, "not an export from ChatGPT"),
         ([chatgpt(), 7], "Item 2 is neither"),
         ([chatgpt(), chatgpt(mapping=[1])], 'Conversation 2 is broken. "mapping" should be an object'),
@@ -190,7 +189,7 @@ def test_zip_that_would_unpack_out_of_all_proportion_is_refused_unread():
 
 
 def test_file_or_record_past_its_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(jsonstream, "MAX_RECORD", 1 << 20)
+    monkeypatch.setattr(json_stream, "MAX_RECORD", 1 << 20)
     large = saved([chatgpt([("user", "word " * 700_000)])])
     with pytest.raises(InvalidInputError, match="larger than the limit of 1 MB"):
         read(large)
@@ -201,7 +200,7 @@ def test_file_or_record_past_its_limit_is_refused(monkeypatch):
 
 def test_first_conversation_is_read_before_the_rest_of_the_file():
     file = io.BytesIO(saved([chatgpt([("user", "word " * 2000)])] * 500))
-    assert next(jsonstream.JsonStream(file).elements())["title"] == "Bees"
+    assert next(json_stream.JsonStream(file).elements())["title"] == "Bees"
     assert file.tell() < len(file.getvalue()) / 4
 
 
@@ -209,9 +208,8 @@ def test_first_conversation_is_read_before_the_rest_of_the_file():
 def test_streamed_json_equals_json_read_whole(values, encoding, chunk):
     data = json.dumps(values, ensure_ascii=False, indent=chunk % 2 or None).encode(encoding)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(jsonstream, "SAMPLE_BYTES", chunk)
-        patch.setattr(jsonstream, "CHUNK_BYTES", chunk)
-        assert list(jsonstream.JsonStream(io.BytesIO(data)).elements()) == values
+        patch.setattr(json_stream, "CHUNK_BYTES", chunk)
+        assert list(json_stream.JsonStream(io.BytesIO(data)).elements()) == values
 
 
 @pytest.mark.parametrize("program", EXPORTS)

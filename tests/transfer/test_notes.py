@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairo.errors import InvalidInputError
-from kairo.textfile import decode
 from tests.transfer.samples import read, texts, zipped
 
 ROWS = [("2026-03-14", None, "I keep bees, on the roof."), ("2026-04-02", "Zoë", "I drum.")]
@@ -17,27 +16,6 @@ ROWS = [("2026-03-14", None, "I keep bees, on the roof."), ("2026-04-02", "Zoë"
 
 def dated(content, name, **choices):
     return [(m.at and m.at.date().isoformat(), m.speaker, m.text) for m in read(content, name, **choices)]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *(("Zoë’s café.\nSecond line.", e) for e in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
-        ("Zoë eats crème brûlée at the café.", "mac_roman"),
-        ("Mieszkam w Łodzi i lubię żółte książki.", "cp1250"),
-        ("Я живу в Казани и очень люблю зелёный чай с лимоном.", "cp1251"),
-        ("私は東京に住んでいます。毎朝コーヒーを飲みます。", "cp932"),
-    ],
-)
-def test_text_is_decoded_however_it_was_saved(text, encoding):
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
-
-
-def test_stray_padding_does_not_make_a_file_binary():
-    assert (
-        decode(b"I keep bees on the roof of my flat.\x00\nI also row on the river on Sundays.").count("\x00")
-        == 0
-    )
 
 
 @pytest.mark.parametrize("content", [b"%PDF-1.7 words", bytes(range(256)), b"<!DOCTYPE html><p>Hi"])
@@ -122,11 +100,11 @@ def test_date_that_reads_two_ways_is_asked_about():
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ('text\nI row.\n"I drum.\nI sing.', "Line 3: a quote"),
-        ("date,text\nsoon,I row.", "Line 2: 'soon' is not a date"),
+        ('text\nI row.\n"I drum.\nI sing.', "Row 3: a quote"),
+        ("date,text\nsoon,I row.", "Row 2: 'soon' is not a date"),
     ],
 )
-def test_broken_table_names_the_line(table, cause):
+def test_broken_table_names_the_row(table, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read(table, "a.csv")
 

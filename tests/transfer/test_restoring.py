@@ -159,7 +159,7 @@ def test_restore_that_dies_while_indexing_is_finished_by_the_queue(kairo, alex):
         (lambda e: e["tables"]["messages"][0].update(text=None), "NOT NULL"),
         (lambda e: e["tables"]["memories"][0].update(status="gone"), '"status" cannot be'),
         (lambda e: e["tables"]["memories"][0].update(confidence="high"), '"confidence" cannot be'),
-        (lambda e: e["tables"]["memories"][0].update({'a") --': 1}), "there is no column"),
+        (lambda e: e["tables"]["memories"][0].update({'a") --': 1}), "is an unknown key"),
         (lambda e: e["tables"]["disputes"][0].update(severity="dire"), "records cannot be read.*dire"),
     ],
 )

@@ -1,11 +1,11 @@
 """The word lists and patterns of each language in `data/languages`, and which language a text is in."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 
 from kairo.errors import InvalidInputError
+from kairo.files.toml import load_toml
 from kairo.paths import DATA_DIR
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts whose words we cannot find by spaces alone
@@ -63,13 +63,8 @@ class Language:
 
 @cache
 def languages() -> dict[str, Language]:
-    found = {}
-    for path in sorted((DATA_DIR / "languages").glob("*.toml")):
-        try:
-            found[path.stem] = Language(path.stem, tomllib.loads(path.read_text(encoding="utf-8-sig")))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, AttributeError) as error:
-            raise InvalidInputError(f"data/languages/{path.name} cannot be read: {error}.") from None
-    return found
+    paths = sorted((DATA_DIR / "languages").glob("*.toml"))
+    return {path.stem: Language(path.stem, load_toml(path)) for path in paths}
 
 
 def english() -> Language:

@@ -1,4 +1,4 @@
-"""Dispute logs as files: CSV and xlsx in, CSV out."""
+"""Dispute logs as files: CSV and workbooks in, CSV out."""
 
 from kairo.mediator.files.export import as_csv
 from kairo.mediator.files.rows import read_log

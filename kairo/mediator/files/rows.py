@@ -3,33 +3,35 @@
 import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 from kairo.errors import InvalidInputError
+from kairo.files.columns import key
+from kairo.files.dates import Order, Written, order_of, read_clock, read_date, with_years
+from kairo.files.sources import read_whole
+from kairo.files.tables import NOTHING, Row, Sheet, read_sheets
 from kairo.inputs import moment
-from kairo.language.display import shorten
-from kairo.mediator.entries import checked, when
-from kairo.mediator.files.dates import Order, Written, order_of, read_clock, read_date
+from kairo.language.dates import MONTH
+from kairo.language.display import day, shorten
+from kairo.mediator.entries import YEARS, checked, visible, when
 from kairo.mediator.files.export import unguarded
-from kairo.mediator.files.header import best_header, columns_of, key, missing, spelled
-from kairo.mediator.files.sheets import MAX_ROWS, Row, Sheet, read_sheets
-from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
+from kairo.mediator.files.header import columns_of, missing, spelled, with_date
+from kairo.mediator.files.severities import SCALES, read_severity, scale_of, severity_word
+from kairo.mediator.records import TEXT_FIELDS, Dispute
 from kairo.mediator.week import DAY_PARTS
 
+MAX_BYTES = 10_000_000
+MAX_ROWS = 10_000
 NAMED_PROBLEMS = 5
 
-_NOTHING = frozenset({"", "-", "--", "–", "—", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n"})
 _REMARK = re.compile(
     r"#|//|(?:grand )?totals?\b|(?:sum|summe|count|exported|generated|printed|last updated|end of|notes?|source)\b"
-    r"|page \d|\(?\d+ (?:rows|entries|records|disputes)\b"
-    r"|(?:january|february|march|april|may|june|july|august|september|october|november|december)(?: \d{4})?$",
+    rf"|page \d|\(?\d+ (?:rows|entries|records|disputes)\b|{MONTH}(?: \d{{4}})?$",
     re.IGNORECASE,
 )
 _PAIR = re.compile(r" (?:and|vs?\.?|versus|und|y|et|[-–]) | ?[&+/,;|] ?", re.IGNORECASE)
-_RATING = re.compile(r"(\d\d?)(?:[.,]0+)?(?: ?(?:/|of|out of) ?(3|5|10))?")
-# The highest rating that is low, and that is medium, on each scale.
-_SCALES = {3: (1, 2), 5: (2, 3), 10: (3, 6)}
 
 
 @dataclass
@@ -60,12 +62,21 @@ class _Table:
         return f"row {row.number:,}" + (f" of the sheet “{self.sheet}”" if self.sheet else "")
 
 
-def read_log(data: bytes, day_first: bool | None = None, now: datetime | None = None) -> Log:
+def read_log(
+    data: bytes | Path,
+    day_first: bool | None = None,
+    now: datetime | None = None,
+    *,
+    date_column: str | None = None,
+    year: int | None = None,
+) -> Log:
     log, now = Log(), moment(now)
-    sheets = [sheet for sheet in read_sheets(data) if sheet.rows]
+    if year is not None and year not in YEARS:
+        raise InvalidInputError(f"The year {year} is not between {YEARS[0]} and {YEARS[-1]}.")
+    sheets = read_sheets(read_whole(data, MAX_BYTES), spelled().columns, MAX_ROWS)
     if not sheets:
         raise InvalidInputError("The file is empty.")
-    tables = [_table(sheet, log, named=len(sheets) > 1) for sheet in sheets]
+    tables = [_table(sheet, log, date_column, named=len(sheets) > 1) for sheet in sheets]
     usable = [table for table in tables if not missing(table.columns)]
     if not usable:
         closest = max(tables, key=lambda table: len(table.columns))
@@ -80,7 +91,7 @@ def read_log(data: bytes, day_first: bool | None = None, now: datetime | None = 
         f"The sheet “{t.sheet}” is not a log, and was left out." for t in tables if missing(t.columns)
     ]
     for table in usable:
-        _read_table(table, log, day_first, now)
+        _read_table(table, log, day_first, year, now.date())
     if log.problems:
         raise InvalidInputError(_refusal(log.problems))
     if ahead := sum(dispute.at > now + timedelta(days=1) for dispute in log.disputes):
@@ -96,40 +107,39 @@ def _refusal(problems: Mapping[str, str]) -> str:
     return f"Nothing was imported. {named}" + (f" Further bad rows: {rest:,}." if rest > 0 else "")
 
 
-def _table(sheet: Sheet, log: Log, *, named: bool) -> _Table:
-    place, count = best_header([row.cells for row in sheet.rows])
-    name = sheet.name if named else ""
-    first = sheet.rows[0].cells
-    if count < 3 and len(first) > 4 and _severity_word(first[4]) and re.search(r"\d", first[0]):
+def _table(sheet: Sheet, log: Log, date_column: str | None, *, named: bool) -> _Table:
+    header, rows, first = sheet.rows[sheet.header], sheet.rows[sheet.header + 1 :], sheet.rows[0].cells
+    if (
+        len(columns_of(header.cells)) < 3
+        and len(first) > 4
+        and severity_word(first[4])
+        and read_date(first[0])
+    ):
         titles = ("date", *TEXT_FIELDS)
         log.notes.append(f"There is no header, so the columns were read as: {', '.join(titles)}.")
-        return _Table(name, Row(0, titles[: max(7, len(first))]), columns_of(titles), sheet.rows)
-    header = sheet.rows[place]
-    return _Table(name, header, columns_of(header.cells, loosely=True), sheet.rows[place + 1 :])
+        header, rows = Row(0, titles[: max(7, len(first))]), sheet.rows
+    columns = columns_of(header.cells)
+    if set(missing(columns)) <= {"date"}:
+        columns = with_date(columns, header.cells, rows, date_column)
+    return _Table(sheet.name if named else "", header, columns, rows)
 
 
-def _read_table(table: _Table, log: Log, day_first: bool | None, now: datetime) -> None:
+def _read_table(table: _Table, log: Log, day_first: bool | None, year: int | None, today: date) -> None:
     entries = dict(_entries(table, log))
     used = set(table.columns.values())
     if others := [shorten(t, 30) for place, t in enumerate(table.header.cells) if t and place not in used]:
-        log.notes.append(f"Columns left out: {', '.join(others)}.")
-    dates: dict[str, Written] = {}
-    for row, cells in entries.items():
-        with log.reading(row):
-            if not cells["date"]:
-                raise InvalidInputError("The date is empty.")
-            dates[row] = read_date(cells["date"])
-        if len(log.problems) > 100 and not dates:  # Another kind of column: a thousand tries would be slow.
-            return
-    order = order_of(dates, table.title("date"), day_first, now.date())
+        log.notes.append(f"Dated by “{table.title('date')}”. Columns left out: {', '.join(others)}.")
+    dates = _dates(entries, log)
+    order = order_of(dates, table.title("date"), day_first)
+    dates |= _years_added(dates, order, year, today, log)
     # Midnight on every row is how programs write a day without a time.
     clocked = any(
         written.clock and written.clock.replace(tzinfo=None) != time() for written in dates.values()
     )
     ratings = [cells.get("severity", "") for cells in entries.values()]
-    scale = _scale(ratings, table.title("severity"))
+    scale = scale_of(ratings, table.title("severity"))
     if scale:
-        low, medium = _SCALES[scale]
+        low, medium = SCALES[scale]
         log.notes.append(f"Severity was read as 1 to {scale}: low up to {low}, and high from {medium + 1}.")
     if unrated := ratings.count(""):
         log.notes.append(f"Rows without a severity, taken as medium: {unrated:,}.")
@@ -137,13 +147,42 @@ def _read_table(table: _Table, log: Log, day_first: bool | None, now: datetime) 
         cells = entries[row]
         with log.reading(row):
             clock = written.clock if clocked and written.clock else _clock(cells.get("time", ""), log)
-            at, timed = _moment(written, order, clock)
-            severity = _severity(cells.get("severity", ""), scale)
+            at, timed = when(replace(written, clock=clock).moment(order) if clock else written.day(order))
+            severity = read_severity(cells.get("severity", ""), scale)
             description, context, other_side = (cells.get(name, "") for name in TEXT_FIELDS[-3:])
             dispute = Dispute(
                 "", at, *_people(cells), cells["topic"], severity, description, context, other_side, timed
             )
             log.disputes.append(checked(dispute))
+
+
+def _dates(entries: Mapping[str, Mapping[str, str]], log: Log) -> dict[str, Written]:
+    dates = {}
+    for row, cells in entries.items():
+        if written := read_date(text := cells["date"]):
+            dates[row] = written
+        else:
+            cause = f"{shorten(text, 80)!r} is not a date" if text else "The date is empty. Write one"
+            log.problems[row] = f"{cause} such as 2026-03-31 18:30."
+        if len(log.problems) > 100 and not dates:  # Another kind of column: a thousand tries would be slow.
+            break
+    return dates
+
+
+def _years_added(
+    dates: Mapping[str, Written], order: Order, year: int | None, today: date, log: Log
+) -> dict[str, Written]:
+    bare = {row: written for row, written in dates.items() if not written.has_year and order in written.days}
+    if not bare:
+        return {}
+    if year is None and any(written.has_year for written in dates.values()):
+        log.problems |= {row: f"{w.text!r} has no year, though other rows have." for row, w in bare.items()}
+        return {}
+    placed = with_years(list(bare.values()), order, date(year, 12, 31) if year else today)
+    first, last = (day(end(written.moment(order) for written in placed)) for end in (min, max))
+    advice = "" if year else " If that is wrong, undo the import and give the year."
+    log.notes.append(f"Dates without a year were read as {first} to {last}.{advice}")
+    return dict(zip(bare, placed, strict=True))
 
 
 def _entries(table: _Table, log: Log) -> Iterator[tuple[str, dict[str, str]]]:
@@ -153,7 +192,7 @@ def _entries(table: _Table, log: Log) -> Iterator[tuple[str, dict[str, str]]]:
     width = len(header.cells)
     for row in table.rows:
         filled = [cell for cell in row.cells if cell]
-        if key(filled[0]) in titles and columns_of(row.cells, loosely=True) == table.columns:
+        if key(filled[0]) in titles and list(map(key, row.cells[:titled])) == titles[:titled]:
             continue
         if (
             _REMARK.match(filled[0])
@@ -175,31 +214,24 @@ def _entries(table: _Table, log: Log) -> Iterator[tuple[str, dict[str, str]]]:
         cells = {
             name: row.cells[place] if place < len(row.cells) else "" for name, place in table.columns.items()
         }
-        yield table.name(row), {n: "" if c.lower() in _NOTHING else unguarded(c) for n, c in cells.items()}
+        yield (
+            table.name(row),
+            {n: "" if c.lower() in NOTHING else unguarded(visible(c)) for n, c in cells.items()},
+        )
 
 
 def _dated(row: Row, table: _Table) -> bool:
     place = table.columns["date"]
-    return place < len(row.cells) and bool(re.match(r"\d+\D\d+\D\d", row.cells[place]))
+    return place < len(row.cells) and bool(read_date(row.cells[place]))
 
 
 def _clock(text: str, log: Log) -> time | None:
     if any(part.name in text.lower() for part in DAY_PARTS) and text.lower() != "midnight":
         log.notes.append("A time such as “evening” is not a clock time, so only its day was kept.")
         return None
-    return read_clock(text) if text else None
-
-
-def _moment(written: Written, order: Order, clock: time | None) -> tuple[datetime, bool]:
-    if order not in written.days:
-        raise InvalidInputError(
-            f"{written.text!r} is not a date with the {'day' if order == 'dmy' else 'month'} first."
-        )
-    if clock is None:
-        return when(written.days[order])
-    at, timed = when(datetime.combine(written.days[order], clock))
-    # Programs write UTC wherever the household lives, and a weekday pattern needs its own clock.
-    return at if at.utcoffset() else at.astimezone(), timed
+    if text and not (clock := read_clock(text)):
+        raise InvalidInputError(f"{shorten(text, 80)!r} is not a time of day, such as 18:30.")
+    return clock if text else None
 
 
 def _people(cells: Mapping[str, str]) -> tuple[str, str]:
@@ -211,31 +243,3 @@ def _people(cells: Mapping[str, str]) -> tuple[str, str]:
             f"{shorten(cells['people'], 60)!r} is not two names, such as “Ines and Tomas”."
         )
     return names[0], names[1]
-
-
-def _scale(ratings: Sequence[str], title: str) -> int | None:
-    """The top of the scale, when most severities are bare numbers."""
-    numbers = [int(found[1]) for text in ratings if (found := _RATING.fullmatch(text)) and not found[2]]
-    if 2 * len(numbers) <= sum(map(bool, ratings)):
-        return None
-    if hint := re.search(r"(?:[01] ?(?:-|–|to) ?|/|of )(3|5|10)\b", title):
-        return int(hint[1])
-    return next((top for top in _SCALES if max(numbers) <= top), max(_SCALES))
-
-
-def _severity_word(text: str) -> Severity | None:
-    """Also with a number or a symbol beside it, as in "3 - High"."""
-    word = re.sub(r"\d|severity", "", key(text))
-    return next((Severity(name) for name, ways in spelled().severities.items() if word in ways), None)
-
-
-def _severity(text: str, scale: int | None) -> Severity:
-    if not text:
-        return Severity.MEDIUM
-    if named := _severity_word(text):
-        return named
-    if (rating := _RATING.fullmatch(text)) and (top := int(rating[2] or scale or 0)) >= max(
-        1, int(rating[1])
-    ):
-        return list(Severity)[sum(int(rating[1]) > limit for limit in _SCALES[top])]
-    raise InvalidInputError(f"The severity is low, medium or high, not {shorten(text, 40)!r}.")

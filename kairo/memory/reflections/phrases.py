@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from kairo.errors import InvalidInputError
+from kairo.files.toml import read_named, read_toml
 from kairo.language.rules.books import Language, language_of
 from kairo.language.wording import spell_out
 from kairo.language.words import fold
 from kairo.paths import DATA_DIR
-from kairo.textfile import read_table
 
 # A request stands at the start or the end of a message; the middle of a long one is pasted text.
 EDGE = 300
@@ -38,10 +38,7 @@ class Phrasebook:
 
 @cache
 def styles() -> Mapping[str, Style]:
-    try:
-        found = {name: Style(name, **table) for name, table in read_table("reflections/styles.toml").items()}
-    except TypeError:
-        raise InvalidInputError("data/reflections/styles.toml: each style has an axis and a tell.") from None
+    found = read_named(DATA_DIR / "reflections" / "styles.toml", Style, "name")
     if unworded := found.keys() - _books()["en"].says.keys():
         raise InvalidInputError(f"data/reflections/en.toml does not say {', '.join(sorted(unworded))}.")
     return found
@@ -50,7 +47,7 @@ def styles() -> Mapping[str, Style]:
 @cache
 def _books() -> Mapping[str, Phrasebook]:
     tables = {
-        path.stem: read_table(f"reflections/{path.name}")
+        path.stem: read_toml(path, dict[str, dict[str, str]])
         for path in sorted((DATA_DIR / "reflections").glob("??.toml"))
     }
     return {code: Phrasebook(Language(code, table), table.get("says", {})) for code, table in tables.items()}

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from kairo.errors import InvalidInputError
+from kairo.files.toml import load_toml
 from kairo.language.analysis import read_statement
 from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.people import SOMEONE, USER, subject_of
 from kairo.language.words import words
 from kairo.memory.records import Memory, Slot
-from kairo.textfile import read_table
+from kairo.paths import DATA_DIR
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,10 @@ class Attribute:
 
 @cache
 def attributes() -> Mapping[str, Attribute]:
-    found = {}
-    for key, table in read_table("attributes.toml").items():
-        try:
-            found[key] = Attribute(**table)
-        except TypeError as error:
-            raise InvalidInputError(f"data/attributes.toml: {key} cannot be read: {error}.") from None
-    return found
+    try:
+        return {key: Attribute(**table) for key, table in load_toml(DATA_DIR / "attributes.toml").items()}
+    except TypeError as error:
+        raise InvalidInputError(f"data/attributes.toml cannot be read: {error}.") from None
 
 
 def is_careful(memory: Memory) -> bool:

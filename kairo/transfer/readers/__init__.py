@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
 from kairo.errors import InvalidInputError
-from kairo.textfile import SAMPLE_BYTES, decode, unicode_form
+from kairo.files import workbooks
+from kairo.files.decoding import decode
+from kairo.files.json_stream import JsonStream, opening_text
+from kairo.files.pdf import read_pdf
+from kairo.files.sources import Part, naming, read_whole
 from kairo.transfer.readers.assistants import read_chat
-from kairo.transfer.readers.jsonstream import JsonStream
 from kairo.transfer.readers.mem0 import read_mem0
 from kairo.transfer.readers.notes import read_notes
-from kairo.transfer.readers.sources import Part
 from kairo.transfer.readers.tables import read_table
 from kairo.transfer.records import Chat, Choices
 
-MAX_NOTES_BYTES = 64 << 20  # one file of notes, which is read whole
+MAX_NOTES_BYTES = 70_000_000  # one file of notes, which is read whole
 MAX_MEM0_ROWS = 1_000_000  # which are held together, to tell who speaks in them
 NOTES_PER_CONVERSATION = 200
 
@@ -32,7 +33,7 @@ _MEM0_FIELDS = (
 
 
 def read_chats(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
-    with naming(part):
+    with naming(part.name):
         chats = _from_json(part, choices, now) if is_json(part) else _from_notes(part, choices)
         for chat in chats:
             chat = replace(chat, at=chat.at or part.modified)
@@ -47,24 +48,10 @@ def read_chats(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
 
 
 def is_json(part: Part) -> bool:
-    return part.suffix in (".json", ".jsonl") or bool(_JSON_START.match(_start(part)))
-
-
-@contextmanager
-def naming(part: Part) -> Iterator[None]:
-    """Say in which file a fault lies."""
-    try:
-        yield
-    except InvalidInputError as error:
-        if part.name in str(error):
-            raise
-        raise InvalidInputError(f"{part.name}: {error}") from error
-
-
-def _start(part: Part) -> str:
-    with part.open() as file:
-        head = file.read(SAMPLE_BYTES)
-    return head.decode(unicode_form(head) or "utf-8", "replace")
+    if part.suffix in (".pdf", *workbooks.SUFFIXES):
+        return False
+    with naming(part.name), part.open() as file:
+        return part.suffix in (".json", ".jsonl") or bool(_JSON_START.match(opening_text(file)[0]))
 
 
 def _from_json(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
@@ -98,13 +85,13 @@ def _from_json(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
 
 def _records(stream: JsonStream) -> Iterator[Any]:
     """The items of a list, of a list in a wrapping object, or of JSON Lines; or one bare object."""
-    while first := stream.peek():
-        if first == "[":
+    while stream.next != "end":
+        if stream.next == "start_array":
             yield from stream.elements()
-        elif first == "{":
+        elif stream.next == "start_map":
             record, wraps = {}, False
             for key in stream.keys():  # noqa: SIM118
-                if key in _LISTS and stream.peek() == "[":
+                if key in _LISTS and stream.next == "start_array":
                     wraps = True
                     yield from stream.elements()
                 else:
@@ -116,19 +103,14 @@ def _records(stream: JsonStream) -> Iterator[Any]:
 
 
 def _from_notes(part: Part, choices: Choices) -> Iterator[Chat]:
-    if part.size > MAX_NOTES_BYTES:
-        raise InvalidInputError(
-            f"It has {part.size >> 20:,} MB, and the limit for a file of notes is {MAX_NOTES_BYTES >> 20} MB."
-        )
-    with part.open() as file:
-        text = decode(file.read())
-    if _MARKUP_START.match(text):
-        raise InvalidInputError(
-            "HTML, XML and RTF cannot be imported. Use the export's JSON file, or save it as plain text."
-        )
-    name = PurePosixPath(part.name).stem
-    if part.suffix in (".csv", ".tsv"):
-        title, notes = None, read_table(text, choices)
+    data, name = read_whole(part, MAX_NOTES_BYTES), PurePosixPath(part.name).stem
+    if part.suffix in (".csv", ".tsv", *workbooks.SUFFIXES):
+        title, notes = None, read_table(data, choices)
     else:
+        text = read_pdf(data) if part.suffix == ".pdf" else decode(data)
+        if _MARKUP_START.match(text):
+            raise InvalidInputError(
+                "HTML, XML and RTF cannot be imported. Use the export's JSON file, or save it as plain text."
+            )
         title, notes = read_notes(text, name, choices)
     yield Chat("notes", part.name, title or name, tuple(notes), loose=True)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kairo.errors import InvalidInputError
+from kairo.files.dates import export_time
 from kairo.memory.records import Role
 from kairo.transfer.readers.speakers import keyword, role_of
-from kairo.transfer.readers.times import field_time
 from kairo.transfer.records import Chat, Said, fingerprint
 
 Record = Mapping[str, Any]
@@ -55,7 +55,7 @@ def _chatgpt(record: Record) -> Chat:
             and keyword(content.get("content_type")) in ("", "text", "multimodal_text")
         ):
             text = _CHATGPT_MARK.sub(_marked_name, _text(content.get("parts")))
-            at = field_time(message.get("create_time"))
+            at = export_time(message.get("create_time"))
             said.append(Said(text, role, at, key, learn=record.get("is_do_not_remember") is not True))
     identity = record.get("conversation_id") or record.get("id")
     return _chat("ChatGPT", identity, record.get("title"), record.get("create_time"), said)
@@ -82,7 +82,7 @@ def _claude(record: Record) -> Chat:
             text = _text(blocks) or (
                 "" if has_other and role is Role.ASSISTANT else _text(message.get("text"))
             )
-            at = field_time(message.get("created_at"))
+            at = export_time(message.get("created_at"))
             said.append(Said(_spoken(text, role), role, at, label(message.get("uuid"))))
     return _chat("Claude", record.get("uuid"), record.get("name"), record.get("created_at"), said)
 
@@ -101,7 +101,7 @@ def _open_webui(record: Record) -> Chat:
     for message in messages:
         if role := role_of(message.get("role")):
             text = _spoken(_text(message.get("content")), role)
-            said.append(Said(text, role, field_time(message.get("timestamp")), label(message.get("id"))))
+            said.append(Said(text, role, export_time(message.get("timestamp")), label(message.get("id"))))
     # A bare chat has no id, so its first message's must serve for the wrapped form as well.
     first = said[0].id if said else None
     identity = first if first and len(first) >= 32 else record.get("id") or chat.get("id")
@@ -110,7 +110,7 @@ def _open_webui(record: Record) -> Chat:
 
 
 def _chat(source: str, identity: object, title: object, started: object, said: list[Said]) -> Chat:
-    at = field_time(started)
+    at = export_time(started)
     first = [(message.id, str(message.at and message.at.timestamp()), message.text) for message in said[:1]]
     return Chat(
         source, label(identity) or fingerprint(label(title), first), label(title) or "", tuple(said), at
@@ -139,7 +139,7 @@ def _branch(nodes: Record, current: object, parent_key: str) -> list[str]:
 
 
 def _written(node: Record) -> float:
-    at = field_time(
+    at = export_time(
         _shaped(node, "message", dict).get("create_time") or node.get("timestamp") or node.get("created_at")
     )
     return at.timestamp() if at else 0

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from kairo.errors import InvalidInputError
+from kairo.files.dates import export_time
 from kairo.memory.records import Role
 from kairo.transfer.readers.assistants import label
 from kairo.transfer.readers.speakers import own_names, role_of
-from kairo.transfer.readers.times import field_time
 from kairo.transfer.records import Chat, Choices, Said
 
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Ww]e|[Oo]ur)\b")
@@ -48,12 +48,12 @@ def read_mem0(rows: Sequence[Mapping[str, Any]], choices: Choices, now: datetime
         if not isinstance(row.get("memory"), str | None):
             raise InvalidInputError('Each "memory" should be text.')
         text, role, speaker = (row.get("memory") or "").strip(), _role(row), _speaker(row)
-        expires = field_time(row.get("expiration_date"))
+        expires = export_time(row.get("expiration_date"))
         learn = role is Role.USER and not (expires and expires.date() < now.date())
         said = Said(
             text,
             role,
-            field_time(row.get("updated_at")) or field_time(row.get("created_at")),
+            export_time(row.get("updated_at")) or export_time(row.get("created_at")),
             speaker=speaker if role is Role.USER and speaker not in own else None,
             learn=learn,
             # mem0 stores either a user's words as they are, or a fact that its model drew from them.

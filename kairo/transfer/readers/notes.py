@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 
 from kairo.errors import InvalidInputError
-from kairo.transfer.readers.loaders import load_text
-from kairo.transfer.readers.times import day_comes_first, typed_time
+from kairo.files.dates import Written, export_time, order_of, read_date
 from kairo.transfer.records import Choices, Said
 
 # The first line of KAIRO's own Markdown export, whose replies would be taken for the user's words.
@@ -23,7 +21,9 @@ _FRONT_MATTER = re.compile(
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"[-=*_ ]{3,}|\|[-:| ]+")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
-_LEADING_DATE = re.compile(r"\[?(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)\]?(?:\s*[:–—-])?\s+")
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
+_LEADING_DATE = re.compile(rf"\[?({_ISO_DAY}(?:[ T]\d\d:\d\d(?::\d\d)?)?)\]?(?:\s*[:–—-])?\s+")
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)|\d/\d\d?/\d")
 _FENCES = ("```", "~~~")
 
 
@@ -31,19 +31,20 @@ def read_notes(text: str, name: str, choices: Choices) -> tuple[str | None, list
     """The title that the file gives itself, and its notes. A date in a heading dates what follows."""
     if text.lstrip().startswith(READING_COPY):
         raise InvalidInputError("This is KAIRO's export for reading. Import the JSON export instead.")
-    text, fields = _without_front_matter(load_text(text).lstrip())
+    text, fields = _without_front_matter(text.lstrip())
     blocks = list(_blocks(text))
-    day_first = choices.day_first
-    if day_first is None:
-        day_first = day_comes_first(block for _, block in blocks if len(block) <= 60)
-    named = re.search(r"\d{4}-\d\d-\d\d", name)
-    at = typed_time(fields.get("date") or fields.get("created") or (named[0] if named else ""), day_first)
+    named = re.search(_ISO_DAY, name)
+    stated = fields.get("date") or fields.get("created") or (named[0] if named else "")
+    dates = {f"“{line}”": date for line in (stated, *(block for _, block in blocks)) if (date := _date(line))}
+    order = order_of(dates, "", choices.day_first)
+    moments = {line[1:-1]: date.moment(order) for line, date in dates.items() if order in date.days}
+    at = moments.get(stated)
     title, heading, unused, notes = fields.get("title"), "", list[str](), list[Said]()
     for is_heading, block in blocks:
-        if dated := _date(block, day_first):
+        if dated := moments.get(block):
             at = dated
             continue
-        if (lead := _LEADING_DATE.match(block)) and (dated := typed_time(lead[1], None)):
+        if (lead := _LEADING_DATE.match(block)) and (dated := export_time(lead[1])):
             at, block = dated, block[lead.end() :]
         if is_heading:
             title = title or (None if notes else block)
@@ -100,12 +101,8 @@ def _continues(before: str, line: str) -> bool:
     return not before.endswith(tuple(".!?。")) and (len(before) >= WRAPPED_FROM or before.endswith(","))
 
 
-def _is_date_like(line: str) -> bool:
-    return len(line) <= 60 and bool(re.search(r"\b\d{4}\b|\d/\d\d?/\d", line)) and len(line.split()) <= 6
-
-
-def _date(block: str, day_first: bool | None) -> datetime | None:
-    text = block.strip("*_[]: ")
-    if not _is_date_like(text) or text.isdigit() or typed_time(text, True) is None:
-        return None
-    return typed_time(text, day_first)
+def _date(line: str) -> Written | None:
+    """A line that is only a date. A bare number, or a version such as 1.2.10, is a note."""
+    text = line.strip("*_[]: ")
+    date = read_date(text) if len(text.split()) <= 6 and not text.isdigit() and _YEAR.search(text) else None
+    return date if date and date.has_year else None

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from kairo.mediator.files.sheets import MAX_BYTES
+from kairo.errors import ColumnChoiceError
+from kairo.mediator.entries import YEARS
+from kairo.mediator.files.rows import MAX_BYTES
 from kairo.mediator.records import Imported, Scope
 from kairo.ui.session import attempt
 from kairo.ui.text import count, literal
@@ -13,19 +15,32 @@ _ORDERS = {"From the file": None, "Day first": True, "Month first": False}
 
 def render(user: User, _scope: Scope) -> None:
     st.write(
-        "A CSV or Excel (.xlsx) file with the columns `date`, `person_a`, `person_b` and `topic`, and if you like "
+        "A CSV file or a workbook with the columns `date`, `person_a`, `person_b` and `topic`, and if you like "
         "`severity`, `description` and `context`. Rows that the log has already are skipped."
     )
     file = st.file_uploader("Dispute log", max_upload_size=MAX_BYTES // 10**6)
     order = st.radio("Dates such as 03/04/2026", list(_ORDERS), horizontal=True)
-    if st.button("Import", type="primary", disabled=file is None) and file:
+    year = st.number_input(
+        "Year of the newest entry", YEARS[0], YEARS[-1], None, placeholder="Only for dates without a year"
+    )
+    asked_of, titles = st.session_state.get("household-date-columns", (None, ()))
+    asking = file is not None and file.file_id == asked_of
+    column = None
+    if asking:
+        question = "Several columns hold dates. Which says when each dispute took place?"
+        column = st.radio(question, titles, index=None, format_func=literal)
+    if st.button("Import", type="primary", disabled=file is None or (asking and not column)) and file:
         with attempt():
-            st.session_state["household-imported"] = user.mediator.import_file(
-                file.getvalue(), _ORDERS[order]
-            )
+            try:
+                st.session_state["household-imported"] = user.mediator.import_file(
+                    file.getvalue(), _ORDERS[order], date_column=column, year=year
+                )
+            except ColumnChoiceError as error:
+                st.session_state["household-date-columns"] = (file.file_id, error.choices)
             st.rerun()
     if imported := st.session_state.pop("household-imported", None):
         _result(imported)
+    _undo(user)
     st.divider()
     st.download_button(
         "Export the log as CSV",
@@ -35,6 +50,17 @@ def render(user: User, _scope: Scope) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
+
+
+def _undo(user: User) -> None:
+    if removed := st.session_state.pop("household-undone", None):
+        st.success(f"Removed {count(removed, 'dispute')}.")
+    if entries := user.mediator.last_import():
+        with st.popover("Undo the last import", icon=":material/undo:", key=f"undo-import-{entries[0].id}"):
+            st.write(f"From {entries[0].when} to {entries[-1].when}. Entries that you have edited stay.")
+            if st.button(f"Remove {count(len(entries), 'dispute')}"):
+                st.session_state["household-undone"] = user.mediator.undo_import()
+                st.rerun()
 
 
 def _result(imported: Imported) -> None:

@@ -17,6 +17,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from kairo.errors import InvalidInputError
+from kairo.files import workbooks
 
 MAX_BYTES = 8 << 30  # of text, once unpacked
 MAX_ENTRIES = 200_000
@@ -40,6 +41,27 @@ class Part:
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say in which file, or where in it, a fault lies."""
+    try:
+        yield
+    except InvalidInputError as error:
+        if name in str(error):
+            raise
+        raise InvalidInputError(f"{name}: {error}") from error
+
+
+def read_whole(file: Path | Part | bytes, limit: int) -> bytes:
+    if not isinstance(file, bytes):
+        with _opened(file) if isinstance(file, Path) else file.open() as opened:
+            file = opened.read(limit + 1)
+    if len(file) > limit:
+        size = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit:,} bytes"
+        raise InvalidInputError(f"The file is too large; the limit is {size}.")
+    return file
 
 
 @contextmanager
@@ -69,7 +91,7 @@ def open_parts(
                 file = copy
             whole = Part(name, file.seek(0, io.SEEK_END), modified, partial(_rewound, file, name))
             file.seek(0)
-            is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+            is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") and whole.suffix not in workbooks.SUFFIXES
             parts = _chosen(_in_zip(file, name, stack), name) if is_zip else _within_limit([whole], name)
         yield name, parts
 
@@ -182,7 +204,7 @@ def _rewound(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[IO[bytes]]:
-    with _reading(path.name), path.open("rb") as file:
+    with _reading(str(path)), path.open("rb") as file:
         yield file
 
 
