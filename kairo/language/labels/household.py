@@ -2,6 +2,14 @@
 
 from enum import Enum, auto
 
+# What stands for the turn before, so that the wording of a reply can change without new weights.
+OFFERED = "Shall I log this?"
+ASKED_WHO = "Who was it between?"
+ASKED_WHAT = "What was it about?"
+LOGGED = "Logged."
+ALARMED = "That sounds dangerous."
+REPLY = "Reply:"  # the text is the model's own
+
 
 class Cue(Enum):
     CONFIRM = auto()  # yes to the offer to log
@@ -22,6 +30,7 @@ class Cue(Enum):
     BY_TREND = auto()  # better or worse
     FOLLOW = auto()  # goes on from the question before
     EVERYONE = auto()  # about the whole household
+    UNFOUNDED = auto()  # a sentence of the model's that counts, blames, or claims to have done something
 
 
 class Mark(Enum):
