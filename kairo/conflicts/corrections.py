@@ -2,11 +2,11 @@
 
 import re
 
-from kairo.conflicts.pairs import Note, content_stems
+from kairo.conflicts.pairs import Note
 from kairo.language.amounts import amounts, any_of_like_size
 from kairo.language.clauses import Clause
 from kairo.language.dates import MONTH, WEEKDAY
-from kairo.language.words import content_words
+from kairo.language.words import content_words, stems
 
 # Closed forms, the most particular first. A value takes the place of the one value of its own form.
 _VALUE = re.compile(
@@ -52,7 +52,7 @@ def corrected(older: Note, claim: Clause) -> str | None:
 
 def updated(older: Note, claim: Clause) -> str | None:
     """The same for a claim that says little but its new figure or day: "rent is 950 now"."""
-    new = content_stems(_VALUE.sub("", claim.text)) - content_stems(older.text)
+    new = stems(_VALUE.sub("", claim.text)) - stems(older.text)
     values = set(map(_plain, _VALUE.finditer(claim.text))) - set(map(_plain, _VALUE.finditer(older.text)))
     terse = len(new) <= MAX_NEW_WORDS and len(values) == 1
     return corrected(older, claim) if terse and not older.happened else None

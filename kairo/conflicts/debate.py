@@ -1,15 +1,15 @@
 """A case for each memory, and a judge. The model argues; code checks what it may propose."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kairo.conflicts.records import Argument, Choice, Conflict, Debate, Proposal
 from kairo.errors import UnusableOutputError
 from kairo.language.display import day, shorten
+from kairo.language.negation import denied
 from kairo.language.sentences import sentences
-from kairo.language.wording import spell_out, stems
+from kairo.language.words import stems
 from kairo.memory.records import Memory, StoredMessage
 from kairo.models.chat import ChatModel
 
@@ -44,7 +44,6 @@ _VERDICT_SCHEMA = {
 }
 # A merged sentence may join its parts with these although neither source has them.
 _JOINING = stems("used previously formerly earlier later longer originally until")
-_DENIAL = re.compile(r"\b(?:not|no|never|used to)\b(.*?)(?=[,;.]| but | and |$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -120,18 +119,13 @@ def read_verdict(text: str, older: Side, newer: Side) -> Proposal:
 
 def supports(merged: str, older: Side, newer: Side) -> bool:
     """Whether a merged text adds nothing, draws on both memories, and agrees with the newer one."""
-    said, first, second = (stems(spell_out(text)) for text in (merged, older.memory.text, newer.memory.text))
-    if not said or said - stems(spell_out(f"{older.words} {newer.words}")) - _JOINING:
+    said, first, second = map(stems, (merged, older.memory.text, newer.memory.text))
+    if not said or said - stems(f"{older.words} {newer.words}") - _JOINING:
         return False
     if any(own and not own & said for own in (first - second, second - first)):
         return False
-    denied, denied_by_newer = _denied(merged), _denied(newer.memory.text)
-    return denied_by_newer & said <= denied and not denied & (second - first - denied_by_newer)
-
-
-def _denied(text: str) -> frozenset[str]:
-    """The words between each negation and the end of its clause."""
-    return stems(" ".join(_DENIAL.findall(spell_out(text))))
+    by_merged, by_newer = denied(merged), denied(newer.memory.text)
+    return by_newer & said <= by_merged and not by_merged & (second - first - by_newer)
 
 
 def _qualifier(when: str, side: Side) -> str | None:
@@ -155,5 +149,5 @@ def _quote(text: str) -> str:
 def _whole_sentences(text: str, finished: bool) -> str:
     text = " ".join(text.split())
     if not finished and text:
-        text = found[0] if (found := re.match(r'.*[.!?]"?(?= |$)', text)) else f"{text}…"
+        text = " ".join(s for s in sentences(text) if s.rstrip('"')[-1:] in ".!?") or f"{text}…"
     return text or "No case was made."

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kairo.conflicts.corrections import updated
-from kairo.conflicts.pairs import FEW, Pair, content_stems
+from kairo.conflicts.pairs import FEW, Pair
 from kairo.conflicts.records import ConflictKind, Finding
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act, Trait
-from kairo.language.words import content_words
+from kairo.language.words import content_words, stems
 from kairo.models.scorer import Chances, Scorer
 
 # The least chance for a conflict that the slots show too, for one that they do not, and for settling one unasked.
@@ -51,7 +51,7 @@ def by_slots(pair: Pair, claim: Clause) -> Finding | None:
         return None
     if claim.traits & {Trait.PAST, Trait.MAYBE}:
         return None
-    one, other = content_stems(old.value), content_stems(new.value)
+    one, other = stems(old.value), stems(new.value)
     agree = one <= other or other <= one
     plain = _announces(claim) and claim.act is not Act.PLAN and not pair.drops_someone
     if agree and old.polarity != new.polarity:

@@ -7,8 +7,7 @@ from functools import cached_property
 from kairo.language.amounts import amounts, any_of_like_size, of_like_size
 from kairo.language.context import without_context
 from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
-from kairo.language.wording import stem
-from kairo.language.words import content_words, words
+from kairo.language.words import content_words, stems, words
 from kairo.memory.records import Kind, Memory, Slot
 from kairo.memory.store.slots import Attribute, attributes
 
@@ -22,11 +21,7 @@ FEW = 3
 # Smaller numbers are too common to tie two memories together, and so are years.
 MIN_SUM = 100
 _YEARS = range(1900, 2100)
-_VAGUE = frozenset(map(stem, words("today yesterday week month year day time last next got one like thing")))
-
-
-def content_stems(text: str) -> set[str]:
-    return set(map(stem, content_words(text)))
+_VAGUE = stems("week month year day time got one like thing")
 
 
 @dataclass(frozen=True)
@@ -93,8 +88,8 @@ class Pair:
         return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
 
     @cached_property
-    def shared_words(self) -> set[str]:
-        return content_stems(self.older.own_words) & content_stems(self.newer.own_words) - _VAGUE
+    def shared_words(self) -> frozenset[str]:
+        return stems(self.older.own_words) & stems(self.newer.own_words) - _VAGUE
 
     @property
     def linked(self) -> bool:
@@ -111,7 +106,7 @@ class Pair:
     def recounted(self) -> bool:
         """Whether the newer one is the older one's own words with another figure: "my 8 hives"."""
         old, new = self.older.own_words, self.newer.own_words
-        counted = {stem(word) for word in content_words(new) if word.isalpha()}
+        counted = {key for key in stems(new) if key.isalpha()}
         if self.older.happened or not (self.same_subject and counted and counted <= self.shared_words):
             return False
         held = amounts(old)
@@ -128,7 +123,7 @@ class Pair:
 
     @property
     def names_old_value(self) -> bool:
-        return not self.shared_words.isdisjoint(content_stems(self.older.slot.value or ""))
+        return not self.shared_words.isdisjoint(stems(self.older.slot.value or ""))
 
     @property
     def ends_another_value(self) -> bool:

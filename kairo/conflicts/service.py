@@ -11,7 +11,7 @@ from kairo.conflicts.store import OPEN, ConflictStore
 from kairo.errors import CancelledError, InvalidInputError, NotFoundError
 from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
-from kairo.language.wording import stems
+from kairo.language.words import stems
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Memory, StoredMessage
 from kairo.memory.store.analyses import Analyses

@@ -8,6 +8,20 @@ _AMOUNT = re.compile(
 )
 MAX_RATIO = 4
 
+_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+NUMBER_WORDS = {
+    **{word: value for value, word in enumerate(_UNITS.split())},
+    **{word: value * 10 for value, word in enumerate(_TENS.split(), 2)},
+    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    "once": 1,
+    "twice": 2,
+    "dozen": 12,
+    "hundred": 100,
+}
+
 
 def amounts(text: str) -> list[float]:
     """Dates and times of day that are written in figures alone are left out."""

@@ -1,13 +1,10 @@
 """People, places and things named in a text, found without a model."""
 
-import re
-
-from kairo.language.words import STOP_WORDS, fold, words
+from kairo.language.words import STOP_WORDS, fold, tokens, words
 
 MAX_ENTITIES = 24
 MAX_WORDS = 3
 
-_TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*|[.!?:;,\n(\"“]")
 _SENTENCE_BREAKS = frozenset('.!?:\n("“')
 _OWNERS = frozenset({"my", "our"})
 _NAMING = frozenset({"called", "named"})
@@ -27,16 +24,16 @@ _AFTER_A_NAME = frozenset("is was has lives works moved said told and loves like
 
 def find_entities(text: str) -> tuple[str, ...]:
     """Names as written ("Ana", "New York", "Flat 21") and the speaker's own things ("sister", "van")."""
-    tokens = _TOKEN.findall(text)
+    parts = _with_stops(text)
     found: dict[str, str] = {}
     i = 0
-    while i < len(tokens) and len(found) < MAX_ENTITIES:
-        end = _name_end(tokens, i)
+    while i < len(parts) and len(found) < MAX_ENTITIES:
+        end = _name_end(parts, i)
         if end > i:
-            name = " ".join(_bare(token) for token in tokens[i:end])
+            name = " ".join(_bare(token) for token in parts[i:end])
             found.setdefault(entity_key(name), name)
-        elif tokens[i].lower() in _OWNERS | _NAMING:
-            rest = (token for token in tokens[i + 1 : i + 4] if token.lower() not in _MODIFIERS)
+        elif parts[i].lower() in _OWNERS | _NAMING:
+            rest = (token for token in parts[i + 1 : i + 4] if token.lower() not in _MODIFIERS)
             thing = _bare(next(rest, ""))
             if thing.islower() and _can_name(thing):
                 found.setdefault(entity_key(thing), thing)
@@ -56,24 +53,34 @@ def candidate_keys(question: str) -> list[str]:
     return list({" ".join(run) for run in runs if run[0] not in STOP_WORDS and run[-1] not in STOP_WORDS})
 
 
-def _name_end(tokens: list[str], start: int) -> int:
+def _with_stops(text: str) -> list[str]:
+    """The words, and between them the marks that end a name."""
+    found, done = [], 0
+    for token in tokens(text, "'’-"):
+        found += [
+            *(mark for mark in text[done : token.start()] if mark in _SENTENCE_BREAKS | {",", ";"}),
+            token[0],
+        ]
+        done = token.end()
+    return found
+
+
+def _name_end(parts: list[str], start: int) -> int:
     end = start
-    while (
-        end < len(tokens) and end - start < MAX_WORDS and tokens[end][0].isupper() and _can_name(tokens[end])
-    ):
+    while end < len(parts) and end - start < MAX_WORDS and parts[end][0].isupper() and _can_name(parts[end]):
         end += 1
-        if _bare(tokens[end - 1]) != tokens[end - 1]:
+        if _bare(parts[end - 1]) != parts[end - 1]:
             return end
     if end == start:
         return start
-    following = tokens[end] if end < len(tokens) else ""
+    following = parts[end] if end < len(parts) else ""
     if following.isdigit() and len(following) < 4:
         return end + 1
-    opens_sentence = start == 0 or tokens[start - 1] in _SENTENCE_BREAKS
+    opens_sentence = start == 0 or parts[start - 1] in _SENTENCE_BREAKS
     if (
         opens_sentence
         and end == start + 1
-        and (following not in _AFTER_A_NAME or tokens[start].endswith("ing"))
+        and (following not in _AFTER_A_NAME or parts[start].endswith("ing"))
     ):
         return start
     return end

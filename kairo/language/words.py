@@ -2,12 +2,23 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
+import snowballstemmer
+
+from kairo.paths import DATA_DIR
+
+# Scripts whose words cannot be found by spaces alone.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+)
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f"
+_LETTERS = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}\u0900-\u0963\u0966-\u0dff])+"
+_WHOLE = r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@[A-Za-z0-9.-]{1,80}[A-Za-z]|\d+(?:[.,:]\d+)+"
+_WORD = re.compile(f"([{UNSPACED}]+)|{_LETTERS}")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_ACCENTS = re.compile(f"[{_MARKS}]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"})
 
 STOP_WORDS = frozenset(
@@ -21,6 +32,19 @@ STOP_WORDS = frozenset(
     le la les un une et est je mon ma mes que qui quel quelle ou de des el los las una es yo mi mis cual donde
     o os meu minha eu em en y e il di che ik mijn het een wat waar""".split()  # noqa: SIM905
 )
+# A search still looks for these, but two texts have nothing in common for sharing one.
+FUNCTION_WORDS = STOP_WORDS | frozenset(
+    """above absolutely actually ago almost already although always another anymore around away back completely
+    currently definitely down either else even every finally honestly instead last lately mostly near neither never
+    next nowadays officially often onto please pretty quite rather really recently shall since sometimes still though
+    through till today tomorrow tonight totally under usually whenever without yesterday yet
+    im ive cant cannot dont doesnt didnt isnt wasnt hasn hadn weren shouldn wouldn""".split()  # noqa: SIM905
+)
+MAX_WORD = 40  # letters; anything longer is a code, and has no forms
+_SNOWBALL = {
+    **{"de": "german", "en": "english", "es": "spanish", "fr": "french", "it": "italian", "nl": "dutch"},
+    **{"pl": "polish", "pt": "portuguese", "ru": "russian", "sv": "swedish"},
+}
 
 
 def fold(text: str) -> str:
@@ -31,19 +55,58 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", plain).translate(_PLAIN_LETTERS)
 
 
+def tokens(text: str, joined_by: str = "") -> Iterator[re.Match[str]]:
+    """Words as they are written, with their places. An address, "3.5" and a run of an unspaced script stay whole.
+
+    So do words with one of the characters `joined_by` inside, such as an apostrophe.
+    """
+    joined = f"(?:[{re.escape(joined_by)}]{_LETTERS})*" if joined_by else ""
+    return re.finditer(f"{_WHOLE}|{_WORD.pattern}{joined}", text)
+
+
 def words(text: str) -> list[str]:
-    """Folded words. Scripts written without spaces give each character and each pair."""
+    """Folded words, as the keyword index stores them. Unspaced scripts give each character and each pair."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
-    for word in _WORD.findall(fold(text)):
-        if _UNSPACED_RUN.match(word):
-            found += [*word, *(word[i : i + 2] for i in range(len(word) - 1))]
-        else:
-            found.append(word)
+    for word in _WORD.finditer(fold(text)):
+        found += [*word[1], *pairs(word[1])] if word[1] else [word[0]]
     return found
+
+
+def pairs(run: str) -> list[str]:
+    """Without a dictionary, each pair of characters has to stand for a word of an unspaced script."""
+    return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
 def content_words(text: str) -> list[str]:
     """The distinct words that carry meaning, in order."""
     return [word for word in dict.fromkeys(words(text)) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str, language: str = "en") -> str:
+    """A key that the forms of one lower-case word share. It need not be a word itself, and is never stored."""
+    if language not in _SNOWBALL or len(word) > MAX_WORD:
+        return word
+    # A stemmer keeps state while it works, so threads cannot share one.
+    key: str = snowballstemmer.stemmer(_SNOWBALL[language]).stemWord(word)
+    return _irregular().get(key, key) if language == "en" else key
+
+
+def stems(text: str) -> frozenset[str]:
+    """The stems of the words that carry meaning."""
+    return frozenset(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
+
+
+@cache
+def word_forms() -> list[list[str]]:
+    """The groups of data/word_forms.txt: "buy" and "bought", "mother" and "mum"."""
+    lines = (DATA_DIR / "word_forms.txt").read_text(encoding="utf-8-sig").splitlines()
+    return [group for line in lines if (group := line.partition("#")[0].split())]
+
+
+@cache
+def _irregular() -> dict[str, str]:
+    groups = map(snowballstemmer.stemmer("english").stemWords, word_forms())
+    return {key: group[0] for group in groups for key in group}

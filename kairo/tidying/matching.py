@@ -6,8 +6,7 @@ from dataclasses import replace
 from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.people import USER
-from kairo.language.wording import stem
-from kairo.language.words import content_words, words
+from kairo.language.words import content_words, stem, words
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.records import Memory, Slot, Status

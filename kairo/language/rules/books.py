@@ -1,15 +1,15 @@
 """The word lists and patterns of each language in `data/languages`, and which language a text is in."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 
 from kairo.errors import InvalidInputError
 from kairo.files.toml import load_toml
+from kairo.language.words import pairs, tokens
 from kairo.paths import DATA_DIR
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts whose words we cannot find by spaces alone
-WORD = re.compile(rf"[{UNSPACED}]+|\d+(?:[.,:]\d+)+|[^\W_{UNSPACED}]+(?:'[^\W_{UNSPACED}]+)*")
 _REFERENCE = re.compile(r"(?<!\(\?P)<([a-z_]+)>")
 _SCRIPTS = (("ja", "[\u3040-\u30ff]"), ("ko", "[\uac00-\ud7af]"), ("zh", "[\u3400-\u9fff]"))
 
@@ -77,10 +77,10 @@ UNKNOWN = Language("unknown", {})
 def language_of(text: str, default: Language | None = None) -> Language:
     """The language with the most common words in `text`. A tie goes to `default`, then to English."""
     known = languages()
-    words = WORD.findall(text.lower().replace("’", "'"))
+    words = spelt(text)
     scores = {language: _familiar(words, language) for language in known.values() if language.spaced}
     best = max([default or english(), english(), *scores], key=lambda language: scores.get(language, 0))
-    unspaced = len(re.findall(f"[{UNSPACED}]", text))
+    unspaced = len(re.findall("|".join(dict(_SCRIPTS).values()), text))
     if unspaced > 2 * scores.get(best, 0) + 1 or (unspaced and not scores.get(best)):
         return next(known.get(code, UNKNOWN) for code, script in _SCRIPTS if re.search(script, text))
     if scores.get(best) or default:
@@ -88,9 +88,15 @@ def language_of(text: str, default: Language | None = None) -> Language:
     return UNKNOWN if sum(not word.isascii() for word in words) * 4 >= len(words) > 0 else best
 
 
+def spelt(text: str) -> list[str]:
+    """The words as a rule file lists them: in lower case, with their accents and apostrophes."""
+    plain = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return [word for token in tokens(plain, "'") for word in pairs(token[1] or "") or [token[0]]]
+
+
 def familiarity(text: str, language: Language) -> int:
     """How many words of `text` are among the language's common ones."""
-    return _familiar(WORD.findall(text.lower().replace("’", "'")), language)
+    return _familiar(spelt(text), language)
 
 
 def _familiar(words: list[str], language: Language) -> int:

@@ -1,10 +1,13 @@
 """The sentences in which the user speaks for themself: no code, pasted text, text to work on or role-play."""
 
 import re
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 
-from kairo.language.rules.books import WORD, Language, language_of
+from kairo.language.rules.books import Language, language_of
+from kairo.language.sentences import sentences as split
+from kairo.language.words import words
 
 _FIRST_STAND_IN = 0xE000  # a private-use character stands in for each quotation, so that no rule looks inside
 _MAX_QUOTATIONS = 6000
@@ -16,13 +19,7 @@ _QUOTATION = re.compile(
     r'(?<!\d)"[^"]{1,2000}"|[“„][^“”„]{1,2000}[”“]|«[^«»]{1,2000}»|「[^「」]{1,2000}」|`[^`\n]{1,200}`'
     r"|(?<![\w'])'(?=\w)(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)"
 )
-_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]+[)\]]?(?:[ ]+|$)|[。！？]+")
-_ABBREVIATION = re.compile(
-    r"\b(?:dr|mr|mrs|ms|prof|st|mt|vs|approx|jr|sr|sra|nr|bzw|ca|e\.g|i\.e|z\.b|u\.s|p\.s|ph\.d)$"
-    r"|\b[a-z]\. ?[a-ln-z]$",
-    re.IGNORECASE,
-)
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|#{1,4}) ")
+_WRAPPED = re.compile(r"(?<=.{55}[^.!?:\n])\n(?=[a-zß-ÿа-я])")  # a long line that goes on in the next
 # Longer than any sentence that people type. Cutting there bounds the work of each pattern.
 _MAX_SENTENCE = 1200
 
@@ -56,7 +53,9 @@ def own_speech(message: str) -> Speech:
     text = _NOT_PROSE.sub("\n", re.sub("[’‘´]", "'", text))
     text = _QUOTATION.sub(set_aside, _EMOJI.sub(", ", text))
     usual = language_of(text[:2000])
-    sentences = [Sentence(part, language_of(part, usual)) for line in _lines(text) for part in _split(line)]
+    lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    parts = (part for sentence in split(_WRAPPED.sub(" ", lines), usual.code) for part in _bounded(sentence))
+    sentences = [Sentence(part, language_of(part, usual)) for part in parts]
     return Speech(tuple(_in_earnest(sentences)), tuple(quotations))
 
 
@@ -71,46 +70,8 @@ def without_filler(text: str, language: Language, *, trailers: bool = True) -> s
     return text.rstrip(" ,;:") if trailers else text
 
 
-def _lines(text: str) -> list[str]:
-    """The lines of `text`, with hard-wrapped ones joined again."""
-    lines: list[str] = []
-    wrapped = False
-    for raw in text.split("\n"):
-        line = " ".join(raw.split())
-        if wrapped and line[:1].islower():
-            lines[-1] += f" {line}"
-        elif line:
-            lines.append(_BULLET.sub("", line))
-        wrapped = len(line) > 55 and line[-1] not in ".!?:"
-    return lines
-
-
-def _split(line: str) -> list[str]:
-    parts, start = [], 0
-    for end in _SENTENCE_END.finditer(line):
-        before = line[max(start, end.start() - 12) : end.start()]
-        after = line[end.end() : end.end() + 1]
-        ordinal = re.search(r"\b(?:am|den|vom|zum|dem) \d\d?$", before)
-        shortened = _ABBREVIATION.search(before) or (
-            re.search(r"\b(?:[ap]\.m|etc)$", before) and after.islower()
-        )
-        initial = re.search(r"(?<![\w'])[A-HJ-Z]$", before) and re.match(
-            r"[A-Z]\.", line[end.end() : end.end() + 2]
-        )
-        if end[0].strip() != "." or not (ordinal or shortened or initial):
-            parts.append(line[start : end.end()].strip())
-            start = end.end()
-    parts.append(line[start:])
-    return [piece for part in parts for piece in _bounded(part) if piece.strip(" ,.")]
-
-
 def _bounded(sentence: str) -> list[str]:
-    if len(sentence) <= _MAX_SENTENCE:
-        return [sentence]
-    return re.findall(
-        rf".{{1,{_MAX_SENTENCE}}}(?= (?:I|i|my) |$)|.{{1,{_MAX_SENTENCE}}}(?: |$)|.{{{_MAX_SENTENCE}}}",
-        sentence,
-    )
+    return textwrap.wrap(sentence, _MAX_SENTENCE, break_on_hyphens=False) if sentence.strip(" ,.") else []
 
 
 def _in_earnest(sentences: list[Sentence]) -> list[Sentence]:
@@ -120,7 +81,7 @@ def _in_earnest(sentences: list[Sentence]) -> list[Sentence]:
         text, language = sentence.text, sentence.language
         following = sentences[place + 1].text if place + 1 < len(sentences) else ""
         if retraction := language.finds("retraction", text):
-            if not WORD.search(without_filler(text[: retraction.start()], language)):
+            if not words(without_filler(text[: retraction.start()], language)):
                 del kept[-1:]
             text = text[retraction.end() :]
         if pretending:

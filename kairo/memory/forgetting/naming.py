@@ -1,13 +1,12 @@
 """Which memories a phrase such as "my number" or "that I keep bees" names."""
 
-import re
 from collections.abc import Sequence
 
 from kairo.language.people import USER
 from kairo.language.rules.books import Language, english
 from kairo.language.rules.words import content, substance
-from kairo.language.wording import stems
-from kairo.language.words import content_words, words
+from kairo.language.sentences import clause_spans
+from kairo.language.words import content_words, stem, stems, words
 from kairo.memory.records import Memory
 from kairo.memory.store.slots import attributes
 
@@ -51,13 +50,11 @@ def named_by(phrase: str, language: Language, memories: Sequence[Memory]) -> lis
     )
     loosely = stems(telling)
     close = [m for m in memories if len(loosely & stems(m.text)) >= max(2, LEAST_SHARE * len(loosely))]
-    several = re.split(r",| and ", phrase)
+    several = [phrase[start:end] for start, end in clause_spans(phrase, (0, len(phrase)))]
     each = [m for part in several for m in named_by(part, language, memories)] if len(several) > 1 else []
     return worded or asked_as or each or close
 
 
 def _nouns(text: str) -> set[str]:
-    """Its content words, with plurals evened out and nothing else."""
-    return {
-        f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s") for word in content_words(text)
-    }
+    """Its content words. Only plurals are evened out: "my parking" is not "the park"."""
+    return {word if word.endswith(("ing", "ed")) else stem(word) for word in content_words(text)}

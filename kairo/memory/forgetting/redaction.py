@@ -5,23 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kairo.language.inflections import Token, placed_words
 from kairo.language.lexicon import is_empty, is_everyday, listed
+from kairo.language.prose import Stretch
 from kairo.language.rules.books import Language, english, language_of
 from kairo.language.secrets import GAP
-from kairo.memory.forgetting.traces import Matcher, Token, Trace, Weight, tokens
-
-Span = tuple[int, int]
+from kairo.language.sentences import clause_spans, sentence_spans, trimmed
+from kairo.memory.forgetting.traces import Matcher, Trace, Weight
 
 # Two words of three, or three of five: enough for "Ana lives in Porto" to repeat "My sister Ana lives in Porto".
 REPEAT_SHARE = 0.6
 # A cut-off word shorter than this could be the start of too many others.
 CUT_OFF_FROM = 4
 
-_SENTENCE_BREAK = re.compile(r"[.!?…]+[\"”’')]*(?:\s+|$)|[。！？]|\s*\n\s*(?:[-*•]\s+|\d{1,2}[.)]\s+)?")
-_CLAUSE_BREAK = re.compile(
-    r"[,;:]\s+|[，；、：]|\s[-–]\s|—|(?<!\w)(?:and|but|because|although|though|whereas|so|und|aber|pero|et|mais)\s+",
-    re.IGNORECASE,
-)
 _PERSONAL = frozenset(
     "i my we our you your user ich mein meine du dein deine yo mi mis tu tus je mon ma ton ta 我 你 您 私".split()  # noqa: SIM905
 )
@@ -39,7 +35,7 @@ class Place:
 
 @dataclass(frozen=True)
 class _Clause:
-    span: Span
+    span: Stretch
     tokens: Sequence[Token]
     found: frozenset[str]
 
@@ -68,7 +64,7 @@ class Redactor:
     def redact(self, text: str, place: Place = Place()) -> str:
         spans = [match.span() for match in self._verbatim.finditer(text)] if self._verbatim else []
         if not self._signs.isdisjoint(self._match.found_in(text)):
-            for sentence in _pieces(text, (0, len(text)), _SENTENCE_BREAK):
+            for sentence in (trimmed(text, span) for span in sentence_spans(text)):
                 if not self._signs.isdisjoint(self._match.found_in(text[slice(*sentence)])):
                     spans += self._in_sentence(text, sentence, place)
         if place.knew or place.taught:
@@ -78,10 +74,12 @@ class Redactor:
     def without_loose_words(self, text: str) -> str:
         if self._loose.isdisjoint(self._match.found_in(text)):
             return text
-        return _replace(text, [(t.start, t.end) for t in tokens(text) if self._match(t.word) & self._loose])
+        return _replace(
+            text, [(t.start, t.end) for t in placed_words(text) if self._match(t.word) & self._loose]
+        )
 
-    def _in_sentence(self, text: str, sentence: Span, place: Place) -> Iterator[Span]:
-        clauses = [self._clause(text, span) for span in _pieces(text, sentence, _CLAUSE_BREAK)]
+    def _in_sentence(self, text: str, sentence: Stretch, place: Place) -> Iterator[Stretch]:
+        clauses = [self._clause(text, span) for span in clause_spans(text, sentence)]
         whole = self._clause(text, sentence)
         for clause in clauses:
             yield from ((t.start, t.end) for t in clause.tokens if self._match(t.word) & self._loose)
@@ -130,7 +128,7 @@ class Redactor:
 
     def _cut(
         self, each: Trace, clause: _Clause, others: Sequence[Trace], elsewhere: frozenset[str]
-    ) -> Iterator[Span]:
+    ) -> Iterator[Stretch]:
         """The whole clause if it says nothing else; otherwise only the memory's own words."""
         spared = {word for other in others for word in other.weights}
         if not (clause.found & spared) - elsewhere and not any(
@@ -151,17 +149,17 @@ class Redactor:
             )
         return self._match(token.word).isdisjoint(each.weights)
 
-    def _cut_off(self, text: str) -> Iterator[Span]:
+    def _cut_off(self, text: str) -> Iterator[Stretch]:
         """A stopped reply or a shortened title can end in the middle of a word."""
         start = max(0, len(text) - 80)
-        for token in tokens(text[start:]):
+        for token in placed_words(text[start:]):
             is_last = text[start + token.end :] in ("", "…")
             telling = len(token.word) >= CUT_OFF_FROM and _is_uncommon(token.word, english())
             if is_last and telling and any(word.startswith(token.word) for word in self._loose):
                 yield start + token.start, start + token.end
 
-    def _clause(self, text: str, span: Span) -> _Clause:
-        found = [Token(t.word, t.start + span[0], t.end + span[0]) for t in tokens(text[slice(*span)])]
+    def _clause(self, text: str, span: Stretch) -> _Clause:
+        found = [Token(t.word, t.start + span[0], t.end + span[0]) for t in placed_words(text[slice(*span)])]
         return _Clause(span, found, frozenset().union(*(self._match(token.word) for token in found)))
 
 
@@ -169,7 +167,7 @@ def says_nothing(text: str) -> bool:
     """Whether only gaps and grammar are left."""
     language = language_of(text)
     small_talk = language.words("chatter")
-    return all(is_empty(token.word, language) or token.word in small_talk for token in tokens(text))
+    return all(is_empty(token.word, language) or token.word in small_talk for token in placed_words(text))
 
 
 def _gives_away(word: str, weight: Weight) -> bool:
@@ -201,18 +199,7 @@ def _sharing(by_word: dict[str, list[Trace]], found: Iterable[str]) -> list[Trac
     return list({id(each): each for word in found for each in by_word.get(word, ())}.values())
 
 
-def _pieces(text: str, span: Span, breaks: re.Pattern[str]) -> Iterator[Span]:
-    """What lies between the breaks, without the spaces and quotation marks around it."""
-    start, end = span
-    for stop, resume in [*(match.span() for match in breaks.finditer(text, start, end)), (end, end)]:
-        piece = text[start:stop]
-        if bare := piece.strip(' \t"“”'):
-            first = start + piece.index(bare)
-            yield first, first + len(bare)
-        start = resume
-
-
-def _replace(text: str, spans: Sequence[Span]) -> str:
+def _replace(text: str, spans: Sequence[Stretch]) -> str:
     if not spans:
         return text
     parts, done = [], 0

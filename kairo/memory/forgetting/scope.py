@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from kairo.language.inflections import placed_words
 from kairo.memory.forgetting.redaction import Place, Redactor
-from kairo.memory.forgetting.traces import Matcher, Trace, Weight, tokens, trace
+from kairo.memory.forgetting.traces import Matcher, Trace, Weight, trace
 from kairo.memory.records import Memory, Role, StoredMessage
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
@@ -74,7 +75,9 @@ class Scope:
 
     def kept(self) -> list[str]:
         """The uncommon words that are still in some text that has been through this scope."""
-        spelling = {t.word: each.text[t.start : t.end] for each in self._traces for t in tokens(each.text)}
+        spelling = {
+            t.word: each.text[t.start : t.end] for each in self._traces for t in placed_words(each.text)
+        }
         left = (word for word, weight in self._weights.items() if weight >= Weight.DETAIL)
         return [spelling.get(word, word) for word in left if word in self._still_there]
 

@@ -6,10 +6,11 @@ closer to each other than most true paraphrases. So every word that carries mean
 
 import re
 
+from kairo.language.amounts import NUMBER_WORDS
 from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.rules.books import Language
-from kairo.language.rules.words import content, spelt_out, stem
+from kairo.language.rules.words import content, spelt_out
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.records import Memory, Status
 from kairo.memory.store.slots import attributes
@@ -73,6 +74,4 @@ def _gist(text: str, language: Language) -> list[str]:
         plain = language.regex(rf"\b(?:{others})\b").sub(usual, plain)
     idle = language.words("article") | language.words("emphasis")
     # Only numbers are evened out: "lived" is not "live", and "cats" is not "cat".
-    return [
-        stem(word) if word in language.words("number") else word for word in plain.split() if word not in idle
-    ]
+    return [str(NUMBER_WORDS.get(word, word)) for word in plain.split() if word not in idle]

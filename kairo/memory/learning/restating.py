@@ -8,8 +8,9 @@ from kairo.language.analysis import analyse, read_statement
 from kairo.language.clauses import LEANING, Clause
 from kairo.language.context import noted
 from kairo.language.labels import Act, Trait
+from kairo.language.negation import is_negative
 from kairo.language.people import PRONOUNS, SOMEONE, USER, subject_asked_about, subject_of
-from kairo.language.rules.words import as_sentence, content, is_negative, respelt, substance
+from kairo.language.rules.words import as_sentence, content, respelt, substance
 from kairo.language.words import content_words, words
 from kairo.models.chat import ChatModel
 from kairo.models.scorer import Scorer
