@@ -7,7 +7,6 @@ from kairo.errors import InvalidInputError
 from kairo.files.toml import load_toml
 from kairo.language.amounts import NUMBER_WORDS
 from kairo.language.rules.books import Language, english
-from kairo.language.wording import FUNCTION_WORDS, NUMBER_WORDS, stem
 from kairo.language.words import FUNCTION_WORDS, STOP_WORDS, fold, stem, words
 from kairo.paths import DATA_DIR
 
