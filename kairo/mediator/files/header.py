@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from kairo.errors import ColumnChoiceError, InvalidInputError
 from kairo.files.columns import MAX_TITLE, key, keys, named_columns
-from kairo.files.dates import read_date
 from kairo.files.tables import NOTHING, Row
 from kairo.files.toml import read_toml
+from kairo.language.dates.written import read_date
 from kairo.mediator.records import Severity
 from kairo.paths import DATA_DIR
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from kairo.errors import InvalidInputError
 from kairo.files.columns import key
-from kairo.files.dates import Order, Written, order_of, read_clock, read_date, with_years
 from kairo.files.sources import read_whole
 from kairo.files.tables import NOTHING, Row, Sheet, read_sheets
 from kairo.inputs import moment
 from kairo.language.dates import MONTH
+from kairo.language.dates.columns import order_of, with_years
+from kairo.language.dates.written import Order, Written, read_clock, read_date
 from kairo.language.display import day, shorten
 from kairo.mediator.entries import YEARS, checked, visible, when
 from kairo.mediator.files.export import unguarded

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kairo.errors import InvalidInputError
-from kairo.files.dates import export_time
+from kairo.language.dates.written import export_time
 from kairo.memory.records import Role
 from kairo.transfer.readers.speakers import keyword, role_of
 from kairo.transfer.records import Chat, Said, fingerprint

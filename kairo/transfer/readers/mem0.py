@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from kairo.errors import InvalidInputError
-from kairo.files.dates import export_time
+from kairo.language.dates.written import export_time
 from kairo.memory.records import Role
 from kairo.transfer.readers.assistants import label
 from kairo.transfer.readers.speakers import own_names, role_of

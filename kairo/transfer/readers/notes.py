@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from kairo.errors import InvalidInputError
-from kairo.files.dates import Written, export_time, order_of, read_date
+from kairo.language.dates.columns import order_of
+from kairo.language.dates.written import Written, export_time, read_date
 from kairo.transfer.records import Choices, Said
 
 # The first line of KAIRO's own Markdown export, whose replies would be taken for the user's words.

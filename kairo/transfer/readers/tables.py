@@ -5,8 +5,9 @@ from datetime import datetime
 
 from kairo.errors import InvalidInputError
 from kairo.files.columns import named_columns
-from kairo.files.dates import order_of, read_date
 from kairo.files.tables import HEAD_ROWS, NOTHING, Sheet, read_sheets
+from kairo.language.dates.columns import order_of
+from kairo.language.dates.written import read_date
 from kairo.memory.records import Role
 from kairo.transfer.readers.speakers import keyword, own_names, role_of
 from kairo.transfer.records import Choices, Said

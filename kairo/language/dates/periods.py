@@ -1,7 +1,7 @@
 """Finding the time that a text speaks of.
 
 A pattern first proves that the words are a date, because date libraries read "may", "sun", "second"
-and any bare number as one. dateparser and dateutil then work out which date it is.
+and any bare number as one. `read_date` then works out which date it is.
 """
 
 import re
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
+
+from kairo.language.dates.written import read_date
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,6 @@ _OTHER_MONTHS = (
     "septiembre|octubre|noviembre|diciembre|janvier|février|mars|avril|juin|juillet|août|septembre|octobre|"
     "novembre|décembre|janeiro|fevereiro|março|maio|junho|julho|setembro|outubro|novembro|dezembro"
 )
-_LANGUAGES = ["en", "de", "es", "fr", "pt"]
 
 MONTH = "(?:" + "|".join(_MONTHS) + r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
 WEEKDAY = "|".join(_WEEKDAYS)
@@ -95,29 +96,16 @@ def _count(word: str) -> int:
 
 
 def _date(match: re.Match[str], today: datetime, future: bool) -> _Span | None:
-    import dateparser
-
-    parsed = dateparser.parse(
-        match[0].replace(",", " "),
-        languages=_LANGUAGES,
-        settings={"RELATIVE_BASE": today.replace(tzinfo=None)},
-    )
-    if parsed is None:
+    written = read_date(match[0].replace(",", " "))
+    if not (written and written.own_order):
         return None
-    at = today.replace(year=parsed.year, month=parsed.month, day=parsed.day)
-    if not re.search(_YEAR, match[0]):
-        at += relativedelta(year=today.year)
-        if at < today if future else at > today:
-            at += _step("year", 1 if future else -1)
+    day = written.day(written.own_order)
+    at = today + relativedelta(
+        year=day.year if written.has_year else today.year, month=day.month, day=day.day
+    )
+    if not written.has_year and (at < today if future else at > today):
+        at += _step("year", 1 if future else -1)
     return _whole("day", at)
-
-
-def _numeric(match: re.Match[str], today: datetime, _: bool) -> _Span | None:
-    first, second, year = int(match[1]), int(match[3]), int(match[4])
-    if match[2] == "." or first > 12 or first == second:
-        return _whole("day", today.replace(year, second, first))
-    # 03/04/2026 is March to some and April to others, so it is left unread.
-    return _whole("day", today.replace(year, first, second)) if second > 12 else None
 
 
 def _month(match: re.Match[str], today: datetime, future: bool) -> _Span:
@@ -173,8 +161,8 @@ def _near(days: int) -> Callable[[re.Match[str], datetime, bool], _Span]:
 
 _Reader = Callable[[re.Match[str], datetime, bool], _Span | None]
 _PATTERNS: list[tuple[str, _Reader]] = [
-    (rf"({_YEAR})-(\d\d)-(\d\d)", lambda m, today, _: _whole("day", today.replace(*map(int, m.groups())))),  # type: ignore[arg-type]
-    (rf"(\d\d?)([./])(\d\d?)\2({_YEAR})", _numeric),
+    (rf"{_YEAR}-\d\d-\d\d", _date),
+    (rf"\d\d?([./])\d\d?\1{_YEAR}", _date),
     (rf"{_DAY}\.? (?:of |de )?(?:{MONTH}|{_OTHER_MONTHS}){_NOT_A_VERB}(?:,? ?(?:de )?{_YEAR})?", _date),
     (rf"(?<!\bi )(?<!\bwe )(?<!\byou ){MONTH} (?:the )?{_DAY}{_NOT_A_QUANTITY}(?:(?:, ?| ){_YEAR})?", _date),
     (rf"(?<!\d )(?P<month>{MONTH}),? (?:of )?(?P<year>{_YEAR})", _month),

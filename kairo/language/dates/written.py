@@ -1,10 +1,12 @@
-"""Dates as cells and exports write them. The whole column settles what one cell leaves open."""
+"""One date, as a cell, an export or a sentence writes it.
+
+dateutil and dateparser read the words. Bare numbers are read here, since both silently swap a day and a month.
+"""
 
 import contextlib
-import itertools
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
@@ -15,28 +17,24 @@ Order = Literal["dmy", "mdy", "ymd"]
 
 YEARS = range(1900, 2200)
 
-_ORDERS: tuple[Order, ...] = ("dmy", "mdy", "ymd")
+ORDERS: tuple[Order, ...] = ("dmy", "mdy", "ymd")
 _MAX_LENGTH = 80
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _SERIAL_DAYS = (20_000, 110_000)
-_LEAP_YEAR = 2000  # stands in for a year that is not written
-# With two-digit years, 26-09-02 is read year first only if it would otherwise be this many years away.
-_FAR_YEARS = 8
-# Rows without a year that are further apart than this are not in the order of time.
-_NEIGHBOUR_DAYS = 120
+LEAP_YEAR = 2000  # stands in for a year that is not written
 _LANGUAGES = ["de", "es", "fr", "pt", "it", "nl", "sv", "da", "pl", "ru"]
 
 _MARKS = str.maketrans("‐‑‒–—−年년月월時时시", "----------:::", "日일分분")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_DIGITS = re.compile(r"\d+")
 _NUMERIC = re.compile(r"(?<![\d:+-])(\d{1,4})([-/.\\ ])(\d\d?)(?:\2 ?(\d{1,4}))?\.?(?![\d:])")
 _WEEKDAY = re.compile(r"\(?\b(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|[a-z]{0,3}day)?\b[.)]*", re.IGNORECASE)
 # dateutil refuses these words and a zone's long name, and reads "GMT+1" as an hour behind.
 _FILLER = re.compile(
-    r"(?<=[+:]\d\d)\[.*]|(?<=[+-]\d{4}) \(.*\)|\b(?:um|uhr|hrs|às?|a las)\b|[@_]| - |(?:gmt|utc)(?=[+-])",
+    r"(?<=[+:]\d\d)\[.*]|(?<=[+-]\d{4}) \(.*\)|\b(?:the|um|uhr|hrs|às?|a las)\b|[@_]| - |(?:gmt|utc)(?=[+-])",
     re.IGNORECASE,
 )
 _DOTTED_CLOCK = re.compile(r"(?<![\d.:])(\d\d?)\.(\d\d)(?= ?[ap]m| *$)", re.IGNORECASE)
-_ORDER_HINT = re.compile(r"\b(?:(dd?|tt|jj)\W?mm?|mm?\W?dd?)(?:\W?[yja]{1,4})?\b")
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,12 @@ class Written:
     clock: time | None = None
     has_year: bool = True
     weekday: str | None = None  # such as "Mon"
+
+    @property
+    def own_order(self) -> Order | None:
+        """None for 03/04/2026, which is March to some and April to others. With dots, the day comes first."""
+        order = next(iter(self.days))
+        return order if self.days.get("mdy") in (None, self.days[order]) or "." in self.text[:3] else None
 
     def day(self, order: Order) -> date:
         if order not in self.days:
@@ -94,68 +98,9 @@ def export_time(value: object) -> datetime | None:
         if isinstance(value, int | float):
             return _from_epoch(value).astimezone() if value > 1 else None
         written = read_date(value) if isinstance(value, str) else None
-        if written and written.has_year:
-            with contextlib.suppress(InvalidInputError):
-                return written.moment(order_of({"": written}, "", None))
+        if written and written.has_year and written.own_order:
+            return written.moment(written.own_order)
     return None
-
-
-def order_of(cells: Mapping[str, Written], title: str, day_first: bool | None) -> Order:
-    """The one order that fits the column. `cells` are keyed by the name of their row."""
-    if day_first is not None:
-        return "dmy" if day_first else "mdy"
-    year = datetime.now(UTC).year
-    varying = {row: c for row, c in cells.items() if len({c.days.get(order) for order in _ORDERS}) > 1}
-    near = [
-        order
-        for order in _ORDERS
-        if all(order in c.days and abs(c.days[order].year - year) <= _FAR_YEARS for c in varying.values())
-    ]
-    if near == ["ymd"]:
-        return "ymd"
-    proofs = {
-        order: f"{row} has {cell.text}"
-        for row, cell in reversed(varying.items())
-        for order in _ORDERS[:2]
-        if cell.days.keys() - {"ymd"} == {order}
-    }
-    if len(proofs) == 2:
-        raise InvalidInputError(
-            f"Day-first dates ({proofs['dmy']}) are mixed with month-first dates ({proofs['mdy']})."
-        )
-    if proofs:
-        return next(iter(proofs))
-    if hint := _ORDER_HINT.search(title.lower()):
-        return "dmy" if hint[1] else "mdy"
-    for row, cell in varying.items():
-        # Where dates are written with dots, the day comes first.
-        if cell.days.get("dmy") != cell.days.get("mdy") and "." not in cell.text[:3]:
-            raise InvalidInputError(
-                f"{cell.text} can be read with the day or the month first, and nothing beside {row} settles it. "
-                "Say which: in the app, or with --day-first or --month-first."
-            )
-    return "dmy"
-
-
-def with_years(cells: Sequence[Written], order: Order, latest: date) -> list[Written]:
-    """Dates without a year, in the last years up to `latest` that suit their sequence and their weekdays."""
-    days = [cell.day(order) for cell in cells]
-    gaps = [(before - after).days for before, after in itertools.pairwise(days)]
-    cutoff = latest.replace(year=_LEAP_YEAR)
-    if any(_NEIGHBOUR_DAYS < abs(gap) < 366 - _NEIGHBOUR_DAYS for gap in gaps):
-        years = [latest.year - (day > cutoff) for day in days]
-    else:
-        turns = list(itertools.accumulate((round(gap / 366) for gap in gaps), initial=0))
-        last_turn, last = max(zip(turns, days, strict=True))
-        years = [latest.year - (last > cutoff) - last_turn + turn for turn in turns]
-    for back in range(_FAR_YEARS):
-        with contextlib.suppress(ValueError):  # 29 February
-            placed = [
-                (c, day.replace(year=year - back)) for c, day, year in zip(cells, days, years, strict=True)
-            ]
-            if all(cell.fits_weekday(day) for cell, day in placed):
-                return [replace(cell, days={order: day}, has_year=True) for cell, day in placed]
-    raise InvalidInputError("The dates have no year, and no recent year has their weekdays. Add the year.")
 
 
 def _plain(text: str) -> str:
@@ -164,7 +109,7 @@ def _plain(text: str) -> str:
 
 def _read(text: str, plain: str) -> Written:
     def fixed(day: date, clock: time | None) -> Written:
-        return Written(text, dict.fromkeys(_ORDERS, day), clock)
+        return Written(text, dict.fromkeys(ORDERS, day), clock)
 
     if _NUMBER.fullmatch(plain) and not (plain.isdigit() and len(plain) in (8, 12, 14)):
         number = float(plain.replace(",", "."))
@@ -189,17 +134,16 @@ def _read(text: str, plain: str) -> Written:
     try:
         (first, second), clock = _parsed(plain)
     except ValueError:
-        at = _in_another_language(plain)
-        return fixed(at.date(), at.timetz() if ":" in plain else None)
+        return _in_another_language(text, plain)
     if (first.month, first.day) != (second.month, second.day):
         raise ValueError(plain)
     return replace(fixed(first, clock), has_year=first == second, weekday=weekday)
 
 
 def _numeric(written: Written, numbers: re.Match[str]) -> Written:
-    parts = [numbers[1], numbers[3], numbers[4] or str(_LEAP_YEAR)]
+    parts = [numbers[1], numbers[3], numbers[4] or str(LEAP_YEAR)]
     days: dict[Order, date] = {}
-    for order in _ORDERS:
+    for order in ORDERS:
         fields = dict(zip("ymd" if len(parts[0]) == 4 and written.has_year else order, parts, strict=True))
         year = int(fields["y"])
         with contextlib.suppress(ValueError):
@@ -226,21 +170,23 @@ def _parsed(plain: str) -> tuple[tuple[date, date], time | None]:
     plain = _DOTTED_CLOCK.sub(r"\1:\2", _FILLER.sub(" ", plain))
     first, second = (
         parser.parse(plain, default=default, tzinfos=lambda _name, offset: offset)
-        for default in (datetime(_LEAP_YEAR, 1, 1), datetime(_LEAP_YEAR + 4, 3, 3, 3))  # noqa: DTZ001
+        for default in (datetime(LEAP_YEAR, 1, 1), datetime(LEAP_YEAR + 4, 3, 3, 3))  # noqa: DTZ001
     )
     first.utcoffset()  # It raises for an offset of a day or more.
     return (first.date(), second.date()), first.timetz() if first.hour == second.hour else None
 
 
-def _in_another_language(plain: str) -> datetime:
-    numbers = [int(number) for number in re.findall(r"\d+", plain)]
-    if len(numbers) >= 2 and any(number in YEARS for number in numbers) and any(map(str.isalpha, plain)):
+def _in_another_language(text: str, plain: str) -> Written:
+    numbers = [int(number) for number in _DIGITS.findall(plain)]
+    if any(map(str.isalpha, plain)):
         import dateparser
 
-        settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-        at: datetime | None = dateparser.parse(plain, languages=_LANGUAGES, settings=settings)
-        if at and {at.day, at.year} <= set(numbers):
-            return at
+        base = datetime(LEAP_YEAR, 1, 1)  # noqa: DTZ001
+        settings = {"REQUIRE_PARTS": ["day", "month"], "PARSERS": ["absolute-time"], "RELATIVE_BASE": base}
+        at = dateparser.parse(plain, languages=_LANGUAGES, settings=settings)
+        if at and at.day in numbers and (at.year in numbers or len(numbers) == 1):
+            clock = at.timetz() if ":" in plain else None
+            return Written(text, dict.fromkeys(ORDERS, at.date()), clock, has_year=at.year in numbers)
     raise ValueError(plain)
 
 
