@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.common import print_table, scratch_kairo
 from kairo.mediator import Dispute, Severity
-from kairo.mediator.patterns import analyse
+from kairo.mediator.significance import analyse
 
 LOGS = 200
 PEOPLE = ("Ada", "Bo", "Cy", "Di")

@@ -199,7 +199,7 @@ class Household:
 
     def _report(self, log: list[Dispute], scope: Scope) -> Report:
         # pandas and scipy take a second to import, which a plain chat should not pay.
-        from kairo.mediator.patterns import analyse, narrowed
+        from kairo.mediator.significance import analyse, narrowed
 
         analysed = self._analysed
         if analysed[0] != log:

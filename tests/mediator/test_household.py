@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.disputes import random_log
 from kairo.chat.personas import Disposition
 from kairo.errors import InvalidInputError
-from kairo.mediator.patterns import analyse, holm
 from kairo.mediator.safety import signals_danger
+from kairo.mediator.significance import analyse, holm
 from tests.helpers import files_holding
 from tests.mediator.logs import THURSDAY, fill
 
