@@ -69,6 +69,13 @@ class Household:
         log, scope = self._scoped(people, topic)
         return [dispute for dispute in log if dispute in scope]
 
+    def people(self) -> list[str]:
+        """Everyone in the log, in alphabetical order."""
+        return advice.involved(self._store.all())
+
+    def topics(self) -> list[str]:
+        return sorted({dispute.topic for dispute in self._store.all()})
+
     def get(self, dispute_id: str) -> Dispute:
         return self._store.get(dispute_id)
 

@@ -177,12 +177,19 @@ class Support:
         base, edited = self._store.edited_handoff(case_id)
         return keep_edits(base, edited, fresh) if edited else fresh
 
-    def edit_handoff(self, case_id: str, text: str) -> str:
-        """Keep the user's version. An empty one goes back to the generated hand-off."""
+    def edit_handoff(self, case_id: str, text: str, *, shown: str | None = None) -> str:
+        """Keep the user's version. An empty one goes back to the generated hand-off.
+
+        `shown` is the version that they started from, which the case may have outgrown since.
+        """
         blank = isinstance(text, str) and not text.strip()
         edited = "" if blank else "\n".join(checked_text(text, MAX_HANDOFF, "hand-off").splitlines())
         with self._bank.db.transaction():
-            base = self._generated(case_id)
+            base, current = self._generated(case_id), self.handoff(case_id)
+            if edited == shown:
+                return current
+            if edited and shown is not None:
+                edited = keep_edits(shown, edited, current)
             self._store.update(case_id, handoff=edited, handoff_base=edited and base)
             return self.handoff(case_id)
 

@@ -87,3 +87,20 @@ def test_from_a_sentence_and_a_file_to_patterns_and_an_agreement(app, page, tmp_
     expect(page.get_by_text("Recorded under Agreements.")).to_be_visible()
     page.get_by_role("tab", name="Agreements").click()
     expect(page.get_by_text("It is too early to tell").last).to_be_visible()
+
+
+@pytest.mark.browser
+def test_a_new_name_stays_in_the_form_after_tab_or_a_click(app, page, alex):
+    alex.mediator.log("Uma", "<b>Kofi", "dishes")
+    page.goto(f"{app.start().url}/household?user={alex.id}")
+    page.get_by_role("button", name="Log a dispute").click()
+    form = page.get_by_role("dialog")
+    first = form.get_by_label("First person")
+    first.press_sequentially("Ragnhild")
+    assert first.evaluate("box => [...box.list.options].map(option => option.value)") == ["<b>Kofi", "Uma"]
+    first.press("Tab")
+    page.keyboard.type("uma")
+    form.get_by_label("Topic").press_sequentially("parking")
+    form.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("2 disputes, the latest first")).to_be_visible()
+    assert alex.mediator.disputes(topic="parking")[0].people == ("Ragnhild", "Uma")

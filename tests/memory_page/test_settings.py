@@ -1,6 +1,6 @@
 from kairo.chat.personas import Disposition
 from kairo.ui.settings.page import TABS
-from tests.helpers import last_system
+from tests.helpers import eventually, last_system
 from tests.memory_page.helpers import field, press, words_on
 
 
@@ -54,3 +54,6 @@ def test_the_chat_model_is_switched(alex, kairo, show):
     field(page.selectbox, "Switch to").set_value("qwen3:4b-instruct")
     press(page, "Switch model")
     assert kairo.ollama.state().model == "qwen3:4b-instruct"
+    field(page.text_input, "Or type a name").set_value(" scripted ")
+    press(page, "Switch model")
+    eventually(lambda: kairo.ollama.state().model == "scripted")

@@ -3,6 +3,8 @@ from streamlit.testing.v1 import AppTest
 
 from kairo.support import sample
 from tests.browser import choose_persona, enter, go_to, send
+from tests.fake_ollama import Script
+from tests.helpers import reply_with
 from tests.support.conftest import START
 
 
@@ -60,6 +62,19 @@ def test_the_case_that_needs_a_person_comes_first(draw, alex):
     assert badges == [":red-badge[Needs a person", ":blue-badge[Open", ":green-badge[Resolved"]
 
 
+def test_an_edit_to_an_outgrown_handoff_keeps_the_edit_and_not_the_old_lines(alex):
+    case = alex.support.open("My internet is down.")
+    attempt = alex.support.suggest(case.id)
+    shown = alex.support.handoff(case.id)
+    alex.support.mark(attempt.id, "failed")
+    alex.support.escalate(case.id)
+    current = alex.support.handoff(case.id)
+    assert alex.support.edit_handoff(case.id, shown, shown=shown) == current
+    assert not alex.support.handoff_is_edited(case.id)
+    edited = alex.support.edit_handoff(case.id, f"Ring after five.\n{shown}", shown=shown)
+    assert edited == f"Ring after five.\n{current}"
+
+
 @pytest.mark.browser
 def test_from_a_complaint_in_the_chat_to_a_downloaded_handoff(app, page):
     from playwright.sync_api import expect
@@ -85,3 +100,25 @@ def test_from_a_complaint_in_the_chat_to_a_downloaded_handoff(app, page):
     text = download.value.path().read_text(encoding="utf-8")
     assert "Restart the router: did not work" in text
     assert text.endswith("Ring after five.\n")
+
+
+@pytest.mark.browser
+def test_chatting_on_after_an_escalation_leaves_the_handoff_current(app, page, alex, ollama):
+    from playwright.sync_api import expect
+
+    page.goto(f"{app.start().url}/?user={alex.id}")
+    choose_persona(page, "Support")
+    # A slow reply keeps the hand-off's box on the screen, though no longer in the script.
+    reply_with(ollama, Script(pieces=["I am sorry ", "to hear that."], delay=1.5))
+    for turn, text in enumerate(
+        ("My internet is down.", "Get me a person.", "Nope, same.", "Still down."), 1
+    ):
+        send(page, text)
+        expect(page.get_by_test_id("stFeedback")).to_have_count(turn)
+        if turn == 2:
+            page.get_by_text("Edit or download the hand-off").click()
+    [case] = alex.support.cases()
+    current = alex.support.handoff(case.id)
+    assert not alex.support.handoff_is_edited(case.id)
+    assert "Restart the router: did not work" in current
+    expect(page.get_by_label("Hand-off", exact=True)).to_have_value(current)

@@ -1,28 +1,35 @@
 """The fields of a dispute, for a new entry, an edit and a draft from the chat."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
 import streamlit as st
 
-from kairo.inputs import moment
-from kairo.mediator.advice import involved
 from kairo.mediator.drafts import Draft
 from kairo.mediator.entries import MAX_TEXT, YEARS
 from kairo.mediator.records import Severity
 from kairo.user import User
 
+# A select box drops a new name unless Enter follows it. A text box keeps it, and the browser offers the known ones.
+_SUGGEST = """<script>
+window.suggestKnown ??= ({target}) => {
+    const what = {"First person": "people", "Second person": "people", "Topic": "topics"}[target.ariaLabel];
+    if (what) target.setAttribute("list", `known-${what}`);
+};
+document.addEventListener("focusin", window.suggestKnown);
+</script>"""
+
 
 def fields(user: User, start: Draft, key: str) -> Draft:
     """Draw them inside a form, and return what they hold."""
-    log = user.mediator.disputes()
-    people, (first, second) = involved(log), (*start.people, "", "")[:2]
+    first, second = (*start.people, "", "")[:2]
     with st.container(horizontal=True):
-        first = _name("First person", people, first, key)
-        second = _name("Second person", people, second, key)
+        first = _name("First person", first, key)
+        second = _name("Second person", second, key)
     with st.container(horizontal=True):
-        topic = _name("Topic", sorted({dispute.topic for dispute in log}), start.topic, key)
+        topic = _name("Topic", start.topic, key)
         severity = st.segmented_control(
             "Severity",
             list(Severity),
@@ -44,6 +51,7 @@ def fields(user: User, start: Draft, key: str) -> Draft:
     other_side = st.text_area(
         "The other side", start.other_side, height=68, max_chars=MAX_TEXT, key=f"{key}-side"
     )
+    _suggest(user.mediator.people(), user.mediator.topics())
     return replace(
         start,
         at=at,
@@ -56,17 +64,16 @@ def fields(user: User, start: Draft, key: str) -> Draft:
     )
 
 
-def _name(label: str, known: Sequence[str], value: str, key: str) -> str:
-    options = list(dict.fromkeys([*known, value] if value else known))
-    chosen = st.selectbox(
-        label,
-        options,
-        index=options.index(value) if value else None,
-        accept_new_options=True,
-        placeholder="Choose or type",
-        key=f"{key}-{label}",
+def _name(label: str, value: str, key: str) -> str:
+    return st.text_input(label, value, placeholder="Type or choose", key=f"{key}-{label}")
+
+
+def _suggest(people: Sequence[str], topics: Sequence[str]) -> None:
+    lists = (
+        f'<datalist id="known-{what}">{"".join(f"<option>{html.escape(one)}</option>" for one in known)}</datalist>'
+        for what, known in (("people", people), ("topics", topics))
     )
-    return chosen or ""
+    st.html("".join(lists) + _SUGGEST, unsafe_allow_javascript=True)
 
 
 def _when(start: datetime | date, key: str) -> datetime | date:

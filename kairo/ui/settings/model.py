@@ -29,15 +29,18 @@ def render() -> None:
         installed = []
         st.caption(f"The installed models could not be listed. {literal(str(error))}")
     with st.form("model"):
-        name = st.selectbox(
+        chosen = st.selectbox(
             "Switch to",
             list(dict.fromkeys([*installed, DEFAULT_MODEL, FALLBACK_MODEL])),
             index=None,
             format_func=lambda name: name if name in installed else f"{name} (to download)",
-            placeholder="Choose a model, or type its name",
-            accept_new_options=True,
+            placeholder="Choose a model",
+        )
+        typed = st.text_input(
+            "Or type a name",
             help="A name from Ollama's library, or `hf:<owner>/<repo>` for one on Hugging Face.",
         )
+        name = typed.strip() or chosen
         st.caption(
             "A model that is not installed is downloaded once, which can take several gigabytes. "
             "The choice applies to everyone who uses this KAIRO. Your memories stay as they are."

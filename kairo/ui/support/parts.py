@@ -37,7 +37,8 @@ def handoff(user: User, case: Case) -> None:
         height=360,
         max_chars=max(MAX_HANDOFF, len(text)),
         label_visibility="collapsed",
-        on_change=callback(lambda: user.support.edit_handoff(case.id, st.session_state[key])),
+        # Streamlit also calls this for an untouched box that a streaming reply has kept out of a run.
+        on_change=callback(lambda: user.support.edit_handoff(case.id, st.session_state[key], shown=text)),
     )
     with st.container(horizontal=True):
         st.download_button(
