@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
+from sse_starlette import ServerSentEvent
 
 from kairo.api import following
 from kairo.api.bodies import Body, Limit
@@ -109,11 +110,11 @@ async def _answer(request: Request, reply: Reply, *, stream: bool) -> Answered |
     return from_error(reply.error, reply.conversation) if reply.error else _answered(reply)
 
 
-async def _events(reply: Reply) -> AsyncIterator[str]:
+async def _events(reply: Reply) -> AsyncIterator[ServerSentEvent]:
     started = Started(conversation=reply.conversation, message=reply.message, persona=reply.persona)
     yield following.event(started, "start")
     async for text in following.pieces(reply):
-        yield following.event(Piece(text=text), "text") if text else following.KEEP_ALIVE
+        yield following.event(Piece(text=text), "text")
     if reply.error:
         yield following.event(describe(reply.error, reply.conversation)[1], "error", sparse=True)
     else:

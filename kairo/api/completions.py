@@ -7,6 +7,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
+from sse_starlette import ServerSentEvent
 
 from kairo.api import following
 from kairo.api.entry import Caller
@@ -192,8 +193,8 @@ async def complete(ask: Ask, user: Caller, request: Request) -> Completion | Res
     return Completion(**head.model_dump(), choices=[choice], usage=await following.slowly(_usage, ask, text))
 
 
-async def _chunks(ask: Ask, reply: Reply, head: _Head) -> AsyncIterator[str]:
-    def chunk(*choices: _Delta, usage: Usage | None = None) -> str:
+async def _chunks(ask: Ask, reply: Reply, head: _Head) -> AsyncIterator[ServerSentEvent]:
+    def chunk(*choices: _Delta, usage: Usage | None = None) -> ServerSentEvent:
         return following.event(_Chunk(**head.model_dump(), choices=list(choices), usage=usage))
 
     yield chunk(_Delta(delta={"role": "assistant", "content": ""}))
@@ -201,7 +202,8 @@ async def _chunks(ask: Ask, reply: Reply, head: _Head) -> AsyncIterator[str]:
     async for piece in following.pieces(reply):
         fitting = ask.within_limit(text + piece)[len(text) :]
         text += fitting
-        yield chunk(_Delta(delta={"content": fitting})) if fitting else following.KEEP_ALIVE
+        if fitting:
+            yield chunk(_Delta(delta={"content": fitting}))
         if fitting != piece:
             await following.stop(reply)
             break
@@ -211,7 +213,7 @@ async def _chunks(ask: Ask, reply: Reply, head: _Head) -> AsyncIterator[str]:
     yield chunk(_Delta(delta={}, finish_reason=_ending(reply, text)))
     if ask.stream_options and ask.stream_options.include_usage:
         yield chunk(usage=await following.slowly(_usage, ask, text))
-    yield "data: [DONE]\n\n"
+    yield following.event("[DONE]")
 
 
 def _ending(reply: Reply, text: str) -> Literal["stop", "length"]:

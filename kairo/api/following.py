@@ -8,7 +8,7 @@ import anyio
 from anyio.lowlevel import RunVar
 from fastapi import Request
 from pydantic import BaseModel
-from starlette.responses import StreamingResponse
+from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.types import Receive, Scope, Send
 
 from kairo.chat.reply import Reply
@@ -17,6 +17,8 @@ POLL_SECONDS = 0.02
 # Proxies and clients drop a silent connection, and set-up can keep a reply silent for minutes.
 KEEP_ALIVE_SECONDS = 10
 SLOW_THREADS = 64
+# JSON leaves these three as they are, and some clients split lines at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 T = TypeVar("T")
 _slow_threads: RunVar[anyio.CapacityLimiter] = RunVar("slow_threads")
@@ -46,51 +48,33 @@ async def stop(reply: Reply) -> None:
 
 
 async def pieces(reply: Reply) -> AsyncIterator[str]:
-    """New text as it comes, and "" after each long silence."""
-    sent, since = 0, anyio.current_time()
+    """New text as it comes."""
+    sent = 0
     while True:
         done, text = reply.done, reply.so_far  # In this order, so that the last words are not missed.
-        if len(text) > sent or anyio.current_time() - since > KEEP_ALIVE_SECONDS:
+        if len(text) > sent:
             yield text[sent:]
-            sent, since = len(text), anyio.current_time()
+            sent = len(text)
         if done:
             return
         await anyio.sleep(POLL_SECONDS)
 
 
-KEEP_ALIVE = ": waiting\n\n"
+def event(data: BaseModel | str, name: str | None = None, *, sparse: bool = False) -> ServerSentEvent:
+    line = data if isinstance(data, str) else data.model_dump_json(exclude_none=sparse)
+    return ServerSentEvent(line.translate(_LINE_BREAKS), event=name, sep="\n")
 
 
-def event(data: BaseModel, name: str | None = None, *, sparse: bool = False) -> str:
-    head = f"event: {name}\n" if name else ""
-    # JSON leaves these three as they are, and some clients split lines at them.
-    line = data.model_dump_json(exclude_none=sparse).translate(
-        {c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}
-    )
-    return f"{head}data: {line}\n\n"
-
-
-class ReplyStream(StreamingResponse):
+class ReplyStream(EventSourceResponse):
     """Server-sent events about a reply, which stops when they do."""
 
-    media_type = "text/event-stream"
-
-    def __init__(self, reply: Reply, events: AsyncIterator[str]) -> None:
-        super().__init__(events, headers={"X-Accel-Buffering": "no"})
+    def __init__(self, reply: Reply, events: AsyncIterator[ServerSentEvent]) -> None:
+        waiting = functools.partial(ServerSentEvent, comment="waiting", sep="\n")
+        super().__init__(events, ping=KEEP_ALIVE_SECONDS, ping_message_factory=waiting)
         self._reply = reply
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Starlette may notice a lost client only at the next write, while the model works on.
-        async def write() -> None:
-            await self.stream_response(send)
-            tasks.cancel_scope.cancel()
-
         try:
-            async with anyio.create_task_group() as tasks:
-                tasks.start_soon(write)
-                await self.listen_for_disconnect(receive)
-                tasks.cancel_scope.cancel()
-        except* OSError:
-            pass
+            await super().__call__(scope, receive, send)
         finally:
             await stop(self._reply)

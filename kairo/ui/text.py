@@ -4,17 +4,16 @@ import html
 import re
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
 
 _JOINER = "\u2060"  # invisible
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit swaps these after parsing, where a backslash no longer protects them: :smile:, :material/x:, ->, --, >=.
 _SWAPPED = re.compile(r":(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[->=]{1,2}(?!\S))")
-_CODE = re.compile(
-    r"(^ {0,3}(```+|~~~+)[^`\n]*\n.*?(?:^ {0,3}\2|\Z)|(?<![`\\])(`+)[^`\n]+\3(?!`))", re.DOTALL | re.MULTILINE
-)
-# An escape that is there already, or the start of a formula, an image, a tag, an entity or a directive.
-_ACTIVE = re.compile(r"\\.|\$|(?<=!)\[|<|&(?=#?\w+;)|:(?=[A-Za-z][\w-]*[\[{])", re.DOTALL)
-_parser = MarkdownIt()
+_parser = MarkdownIt("js-default", {"linkify": True, "breaks": True}).disable(["image", "entity"])
+_parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # "main.py" is a file, not a site
+# Streamlit would draw a fence in one of these languages, and a diagram can hold an image.
+_DRAWN = ("math", "mermaid")
 
 
 def literal(text: str) -> str:
@@ -23,16 +22,18 @@ def literal(text: str) -> str:
     return re.sub(r"[ \t]*(?:\r\n|[\r\n])[ \t]*", "  \n", escaped)
 
 
-def reply_markdown(text: str) -> str:
-    """A model's Markdown with its lists, emphasis and code, but no image, formula, HTML or directive."""
-    parts, position = [], 0
-    for code in _CODE.finditer(text):
-        parts += [_defuse(text[position : code.start()]), code[0]]
-        position = code.end()
-    markdown = "".join([*parts, _defuse(text[position:])])
-    if any(child.type == "image" for token in _parser.parse(markdown) for child in token.children or ()):
-        return markdown.replace("![", f"!{_JOINER}[")
-    return markdown
+def reply_html(markdown: str) -> str:
+    """A model's lists, emphasis, tables and code, with no image, formula, directive or HTML of its own.
+
+    It is one line of HTML, in which Streamlit's own Markdown finds nothing to interpret.
+    """
+    tokens = _parser.parse(markdown)
+    for token in tokens:
+        if token.type == "fence" and any(name in unescapeAll(token.info).lower() for name in _DRAWN):
+            token.info = ""
+    rendered: str = _parser.renderer.render(tokens, _parser.options, {})
+    # Streamlit rewrites ":material/" before it parses, even in code.
+    return rendered.strip().replace("\n", "&#10;").replace(":", "&#58;")
 
 
 def plot_text(text: str) -> str:
@@ -42,8 +43,3 @@ def plot_text(text: str) -> str:
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
-def _defuse(prose: str) -> str:
-    prose = _ACTIVE.sub(lambda match: match[0] if len(match[0]) > 1 else f"\\{match[0]}", prose)
-    return re.sub(r":(?=[\w+/-]*[A-Za-z][\w+/-]*:)", f":{_JOINER}", prose)

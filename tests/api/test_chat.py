@@ -20,6 +20,19 @@ def test_a_reply_arrives_while_it_is_written(api, ollama):
     assert [message["id"] for message in saved] == [start["message"], done["id"]]
 
 
+def test_a_stream_is_framed_by_line_feeds_and_kept_alive_through_a_silence(api, ollama, monkeypatch):
+    monkeypatch.setattr("kairo.api.following.KEEP_ALIVE_SECONDS", 0.05)
+    rest, sent = threading.Event(), b""
+    reply_with(ollama, Script(pieces=["Hé"], hold=rest))
+    with api.stream("POST", "/chat", json={"text": "Hello"}) as response:
+        for chunk in response.iter_raw():
+            if b": waiting" in (sent := sent + chunk):
+                rest.set()
+    start, text, done, end = sent.decode().replace(": waiting\n\n", "").split("\n\n")
+    assert (text, end) == ('event: text\ndata: {"text":"Hé"}', "")
+    assert start.startswith("event: start\ndata: {") and done.startswith("event: done\ndata: {")
+
+
 def test_hanging_up_stops_the_model_and_keeps_the_words_so_far(api, alex, ollama):
     reply_with(ollama, Script(pieces=["Half a "], hold=threading.Event()))
     with api.stream("POST", "/chat", json={"text": "Plan my week"}) as response:

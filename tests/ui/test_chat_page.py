@@ -1,3 +1,5 @@
+import re
+import textwrap
 import threading
 
 import pytest
@@ -70,6 +72,13 @@ def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama):
     expect(messages(page).nth(2)).to_contain_text(typed)
     expect(messages(page).nth(3)).to_contain_text("That is $40 and $15")
     assert [url for url in fetched if not url.startswith((app.url, "data:", "blob:"))] == []
+
+    code = 'echo "$USER" :material/home: <b>\n\n  exit'
+    prose = ":red[no] :smile: a -> b"
+    reply_with(ollama, f"1. Run `id`\n   - {prose}\n" + textwrap.indent(f"```sh\n{code}\n```", " " * 5))
+    page.get_by_role("button", name="Regenerate").click()
+    expect(messages(page).nth(3)).to_contain_text(f"Run id {prose}")
+    expect(messages(page).nth(3).get_by_test_id("stCode")).to_have_text(re.compile(re.escape(code)))
 
     ollama.stop()
     send(page, "Are you there?")

@@ -1,10 +1,12 @@
+import re
 from html import unescape
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kairo.ui.text import literal, plot_text, reply_markdown
+from kairo.ui.text import literal, plot_text, reply_html
 
 _PIECES = [
     "![a](x.png)",
@@ -39,12 +41,53 @@ def test_literal_text_shows_as_typed(text):
 
 
 @given(_MARKUP)
-def test_a_reply_never_holds_an_image(text):
-    assert not [token for token in inline_tokens(reply_markdown(text)) if token.type == "image"]
+def test_a_reply_is_one_block_of_harmless_tags(text):
+    shown = reply_html(text)
+    assert [token.type for token in MarkdownIt().parse(shown)] == ["html_block"] * bool(shown)
+    assert set(re.findall(r"<(\w+)", shown)) <= {
+        "p",
+        "br",
+        "em",
+        "strong",
+        "a",
+        "code",
+        "pre",
+        "ul",
+        "li",
+        "hr",
+    }
 
 
 def test_a_reply_keeps_its_emphasis_and_code_but_not_its_formulas():
-    assert reply_markdown("**$4** or $5: `$x <b>`") == r"**\$4** or \$5: `$x <b>`"
+    assert reply_html("**$4** or $5 `$x <b>`") == "<p><strong>$4</strong> or $5 <code>$x &lt;b&gt;</code></p>"
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "```sh\nCODE\n```",
+        "~~~\nCODE\n~~~",
+        "```\nCODE",
+        "1. Run\n   - this:\n     ```sh\n     CODE\n     ```",
+        "> ```\n> CODE\n> ```",
+        "Run:\n\n    CODE",
+        "Run ``CODE`` now",
+        "| a |\n|---|\n| ``CODE`` |",
+    ],
+)
+def test_code_comes_out_as_written(markdown):
+    code = 'echo "$USER" `id` <in &amp; ![a](b) :red[x] :smile: end'
+    assert code in unescape(reply_html(markdown.replace("CODE", code)))
+
+
+@pytest.mark.parametrize("language", ["mermaid", " Mermaid", "&#109;ermaid", "math"])
+def test_a_diagram_or_a_formula_in_a_fence_stays_code(language):
+    assert reply_html(f"```{language}\nx\n```").startswith("<pre><code>x")
+
+
+def test_only_addresses_become_links():
+    shown = unescape(reply_html("See main.py, https://example.com/a_b or [this](javascript:alert(1))."))
+    assert re.findall('href="(.*?)"', shown) == ["https://example.com/a_b"]
 
 
 @given(_MARKUP)

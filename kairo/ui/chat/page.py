@@ -10,7 +10,7 @@ from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
 from kairo.ui.memory.parts import show_notice
 from kairo.ui.session import callback, current_user, refresh_when_learned, signed_in
-from kairo.ui.text import literal, reply_markdown
+from kairo.ui.text import literal, reply_html
 from kairo.user import User
 
 SHOWN = 40
@@ -128,7 +128,7 @@ def _user_message(user: User, message: StoredMessage) -> None:
 
 def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None:
     with st.chat_message("assistant", avatar=icon), st.container(gap="xsmall"):
-        st.markdown(reply_markdown(message.text), anchors=False)
+        _markdown(message.text)
         if not message.complete:
             st.caption("This reply stopped early.")
         receipts.given(user, message)
@@ -148,6 +148,10 @@ def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None
                     icon=":material/refresh:",
                     on_click=callback(user.conversations.regenerate, message.conversation),
                 )
+
+
+def _markdown(reply: str) -> None:
+    st.markdown(reply_html(reply), unsafe_allow_html=True, anchors=False)
 
 
 def _aftermath(user: User, last: StoredMessage, latest: Reply | None) -> None:
@@ -173,7 +177,8 @@ def _follow(reply: Reply, persona: Persona) -> None:
     waiting = st.empty()
     while not reply.wait(REDRAW_SECONDS):
         if reply.so_far:
-            text.markdown(reply_markdown(reply.so_far), anchors=False)
+            with text:
+                _markdown(reply.so_far)
             waiting.empty()
         else:
             text.caption("Thinking…")
@@ -193,7 +198,7 @@ def _private(user: User, persona: Persona) -> Reply | None:
             return reply
         if reply.so_far:
             with st.chat_message("assistant", avatar=persona.icon):
-                st.markdown(reply_markdown(reply.so_far), anchors=False)
+                _markdown(reply.so_far)
     if turns:
         error = turns[-1][1].error
         if error:

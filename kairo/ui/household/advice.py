@@ -4,9 +4,9 @@ import streamlit as st
 
 from kairo.mediator.records import Advice, Recommendation, Scope
 from kairo.ui.household.agreements import card
-from kairo.ui.household.parts import findings, nothing_in
+from kairo.ui.household.parts import findings, nothing_in, real_help
 from kairo.ui.session import callback
-from kairo.ui.text import literal, reply_markdown
+from kairo.ui.text import literal
 from kairo.user import User
 
 
@@ -19,7 +19,7 @@ def render(user: User, scope: Scope) -> None:
         )
     advice = user.mediator.advise(scope.people, scope.topic, persona)
     if advice.help:
-        st.error(reply_markdown(advice.help), icon=":material/emergency:")
+        real_help(advice.help)
         return
     if not advice.evidence:
         nothing_in(scope, "Advice rests on the log, which is empty.")

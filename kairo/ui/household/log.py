@@ -7,9 +7,9 @@ from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
 from kairo.storage.database import new_id
 from kairo.ui.household.form import fields
-from kairo.ui.household.parts import entry, nothing_in, notice
+from kairo.ui.household.parts import entry, nothing_in, notice, real_help
 from kairo.ui.session import attempt, callback, current_user
-from kairo.ui.text import count, reply_markdown
+from kairo.ui.text import count
 from kairo.user import User
 
 PAGE_SIZE = 15
@@ -26,7 +26,7 @@ def render(user: User, scope: Scope) -> None:
         nothing_in(scope, "Nothing is logged yet.")
         return
     if instead := user.mediator.help_for(scope):
-        st.error(reply_markdown(instead), icon=":material/emergency:")
+        real_help(instead)
     shown = st.session_state.get("household-shown", PAGE_SIZE)
     with st.container(gap="xsmall"):
         for dispute in reversed(disputes[-shown:]):

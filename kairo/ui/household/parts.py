@@ -31,6 +31,14 @@ def nothing_in(scope: Scope, what: str) -> None:
         st.info(literal(f"The log has no {scope.disputes()}."), icon=":material/filter_alt:")
 
 
+def real_help(text: str) -> None:
+    """The pointer to help, which keeps its list while the names in it stay text."""
+    lines = (
+        f"- {literal(line[2:])}" if line.startswith("- ") else literal(line) for line in text.splitlines()
+    )
+    st.error("\n".join(lines), icon=":material/emergency:")
+
+
 def entry(dispute: Dispute) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(
