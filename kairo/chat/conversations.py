@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from kairo.chat.personas import Persona, Personas
-from kairo.chat.reply import Reply
+from kairo.chat.reply import Reply, WritableReply
 from kairo.chat.turn import TurnWriter
 from kairo.errors import InvalidInputError
 from kairo.inputs import checked_text
@@ -67,7 +67,7 @@ class Conversations:
         if any(role not in (Role.USER, Role.ASSISTANT) for role, _ in history):
             raise InvalidInputError("Each turn of the history has the role user or assistant.")
         chosen = self._persona(persona)
-        reply = Reply(None, chosen.id, None)
+        reply = WritableReply(None, chosen.id, None)
         self._start(self._writer.write_off_record, reply, text, tuple(history), chosen)
         return reply
 
@@ -138,7 +138,7 @@ class Conversations:
     def _answer(
         self, message: StoredMessage, persona: Persona, replaces: Sequence[str], *, again: bool
     ) -> Reply:
-        reply = Reply(message.conversation, persona.id, message.id)
+        reply = WritableReply(message.conversation, persona.id, message.id)
         self._replies = {key: r for key, r in self._replies.items() if not r.done or r.error or r.warning}
         self._replies[message.conversation] = reply
         self._start(lambda: self._writer.write(reply, message, persona, replaces, again=again))

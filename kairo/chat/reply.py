@@ -79,26 +79,28 @@ class Reply:
         with self._changed:
             return self._changed.wait_for(lambda: self._done or ready(), timeout)
 
-    # The rest is for the thread that writes the reply.
 
-    def _watch(self, call: Call) -> Call:
+class WritableReply(Reply):
+    """The same reply, as the thread that writes it holds it."""
+
+    def watch(self, call: Call) -> Call:
         with self._changed:
             if self._stopped:
                 raise CancelledError("Stopped.")
             self._call = call
         return call
 
-    def _give(self, recalled: list[Recalled]) -> None:
+    def give(self, recalled: list[Recalled]) -> None:
         with self._changed:
             self._recalled = recalled
             self._changed.notify_all()
 
-    def _add(self, piece: str) -> None:
+    def add(self, piece: str) -> None:
         with self._changed:
             self._pieces.append(piece)
             self._changed.notify_all()
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
         with self._changed:
             self._done = True
             self._changed.notify_all()

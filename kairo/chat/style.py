@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from kairo.chat.brevity import kept_short
+from kairo.chat.brevity import KeptShort
 from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.personas import DEFAULT_PERSONA, Personas
 from kairo.memory.reflections import Reflections, Voice
@@ -37,7 +37,7 @@ class StyleAdviser:
             screens.append(_without_emoji)
         # The cut would take the example, which comes last.
         if "shorter" in wanted and "examples" not in wanted:
-            screens.append(kept_short)
+            screens.append(KeptShort())
 
         def screen(pieces: Iterator[str]) -> Iterator[str]:
             for each in screens:

@@ -11,7 +11,7 @@ from kairo.chat import wording
 from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.personas import Persona
 from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, within_window
-from kairo.chat.reply import Reply
+from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.inputs import moment
 from kairo.memory.recall.recaller import Recaller
@@ -68,7 +68,13 @@ class TurnWriter:
         self._cached = _Cached(None, (), "", (), -1)
 
     def write(
-        self, reply: Reply, message: StoredMessage, persona: Persona, replaces: Sequence[str], *, again: bool
+        self,
+        reply: WritableReply,
+        message: StoredMessage,
+        persona: Persona,
+        replaces: Sequence[str],
+        *,
+        again: bool,
     ) -> None:
         """Answer a saved message. The replies in `replaces` go only once the new one has begun."""
         saved_at = 0.0
@@ -84,12 +90,12 @@ class TurnWriter:
         self._run(reply, pieces(), lambda: self._save(reply, replaces, message, last=True))
 
     def write_off_record(
-        self, reply: Reply, text: str, history: Sequence[tuple[str, str]], persona: Persona
+        self, reply: WritableReply, text: str, history: Sequence[tuple[str, str]], persona: Persona
     ) -> None:
         def pieces() -> Iterator[str]:
-            reply._give([])
+            reply.give([])
             system = wording.system_message(persona, moment(), (), "", (), (), remembers=False)
-            call = reply._watch(self._call(within_window(system, history, text, self._settings), persona))
+            call = reply.watch(self._call(within_window(system, history, text, self._settings), persona))
             yield from _not_empty(call)
             reply.complete = call.finished
 
@@ -106,11 +112,11 @@ class TurnWriter:
             self._model.in_background(self._call(prompt, persona, max_tokens=1))
             self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self._model.calls)
 
-    def _run(self, reply: Reply, pieces: Iterator[str], save: Callable[[], None]) -> None:
+    def _run(self, reply: WritableReply, pieces: Iterator[str], save: Callable[[], None]) -> None:
         try:
             try:
                 for piece in pieces:
-                    reply._add(piece)
+                    reply.add(piece)
             finally:
                 save()
         except CancelledError:
@@ -124,9 +130,11 @@ class TurnWriter:
             )
         finally:
             self._model.end_reply()
-            reply._finish()
+            reply.finish()
 
-    def _pieces(self, reply: Reply, message: StoredMessage, persona: Persona, again: bool) -> Iterator[str]:
+    def _pieces(
+        self, reply: WritableReply, message: StoredMessage, persona: Persona, again: bool
+    ) -> Iterator[str]:
         conversation = self._messages.in_conversation(message.conversation)
         history = conversation[: [m.id for m in conversation].index(message.id)]
         plan = self._planner.current(message.conversation, history)
@@ -142,7 +150,7 @@ class TurnWriter:
         if answer is None and recollection.nothing_for and persona.role == "chat":
             answer = wording.nothing_recorded(recollection.nothing_for)
         if answer is not None:
-            reply._give([])
+            reply.give([])
             yield answer
             reply.complete = True
             return
@@ -152,7 +160,7 @@ class TurnWriter:
         recollection = recollection.without(withheld, doubted)
         held, plan = plan, self._planner.with_needed(plan, recollection).without(withheld)
         self._planner.save(message.conversation, plan)
-        reply._give([*plan.profile, *plan.notes])
+        reply.give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
         text = message.text
         if recollection.quiz and persona.role == "chat":
@@ -176,10 +184,10 @@ class TurnWriter:
         return briefings
 
     def _generate(
-        self, reply: Reply, prompt: Prompt, persona: Persona, briefings: Sequence[Briefing]
+        self, reply: WritableReply, prompt: Prompt, persona: Persona, briefings: Sequence[Briefing]
     ) -> Iterator[str]:
         limits = [briefing.max_tokens for briefing in briefings if briefing.max_tokens]
-        call = reply._watch(self._call(prompt, persona, min(limits, default=None)))
+        call = reply.watch(self._call(prompt, persona, min(limits, default=None)))
         yield from (f"{briefing.opening}\n\n" for briefing in briefings if briefing.opening)
         stream = _not_empty(call)
         for briefing in briefings:
@@ -208,7 +216,7 @@ class TurnWriter:
         )
 
     def _save(
-        self, reply: Reply, replaces: Sequence[str], message: StoredMessage, *, last: bool = False
+        self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool = False
     ) -> None:
         text = reply.so_far.strip()
         with self._db.transaction():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.markdown import as_typed, paragraphs
 from kairo.language.dates import find_period
 from kairo.language.sentences import sentences
 from kairo.language.words import content_words
@@ -12,9 +13,9 @@ from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import barred
 from kairo.mediator.drafts import is_question
 from kairo.mediator.household import Household
-from kairo.mediator.knowledge import Action, knowledge
+from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import FindingKind, Outcome, Scope
-from kairo.mediator.screen import Screen
+from kairo.mediator.screen import Impartial
 from kairo.mediator.sentences import QUARREL, Cast, people_in, topic_in
 from kairo.memory.records import Role, Source
 
@@ -82,7 +83,10 @@ _RULES = "Do not count, and do not say when disputes happen."
 
 
 class Answers:
-    def __init__(self, household: Household, turn: Turn, cast: Cast) -> None:
+    def __init__(self, household: Household, turn: Turn, cast: Cast, earlier: Sequence[str | None]) -> None:
+        """`earlier` has the action that each earlier reply proposed, if it proposed one."""
+        self.proposed: str | None = None  # the action that this reply proposes
+        self._earlier = earlier
         self._household = household
         self._turn = turn
         self._cast = cast
@@ -126,7 +130,7 @@ class Answers:
                 inside, scope, re.sub(r"(?i)^(?:in|on|during) ", "", period.text) if period else ""
             )
         found = replies.findings(self._household.patterns(scope.people, scope.topic), scope, kinds)
-        return replies.paragraphs(found, replies.ahead(self._household.warnings(self._now)))
+        return paragraphs(found, replies.ahead(self._household.warnings(self._now)))
 
     def _advice(self, lead: str = "") -> Briefing:
         scope = self._meant()
@@ -134,18 +138,19 @@ class Answers:
         if advice.help:
             return Briefing(answer=advice.help)
         if not advice.evidence:
-            return self._talk(scope, replies.paragraphs(lead, replies.nothing_logged(scope)))
-        earlier = " ".join(m.text for m in self._turn.history if m.role == Role.ASSISTANT)
-        fresh = [r for r in advice.recommendations if f"**{r.title}.**" not in earlier]
+            return self._talk(scope, paragraphs(lead, replies.nothing_logged(scope)))
+        fresh = [r for r in advice.recommendations if r.action not in self._earlier]
         if _ELSE.search(self._text) and fresh:
+            self.proposed = fresh[0].action
             return Briefing(answer=replies.steps(fresh))
-        opening = replies.paragraphs(lead, replies.evidence(advice))
+        opening = paragraphs(lead, replies.evidence(advice))
         if not advice.recommendations:
-            return Briefing(answer=replies.paragraphs(opening, replies.steps(())))
+            return Briefing(answer=paragraphs(opening, replies.steps(())))
         first, topic = advice.recommendations[0], advice.scope.topic
+        self.proposed = first.action
         # The action is chosen here, so the model may not bring in another.
         others = [action for action in knowledge().actions if action.id != first.action]
-        plain = f"Here is what I would try first about {replies.text(topic)}."
+        plain = f"Here is what I would try first about {as_typed(topic)}."
         return Briefing(
             context=(
                 f"The household's dispute is about {topic}. Your advice is: {first.title.lower()}. In two short "
@@ -153,7 +158,7 @@ class Answers:
             ),
             opening=opening,
             closing=replies.steps(advice.recommendations),
-            screen=Screen("", others, plain, advising=True, max_sentences=2),
+            screen=Impartial("", others, plain, advising=True, max_sentences=2),
             fallback=plain,
             max_tokens=ADVICE_TOKENS,
         )
@@ -168,7 +173,7 @@ class Answers:
             context=_RULES,
             opening=opening,
             closing="" if turn.history else replies.ahead(self._household.warnings(self._now)),
-            screen=Screen(" ".join(known), barred(self._agreed(scope), turn.persona), otherwise),
+            screen=Impartial(" ".join(known), barred(self._agreed(scope), turn.persona), otherwise),
             fallback=otherwise,
             max_tokens=TALK_TOKENS,
         )
@@ -187,7 +192,7 @@ class Answers:
         ]
         meant = meant or [a for a in agreed if len(set(content_words(a.text)) & set(content_words(text))) > 2]
         if not meant and not named and _POINTS_BACK.search(text):
-            named = self._last_recommended()
+            named = [action for action in knowledge().actions if action.id in self._earlier[-1:]]
             meant = [a for a in agreed if not named or a.action == named[0].id]
         if not meant and not (failed and named):
             return None
@@ -198,15 +203,11 @@ class Answers:
             else self._household.agree(named[0].title, scope.people, topic, self._now, named[0].id)
         )
         self._household.judge(agreement.id, not failed)
-        quoted = f"“{replies.text(agreement.text)}”"
+        quoted = f"“{as_typed(agreement.text)}”"
         if not failed:
             return Briefing(answer=f"Good to hear. I marked {quoted} as working.")
         self._scope = agreement.scope
         return self._advice(f"I marked {quoted} as failed, and will not propose it again.")
-
-    def _last_recommended(self) -> list[Action]:
-        last = next((m.text for m in reversed(self._turn.history) if m.role == Role.ASSISTANT), "")
-        return [action for action in knowledge().actions if f"**{action.title}.**" in last]
 
     def _agreed(self, scope: Scope) -> list[Outcome]:
         return [o for o in self._household.agreements(self._now) if overlaps(o.agreement.scope, scope)]

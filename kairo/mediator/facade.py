@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.markdown import as_typed, paragraphs
 from kairo.chat.personas import Personas
 from kairo.errors import InvalidInputError, NotFoundError
 from kairo.language.analysis import analyse
@@ -41,7 +43,7 @@ class Mediator(Household):
         offered = draft is not None and answer is None and draft.last == message.id
         if signals_danger(message.text, cast.people):
             return Briefing(
-                answer=replies.paragraphs(knowledge().help, replies.offer(draft) if draft and offered else "")
+                answer=paragraphs(knowledge().help, replies.offer(draft) if draft and offered else "")
             )
         if draft and offered:
             return Briefing(answer=replies.offer(draft))
@@ -57,8 +59,11 @@ class Mediator(Household):
             try:
                 return Briefing(answer=self._receipt(self._settle(draft, yes, message.id)))
             except InvalidInputError as error:
-                return Briefing(answer=f"I have not logged it. {replies.text(str(error))}")
-        return Answers(self, turn, cast).briefing()
+                return Briefing(answer=f"I have not logged it. {as_typed(str(error))}")
+        answers = Answers(self, turn, cast, self._proposed(turn.history))
+        briefing = answers.briefing()
+        self._store.set_proposal(message.id, answers.proposed)
+        return briefing
 
     def draft(self, conversation: str) -> Draft | None:
         """The entry that the mediator has offered in this conversation, while it waits for an answer."""
@@ -102,6 +107,15 @@ class Mediator(Household):
             if m.role == Role.USER and by in ours and not m.muted
         ]
 
+    def _proposed(self, history: Sequence[StoredMessage]) -> list[str | None]:
+        """The action of each earlier reply. It comes last, so a reply that stopped early has not shown it."""
+        actions, ours = self._store.proposals(), {persona.id for persona in self.mediators()}
+        return [
+            actions.get(asked.id) if reply.complete and reply.persona in ours else None
+            for asked, reply in pairwise(history)
+            if reply.role == Role.ASSISTANT
+        ]
+
     def _cast(self) -> Cast:
         log = self._store.all()
         people, me = involved(log), Spellings(log).person(self._user[:MAX_NAME])
@@ -136,7 +150,7 @@ class Mediator(Household):
         if isinstance(record, Agreement):
             return "Recorded. In two weeks the Household page can show whether disputes fell."
         if instead := self.help_for(Scope(people=record.people)):
-            return replies.paragraphs("Logged.", instead)
+            return paragraphs("Logged.", instead)
         return replies.logged(record, self.patterns(topic=record.topic))
 
     def _keep_claims(self, message: StoredMessage, cast: Cast) -> None:

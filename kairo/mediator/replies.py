@@ -1,10 +1,9 @@
 """The parts of a mediator's reply that code writes, in Markdown."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
-from kairo.language.display import day, shorten
+from kairo.chat.markdown import as_typed, listed, paragraphs
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import (
     Advice,
@@ -24,32 +23,21 @@ NO_PATTERN = "No clear pattern yet."
 HOW_TO_LOG = "Tell me who disagreed and about what, and I will offer to log it."
 
 
-def text(plain: str) -> str:
-    """Names, topics and descriptions are the user's own, and must not turn into links or emphasis."""
-    return re.sub(r"[\\`*_\[\]~|#]", r"\\\g<0>", " ".join(plain.split()))
-
-
-def listed(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {text(line)}" for line in lines)
-
-
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(part for part in parts if part)
-
-
 def offer(draft: Draft) -> str:
     if len(draft.people) < 2 and not draft.agreement:
         return "I can log that dispute. " + (
-            f"Who was it between, besides {text(draft.people[0])}?" if draft.people else "Who was it between?"
+            f"Who was it between, besides {as_typed(draft.people[0])}?"
+            if draft.people
+            else "Who was it between?"
         )
     if not draft.complete:
-        return f"I can log that dispute between {text(' and '.join(draft.people))}. What was it about?"
+        return f"I can log that dispute between {as_typed(' and '.join(draft.people))}. What was it about?"
     at = draft.at
     when = f"{at:%A} {at.day} {at:%B %Y}" + (f" at {at:%H:%M}" if isinstance(at, datetime) else "")
     if draft.agreement:
         watched = Scope(draft.topic, draft.people).disputes()
         return (
-            f"Shall I record that as an agreement of {when}? I will then show whether {text(watched)} fall. "
+            f"Shall I record that as an agreement of {when}? I will then show whether {as_typed(watched)} fall. "
             "Say **yes** or **no**."
         )
     parts = [
@@ -72,7 +60,7 @@ def logged(dispute: Dispute, report: Report) -> str:
         if report.total > 1
         else f"It is the first about {dispute.topic}."
     )
-    return text(
+    return as_typed(
         " ".join(
             ["Logged.", tally, *(f.text for f in report.patterns[:1]), "Ask me what to try, if you like."]
         )
@@ -80,13 +68,13 @@ def logged(dispute: Dispute, report: Report) -> str:
 
 
 def nothing_logged(scope: Scope) -> str:
-    return f"The log has no {text(scope.disputes())} yet. {HOW_TO_LOG}"
+    return f"The log has no {as_typed(scope.disputes())} yet. {HOW_TO_LOG}"
 
 
 def findings(report: Report, scope: Scope, first: Sequence[FindingKind] = ()) -> str:
     """`first` is the kinds of count that were asked for."""
     asked = [f for f in (*report.patterns, *report.counts) if f.kind in first][:MAX_LISTED]
-    total = f"The log has {report.total} {text(scope.disputes(report.total))}."
+    total = f"The log has {report.total} {as_typed(scope.disputes(report.total))}."
     if asked and all(f.p is None for f in asked):
         return paragraphs(total, listed(f.text for f in asked), "These are plain counts, and may be chance.")
     patterns = [f for f in asked if f.p is not None] or report.patterns[:MAX_LISTED]
@@ -102,7 +90,7 @@ def findings(report: Report, scope: Scope, first: Sequence[FindingKind] = ()) ->
 def entries(disputes: Sequence[Dispute], scope: Scope, period: str) -> str:
     total = (
         f"The log has {len(disputes) or 'no'}"
-        f" {text(scope.disputes(len(disputes)))}{period and f' for {text(period)}'}."
+        f" {as_typed(scope.disputes(len(disputes)))}{period and f' for {as_typed(period)}'}."
     )
     if not disputes:
         return total
@@ -132,13 +120,13 @@ def steps(recommendations: Sequence[Recommendation]) -> str:
         return "Every step that I know for this has been tried, or is ruled out."
     first, *others = recommendations
     return paragraphs(
-        f"**{first.title}.** {text(first.text)}",
+        f"**{first.title}.** {as_typed(first.text)}",
         f"Other options: {'; '.join(other.title.lower() for other in others)}." if others else "",
     )
 
 
 def ahead(forecasts: Sequence[Forecast]) -> str:
-    return " ".join(text(forecast.text) for forecast in forecasts[:2])
+    return " ".join(as_typed(forecast.text) for forecast in forecasts[:2])
 
 
 def _one_of_each(counts: Sequence[Finding]) -> list[Finding]:

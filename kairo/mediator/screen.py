@@ -1,16 +1,15 @@
-"""Checks the model's words a sentence at a time. Counts reach the user only from code."""
+"""Which of the model's sentences a mediator may say. Counts reach the user only from code."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from kairo.chat.screen import Screen, Sentence
 from kairo.language.words import words
 from kairo.mediator.knowledge import Action
 from kairo.mediator.sentences import QUARREL
 from kairo.mediator.week import WEEKDAYS
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])[\"”)]?\s+|\n+")
-_LIST_MARK = re.compile(r"^\s*(?:\d+[.)]|[-*•])(?:\s+|$)")
 _NUMBER = re.compile(
     r"\d+|\b(?:zero|one(?! another| of you| step| thing| way| small| clear| rule)|two(?! of you)"
     r"|three|four|five|six|seven|eight|nine|ten|"
@@ -50,24 +49,25 @@ _UNTRUE = re.compile(
 _STOCK = re.compile(r"haven['’]t told me|\bas an ai\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Screen:
+@dataclass
+class Impartial(Screen):
     known: str  # what the user said and what is remembered: the only figures and days that may be repeated
     barred: Sequence[Action]
     otherwise: str  # said when no sentence passes
     advising: bool = False
     max_sentences: int = 6
+    shown: list[str] = field(default_factory=list)
 
-    def __call__(self, pieces: Iterator[str]) -> Iterator[str]:
-        shown: list[str] = []
-        for sentence in _sentences(pieces):
-            if sentence not in shown and self.allows(sentence):
-                yield f" {sentence}" if shown else sentence
-                shown.append(sentence)
-                if len(shown) == self.max_sentences:
-                    return
-        if not shown:
-            yield self.otherwise
+    def passed(self, sentence: Sentence) -> str:
+        text = sentence.body
+        if not text or sentence.is_stump or text.endswith(":") or text in self.shown or not self.allows(text):
+            return ""
+        self.shown.append(text)
+        self.over = len(self.shown) == self.max_sentences
+        return f" {text}"
+
+    def ending(self) -> list[str]:
+        return [] if self.shown else [self.otherwise]
 
     def allows(self, sentence: str) -> bool:
         figures = {found.lower() for found in (*_NUMBER.findall(sentence), *_WHEN.findall(sentence))}
@@ -80,18 +80,3 @@ class Screen:
             or (self.advising and _STOCK.search(sentence))
             or any(action.named_in(sentence) for action in self.barred)
         )
-
-
-def _sentences(pieces: Iterator[str]) -> Iterator[str]:
-    """Whole sentences only: a last one without its stop was cut off by the token limit."""
-    held, first = "", True
-    for piece in pieces:
-        held += piece
-        while end := _SENTENCE_END.search(held):
-            sentence, held = _LIST_MARK.sub("", held[: end.end()]).strip(), held[end.end() :]
-            if sentence and not sentence.endswith(":"):
-                first = False
-                yield sentence
-    held = _LIST_MARK.sub("", held).strip()
-    if held and (first or held.rstrip('"”)').endswith((".", "!", "?", "。"))):
-        yield held

@@ -1,13 +1,12 @@
 """Telling apart, in the model's words, sympathy, suggestions and claims to have acted."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from kairo.language.wording import FUNCTION_WORDS, stems, words
+from kairo.chat.markdown import is_item, unmarked
+from kairo.memory.wording import FUNCTION_WORDS, stems, words
 from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist, plain
 
-_BREAK = re.compile(r"(?<=[^\d\s][.!?])[\"”')*]*[ \t]+|(?<=\w\d[.!?])[ \t]+|(?<=[。！？])|\s*\n\s*")
-_MARKER = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.):]|step \d+[.:]?)\s+", re.IGNORECASE)
 _VERBS = (
     r"try|check|make|ensure|go|open|close|click|tap|press|hold|select|choose|turn|switch|unplug|plug"
     r"|wait|give|use|look|take|put|keep"
@@ -96,26 +95,9 @@ _ALTERNATIVE = re.compile(
 )
 
 
-def whole_sentences(pieces: Iterable[str]) -> Iterator[str]:
-    """Each sentence or list item as soon as it is complete, with the white space that follows it."""
-    held = ""
-    for piece in pieces:
-        held += piece
-        # A break at the very end may still grow, from a space into a new line.
-        while (found := _BREAK.search(held, 1)) and found.end() < len(held):
-            sentence, held = held[: found.end()], held[found.end() :]
-            yield sentence
-    if held.strip():
-        yield held
-
-
-def unmarked(sentence: str) -> str:
-    return _MARKER.sub("", sentence)
-
-
 def joined(group: Iterable[str]) -> str:
     """The sentences or list items of one fix, as running text."""
-    parts = [unmarked(sentence).strip() for sentence in group]
+    parts = [unmarked(sentence) for sentence in group]
     return " ".join(part + "." if part[-1:].isalnum() else part for part in parts)
 
 
@@ -124,11 +106,6 @@ def bare(sentence: str) -> str:
     text = re.sub(r"[*_`#]+", "", unmarked(sentence)).strip()
     text = _POLITE.sub("", text).rstrip(".?! ") or text
     return text[:1].upper() + text[1:]
-
-
-def is_finished(sentence: str) -> bool:
-    """False for the stump that a token limit leaves."""
-    return bool(re.search(r"[^\d\s][.!?。！？][\"”')*]*\s*$|\w\d[.!?]\s*$|\w.*\n\s*$", sentence))
 
 
 def is_claim(sentence: str) -> bool:
@@ -142,7 +119,7 @@ def is_order(sentence: str) -> bool:
 
 def is_suggestion(sentence: str) -> bool:
     said = plain(unmarked(sentence))
-    if gist(said).actions & WHOLE_ACTIONS or _MARKER.match(sentence):
+    if gist(said).actions & WHOLE_ACTIONS or is_item(sentence):
         return True
     return not _ASKS.search(said) and bool(_ORDER.search(said) or _SUGGESTS.search(said))
 

@@ -12,6 +12,7 @@ from kairo.inputs import checked_text, moment
 from kairo.memory.store.messages import MessageStore
 from kairo.models.embedder import Embedder
 from kairo.support import playbooks, progress
+from kairo.support.composer import Composer
 from kairo.support.details import MAX_DETAILS, parse_detail
 from kairo.support.escalation import ASKED, NO_STEP_LEFT
 from kairo.support.fixes import next_step, spent, steps_meant, symptom_of
@@ -20,7 +21,6 @@ from kairo.support.intake import Intake
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import Playbook
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
-from kairo.support.replies import Composer
 from kairo.support.routing import MAX_ISSUE
 from kairo.support.store import CaseStore, erasable
 from kairo.support.tried import Tried

@@ -1,245 +1,121 @@
-"""Putting one support reply together. A fix is recorded at the moment it is shown, and not before."""
+"""The sentences that code puts in a support reply, and what it tells the model."""
 
-from collections.abc import Callable, Iterable, Iterator
+from kairo.chat.markdown import as_typed, listed
+from kairo.memory.text import day, shorten
+from kairo.support.escalation import ASKED, counted
+from kairo.support.handoff import attempt_line
+from kairo.support.playbooks import Playbook, Step
+from kairo.support.records import Attempt, Case, CaseStatus
 
-from kairo.chat.briefing import Briefing, Turn
-from kairo.errors import ModelUnavailableError, UnusableOutputError
-from kairo.language.display import shorten
-from kairo.language.sentences import sentences
-from kairo.memory.records import Role, StoredMessage
-from kairo.storage.database import new_id
-from kairo.support import advice, progress, wording
-from kairo.support.escalation import NO_STEP_LEFT
-from kairo.support.fixes import next_step, same_fix, spent, steps_named
-from kairo.support.intake import Intake
-from kairo.support.playbooks import GENERAL
-from kairo.support.reading import is_acknowledgement, read
-from kairo.support.records import Attempt, Case, CaseStatus, Need, Outcome
-from kairo.support.routing import UNDESCRIBED
-from kairo.support.screen import FreshAdvice, only_sympathy
-from kairo.support.spent import Spent
-from kairo.support.tried import MAX_FIX
-from kairo.support.vocabulary import gist
+WHAT_IS_WRONG = "What is going wrong? Tell me what you see, and anything that you have already tried."
+TELL_ME_MORE = "I have noted this as a case. Tell me more, or ask for a person and I will write a hand-off."
+DID_IT_HELP = "Did the last step solve it?"
+TAKE_YOUR_TIME = "Take your time, and tell me how it goes."
+NOTHING_SENT = "I cannot send anything, issue refunds or contact anyone, so nothing has been passed on."
+CANNOT_SAY = "I have no new answer to that. Ask for a person and I will write a hand-off for you."
+ANYTHING_ELSE = "Tell me if you need anything else."
+WITHOUT_MODEL = "*The chat model is not answering, so this reply comes from your cases and the playbooks.*"
 
-SYMPATHY_TOKENS = 40
-ADVICE_TOKENS = 120  # A suggestion is held until the reply ends, so this bounds the wait.
-CATCH_UP = 6  # how many messages of a chat with another persona are read on switching to support
-
-_Screen = Callable[[Iterable[str]], Iterator[str]]
+_LIMITS = "You cannot see accounts, send anything, refund or contact anyone."
+# The model is shown the latest few failures, to save it from wasting its reply. The screen knows them all.
+_FAILURES_SHOWN = 6
 
 
-class Composer:
-    """The reply to one message."""
-
-    def __init__(self, intake: Intake, turn: Turn, handoff: Callable[[str], str]) -> None:
-        self._intake = intake
-        self._store = intake.store
-        self._turn = turn
-        self._message = turn.message
-        self._handoff = handoff
-        self._begun = False
-
-    def briefing(self) -> Briefing:
-        self._catch_up()
-        about = self._intake.take(self._message)
-        if not about:
-            return self._answer(None)
-        case = next((case for case in reversed(about) if case.status != CaseStatus.RESOLVED), about[-1])
-        mention = next(m for m in reversed(case.mentions) if m.message == self._message.id)
-        lead = [wording.also_noted(other) for other in reversed(about) if other.id != case.id]
-        if lead and mention.need == Need.STEP and not case.attempts:
-            lead.append(wording.turning_to(case))
-        if mention.need == Need.HISTORY:
-            return Briefing(answer=wording.history(case))
-        if case.status == CaseStatus.RESOLVED:
-            if mention.need == Need.ANSWER:
-                return self._answer(case)
-            waiting = next((c for c in self._store.all() if c.status == CaseStatus.OPEN), None)
-            return Briefing(answer=_paragraphs(wording.closed(case), wording.still_open(waiting)))
-        if mention.need == Need.PERSON:
-            ask = wording.WHAT_IS_WRONG if case.issue == UNDESCRIBED else ""
-            return Briefing(answer=_paragraphs(*lead, self._hand_over(case), ask))
-        if case.issue == UNDESCRIBED:
-            return Briefing(answer=wording.WHAT_IS_WRONG)
-        returned = mention.new_contact and case.contacts > 1
-        lead.append(wording.welcome_back(case) if returned else wording.skipping(case, self._message.id))
-        waiting_for = [attempt for attempt in case.pending if attempt.message != self._message.id]
-        if mention.need == Need.REMINDER and waiting_for:
-            step = wording.still_to_try(waiting_for[-1]) if returned else wording.TAKE_YOUR_TIME
-            return Briefing(answer=_paragraphs(*lead, step, wording.still_needs_person(case)))
-        if mention.need == Need.ASK and waiting_for and not (returned and case.escalation):
-            # The remark may be a failure in words that were not understood, so the step is not given again.
-            return self._sympathise(case, lambda: _paragraphs(*lead, wording.DID_IT_HELP))
-        if mention.need == Need.ANSWER and not (returned and case.escalation):
-            return self._answer(case, lead)
-        return self._advance(case, lead)
-
-    def _catch_up(self) -> None:
-        """Read what was said to another persona just before, so that its suggestions can fail too."""
-        unread: list[StoredMessage] = []
-        for message in reversed(self._turn.history[-CATCH_UP:]):
-            if message.persona == self._turn.persona.id or self._store.of_message(message.id):
-                break
-            unread.insert(0, message)
-        about: list[Case] = []
-        asked = self._message
-        for message in unread:
-            if message.role == Role.USER:
-                asked = message
-                about = [] if message.muted else self._intake.take(message, overheard=True)
-            elif about and about[-1].status != CaseStatus.RESOLVED:
-                said = [part for part in advice.whole_sentences([message.text]) if advice.is_suggestion(part)]
-                self._record_advice(about[-1], map(advice.joined, advice.suggestions(said)), asked)
-
-    def _advance(self, case: Case, lead: list[str]) -> Briefing:
-        """The next step, the hand-off, or both."""
-        book, barred = self._intake.book(case), self._spent(case)
-        waiting = tuple(attempt for attempt in case.pending if attempt.message != self._message.id)
-        found = next_step(case, self._store.all(), book, (*barred.attempts, *waiting), self._intake.meaning)
-
-        def conclude() -> str:
-            self._begin()
-            current = self._store.get(case.id)
-            if found is None and current.status == CaseStatus.OPEN:
-                if not current.attempts:
-                    return wording.TELL_ME_MORE
-                current = progress.escalate(self._store, current, NO_STEP_LEFT)
-            escalated = current.status == CaseStatus.ESCALATED
-            handoff = self._hand_over(current) if escalated else ""
-            if found is None:
-                return handoff
-            progress.offer(self._store, current, found[0], book, self._message.at, self._message.id)
-            return _paragraphs(handoff, wording.offer(*found, meanwhile=escalated))
-
-        if book.id == GENERAL and case.status == CaseStatus.OPEN and not (found and found[1]):
-            fresh = FreshAdvice(barred, self._known(case), limit=1)
-
-            def suggest() -> str:
-                self._record_advice(case, fresh.shown, self._message)
-                return "" if fresh.shown else conclude()
-
-            context = wording.brief_advice(case, barred.attempts, one_step=True)
-            return self._briefing(context, fresh.screen, suggest, ADVICE_TOKENS, opening=_paragraphs(*lead))
-        return self._sympathise(case, lambda: _paragraphs(*lead, conclude()))
-
-    def _answer(self, case: Case | None, lead: Iterable[str] = ()) -> Briefing:
-        """A question or a remark, which the model answers in its own words."""
-        active = case if case and case.status != CaseStatus.RESOLVED else None
-        if case and is_acknowledgement(self._message.text):
-            return Briefing(answer=_paragraphs(wording.ANYTHING_ELSE, wording.still_needs_person(case)))
-        barred = self._spent(case)
-        fresh = FreshAdvice(barred, self._known(case))
-
-        def conclude() -> str:
-            if active:
-                self._record_advice(active, fresh.shown, self._message)
-            if case is None:
-                # A greeting in a new chat is the moment to ask after what is still open.
-                unsolved = [other for other in self._store.all() if other.status != CaseStatus.RESOLVED]
-                if unsolved and not self._turn.history:
-                    return wording.asking_after(unsolved[0])
-                return "" if fresh.answered else wording.WHAT_IS_WRONG
-            if fresh.answered:
-                return ""
-            if active and active.pending and not read(self._message.text).problem:
-                return wording.all_there_is(active.pending[-1])
-            return wording.CANNOT_SAY if active else wording.ANYTHING_ELSE
-
-        context = wording.brief_advice(case, barred.attempts, one_step=False)
-        return self._briefing(context, fresh.screen, conclude, ADVICE_TOKENS, opening=_paragraphs(*lead))
-
-    def _sympathise(self, case: Case, conclude: Callable[[], str]) -> Briefing:
-        barred, known = self._spent(case), self._known(case)
-        return self._briefing(
-            wording.brief_sympathy(case),
-            lambda pieces: only_sympathy(pieces, barred, known),
-            conclude,
-            SYMPATHY_TOKENS,
-        )
-
-    def _briefing(
-        self, context: str, check: _Screen, conclude: Callable[[], str], max_tokens: int, opening: str = ""
-    ) -> Briefing:
-        """The model's checked words, then code's. A reply that is stopped never reaches `conclude`."""
-
-        def screen(pieces: Iterator[str]) -> Iterator[str]:
-            gap, outage = "", None
-            try:
-                for sentence in check(pieces):
-                    self._begin()
-                    yield gap + sentence.rstrip()
-                    gap = sentence[len(sentence.rstrip()) :] or " "
-            except UnusableOutputError:
-                pass
-            except ModelUnavailableError as error:
-                outage = error
-            if not self._store.db.value("SELECT 1 FROM messages WHERE id = ?", self._message.id):
-                return  # The conversation was deleted while the model was writing.
-            ending = conclude()
-            self._begin()
-            if ending:
-                yield f"\n\n{ending}" if gap else ending
-            if outage:
-                raise outage
-
-        return Briefing(
-            context=context,
-            opening=opening,
-            screen=screen,
-            fallback=wording.WITHOUT_MODEL,
-            max_tokens=max_tokens,
-        )
-
-    def _begin(self) -> None:
-        """The reply that this one replaces is gone once this one has begun, and so are its suggestions."""
-        if not self._begun:
-            self._begun = True
-            self._store.withdraw_offers(self._message.id)
-
-    def _known(self, case: Case | None) -> str:
-        """Where the model can have a figure from."""
-        facts = [case.issue, *map(str, case.details)] if case else []
-        return " ".join([self._message.text, *facts])
-
-    def _spent(self, case: Case | None) -> Spent:
-        intake = self._intake
-        books = (intake.book(case),) if case else tuple(intake.books.values())
-        cases = self._store.all()
-        return Spent(
-            spent(case, cases, intake.meaning),
-            books,
-            intake.meaning,
-            issue=case.issue if case else "",
-            in_hand=tuple(a for a in case.pending if a.message != self._message.id) if case else (),
-            elsewhere=tuple(attempt for other in cases for attempt in other.failed),
-        )
-
-    def _hand_over(self, case: Case) -> str:
-        return wording.hand_over(case, self._intake.book(case), self._handoff(case.id))
-
-    def _record_advice(self, case: Case, fixes: Iterable[str], asked: StoredMessage) -> None:
-        """The model's suggestions. One that only explains the step in hand is part of that step."""
-        book, meaning = self._intake.book(case), self._intake.meaning
-        for text in fixes:
-            case = self._store.get(case.id)
-            steps = [step.name for step in steps_named(text, book)]
-            if any(attempt.step in steps or same_fix(text, attempt.fix, meaning) for attempt in case.pending):
-                continue
-            if case.pending and not steps and not gist(text).actions:
-                continue
-            named: list[tuple[str, str | None]] = [(step, step) for step in steps if book.id != GENERAL]
-            for fix, step in named or [(_label(text), None)]:
-                attempt = Attempt(
-                    new_id(), fix, Outcome.PENDING, asked.at, True, text, step, case.reopened, asked.id
-                )
-                self._store.add_attempt(case.id, attempt)
+def brief_sympathy(case: Case) -> str:
+    task = "Reply with one short sentence of sympathy for it. Give no advice and ask nothing."
+    return f"The user's problem: {_quoted(case)} {task}"
 
 
-def _label(text: str) -> str:
-    parts = sentences(text)
-    main = next((part for part in parts if gist(part).actions), parts[0])
-    return shorten(advice.bare(main), MAX_FIX)
+def brief_advice(case: Case | None, spent: tuple[Attempt, ...], *, one_step: bool) -> str:
+    lines = [f"The user's problem: {_quoted(case)}"] if case and case.status != CaseStatus.RESOLVED else []
+    if case and case.pending and not one_step:
+        lines.append(f"The step that they are trying now: {case.pending[-1].wording}")
+    if case and spent:
+        failed = "; ".join(shorten(attempt.fix.rstrip("."), 70) for attempt in spent[-_FAILURES_SHOWN:])
+        lines.append(f"These did not work, so never suggest them: {failed}.")
+    task = "Suggest one new, specific thing that they can try." if one_step else "Answer briefly."
+    return " ".join([*lines, _LIMITS, task])
 
 
-def _paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
+def welcome_back(case: Case) -> str:
+    """What KAIRO remembers. Failed fixes are counted and not named, so that none can read as advice."""
+    details = ", ".join(f"{detail.label.lower()} {detail.value}" for detail in case.details[:3])
+    text = f"I have your case from {day(case.opened_at)}: {_quoted(case)}"
+    text += f" ({as_typed(details)})." if details else "."
+    if case.contacts > 2:
+        text += f" You have now been in touch about it {case.contacts} times."
+    if case.failed:
+        failed, them = counted(len(case.failed), "fix has", "fixes have"), "them" if case.failed[1:] else "it"
+        text += f" So far {failed} failed, and I will not suggest {them} again."
+    return text
+
+
+def skipping(case: Case, message: str) -> str:
+    tried = any(not attempt.suggested and attempt.message == message for attempt in case.failed)
+    return "I will leave out what you have already tried." if tried else ""
+
+
+def also_noted(other: Case) -> str:
+    if other.status == CaseStatus.RESOLVED:
+        return f"I have marked {_quoted(other)} as resolved."
+    return f"I am keeping {_quoted(other)} as a separate case, and we will come to it."
+
+
+def turning_to(case: Case) -> str:
+    return f"Let us look at {_quoted(case)}."
+
+
+def asking_after(case: Case) -> str:
+    question = "How did the last step go?" if case.pending else "Tell me if that is what you have come about."
+    return f"Your case {_quoted(case)} is not resolved yet. {question}"
+
+
+def still_open(other: Case | None) -> str:
+    return f"Your other case, {_quoted(other)}, is still open." if other else ""
+
+
+def all_there_is(attempt: Attempt) -> str:
+    return f"I have no more on that than the step itself: {attempt.wording}"
+
+
+def still_to_try(attempt: Attempt) -> str:
+    return f"**Still to try:** {attempt.wording}"
+
+
+def offer(step: Step, worked: Attempt | None, *, meanwhile: bool = False) -> str:
+    if worked:
+        return f"**This worked on {day(worked.at)}, so start here:** {as_typed(step.say)}"
+    return f"**{'In the meantime' if meanwhile else 'Try this'}:** {step.say}"
+
+
+def closed(case: Case) -> str:
+    cure = " If it comes back, I will start with what worked." if case.worked else ""
+    return f"I am glad that it is sorted, and I have marked the case as resolved.{cure}"
+
+
+def hand_over(case: Case, book: Playbook, handoff: str) -> str:
+    why = "Of course." if case.escalation == ASKED else f"This needs a person, because {case.escalation}."
+    where = book.contact or "Copy or download it, and give it to the company's support team."
+    lines = map(as_typed, handoff.splitlines())
+    body = "\n".join(
+        f"**{line[:-1]}**" if line[:1].isalpha() and line.endswith(":") else line for line in lines
+    )
+    return (
+        f"{why} Here is a hand-off, so that you do not have to explain it all again. "
+        f"**I have not sent it to anyone.** {where}\n\n{body}"
+    )
+
+
+def still_needs_person(case: Case) -> str:
+    return "Your hand-off is up to date on the case. I have not sent it to anyone." if case.escalation else ""
+
+
+def history(case: Case) -> str:
+    state = "needs a person" if case.status == CaseStatus.ESCALATED else f"is {case.status}"
+    tried = listed(map(attempt_line, case.attempts))
+    heading = f"Your case from {day(case.opened_at)}, {_quoted(case)}, {state}."
+    return f"{heading}\n\n{tried or 'Nothing has been tried yet.'}\n\n{NOTHING_SENT}"
+
+
+def _quoted(case: Case) -> str:
+    return f"“{as_typed(case.issue.rstrip('.'))}”"

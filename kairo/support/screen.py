@@ -1,9 +1,11 @@
-"""Checking the model's words before the user sees them."""
+"""Which of the model's sentences the support desk may say."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kairo.chat.markdown import unmarked
+from kairo.chat.screen import Screen, Sentence
 from kairo.support import advice
 from kairo.support.details import find_details
 from kairo.support.spent import Spent
@@ -17,20 +19,25 @@ _LEADS_ON = re.compile(
 )
 
 
-def only_sympathy(pieces: Iterable[str], spent: Spent, known: str) -> Iterator[str]:
+@dataclass
+class OnlySympathy(Screen):
     """For a reply whose step comes from a playbook: the model may be kind, and nothing else.
 
     Only words of sympathy and the user's own, which are in `known`, get through. That is why this holds for
     wordings that nobody foresaw.
     """
-    for count, sentence in enumerate(advice.whole_sentences(pieces), 1):
-        if not advice.is_finished(sentence) or not advice.is_sympathy(sentence, known):
-            return
-        if advice.is_claim(sentence) or spent.includes(sentence):
-            return
-        yield sentence
-        if count == MAX_SYMPATHY:
-            return
+
+    spent: Spent
+    known: str
+    left: int = MAX_SYMPATHY
+
+    def passed(self, sentence: Sentence) -> str:
+        text = sentence.text
+        kind = sentence.finished and advice.is_sympathy(text, self.known)
+        allowed = kind and not advice.is_claim(text) and not self.spent.includes(text)
+        self.left -= 1
+        self.over = not allowed or not self.left
+        return text if allowed else ""
 
 
 def _invents(sentence: str, known: str) -> bool:
@@ -40,7 +47,7 @@ def _invents(sentence: str, known: str) -> bool:
 
 
 @dataclass
-class FreshAdvice:
+class FreshAdvice(Screen):
     """For a reply in which the model may suggest things: all but what has failed, and no claims."""
 
     spent: Spent
@@ -48,46 +55,44 @@ class FreshAdvice:
     limit: int | None = None  # how many fixes may pass
     shown: list[str] = field(default_factory=list)  # the fixes that did, each in full
     answered: bool = False  # something more than sympathy passed
+    held: list[str] = field(default_factory=list)
 
-    def screen(self, pieces: Iterable[str]) -> Iterator[str]:
-        held: list[str] = []
-        for number, sentence in enumerate(advice.whole_sentences(pieces)):
-            stump = number and not advice.is_finished(sentence)
-            if stump or advice.is_claim(sentence) or _invents(sentence, self.known):
-                continue
-            # From the first suggestion on, a sentence is judged with those after it: "Find the switch on the
-            # router" is half a restart.
-            if held or advice.is_suggestion(sentence) or sentence.rstrip().endswith(":"):
-                held.append(sentence)
-            elif advice.is_sympathy(sentence, self.known):
-                if not self.spent.includes(sentence):
-                    yield sentence
-            # With one fix wanted, anything else would be advice that no case keeps track of.
-            elif self.limit is not None:
-                held.append(sentence)
-            elif not self._repeats([sentence]):
-                self.answered = True
-                yield sentence
-        yield from self._release(held)
+    def passed(self, sentence: Sentence) -> str:
+        text = sentence.text
+        if sentence.is_stump or not sentence.body or advice.is_claim(text) or _invents(text, self.known):
+            return ""
+        # From the first suggestion on, a sentence is judged with those after it: "Find the switch on the
+        # router" is half a restart.
+        if self.held or advice.is_suggestion(text) or text.endswith(":"):
+            self.held.append(text)
+        elif advice.is_sympathy(text, self.known):
+            return "" if self.spent.includes(text) else text
+        # With one fix wanted, anything else would be advice that no case keeps track of.
+        elif self.limit is not None:
+            self.held.append(text)
+        elif not self._repeats([text]):
+            self.answered = True
+            return text
+        return ""
 
-    def _release(self, held: list[str]) -> Iterator[str]:
-        groups = advice.suggestions([sentence for sentence in held if not sentence.rstrip().endswith(":")])
+    def ending(self) -> Iterator[str]:
+        groups = advice.suggestions([sentence for sentence in self.held if not sentence.endswith(":")])
         fixes = [group for group in groups if any(map(advice.is_suggestion, group))]
         fresh = [group for group in fixes if not self._repeats(group)][: self.limit]
         self.answered = self.answered or bool(fresh)
         if fresh and fresh == groups:
             self.shown = [advice.joined(group) for group in fresh]
-            yield "".join(held)
+            yield "".join(self.held)
             return
         # With items gone, the list's numbers and its "if that fails" would point at nothing.
         for group in fresh:
             text = _LEADS_ON.sub(lambda found: found[1].upper(), advice.joined(group))
             self.shown.append(text)
-            yield f"{text} "
+            yield f" {text}"
 
     def _repeats(self, group: list[str]) -> bool:
         whole = advice.joined(group)
         if self.spent.attempts and not advice.is_english(whole):
             return True  # What cannot be checked is not shown.
         # "Press it again" only means something beside the sentences before it.
-        return any(self.spent.includes(text) for text in {whole, *map(advice.unmarked, group)})
+        return any(self.spent.includes(text) for text in {whole, *map(unmarked, group)})

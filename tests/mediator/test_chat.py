@@ -51,6 +51,27 @@ def test_the_model_cannot_add_counts_or_motives_to_advice(alex, ollama, say):
     assert "on purpose" not in advice
 
 
+def title_in(reply):
+    return reply.split("**")[1].rstrip(".")
+
+
+def test_what_else_gives_a_step_that_has_not_been_proposed(alex, say):
+    fill(alex)
+    asked = ("What should we do about the bins?", "What else?", "Anything else we could try?")
+    titles = [each.title for each in alex.mediator.advise(topic="bins").recommendations]
+    assert [title_in(say(text)) for text in asked] == titles
+
+
+def test_that_did_not_work_means_the_step_proposed_and_not_one_that_the_model_named(alex, ollama, say):
+    fill(alex)
+    proposed = title_in(say("What should we do about the bins?"))
+    assert f"I marked “{proposed}” as failed" in say("That didn't work.")
+    reply_with(ollama, "I like the sound of **Trade jobs.**")
+    assert "Trade jobs" in say("Nice weather today.")
+    say("That didn't work.")
+    assert [outcome.agreement.text for outcome in alex.mediator.agreements()] == [proposed]
+
+
 def test_advice_and_counts_come_with_ollama_down(alex, ollama, say):
     fill(alex)
     ollama.stop()

@@ -1,9 +1,6 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kairo import Message
-from kairo.chat.brevity import kept_short
 from tests.helpers import last_system, reply_with
 
 SHORTER = ("Shorter, please.", "That was way too long.", "Can you get to the point?")
@@ -114,20 +111,3 @@ def test_a_reflection_stays_in_the_users_language(alex):
     [topic] = alex.reflections.refresh()
     assert "Tomaten" in topic.text
     assert "You" not in topic.text
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            ["One two three four five six. ", "Dr. Who ", "\n1. Item. More. ", "```\nx. Y\n```\n"]
-        ),
-        max_size=12,
-    ),
-    st.integers(1, 9),
-)
-def test_the_cut_does_not_depend_on_how_the_reply_streams(parts, size):
-    text = "".join(parts)
-    pieces = (text[start : start + size] for start in range(0, len(text), size))
-    kept = "".join(kept_short(pieces))
-    assert kept.split() == "".join(kept_short(iter([text]))).split()
-    assert kept.count("```") % 2 == 0 or text.count("```") % 2

@@ -4,6 +4,7 @@ import re
 import threading
 
 import pytest
+from markdown_it import MarkdownIt
 
 from kairo.errors import ModelUnavailableError
 from kairo.support import Mood
@@ -228,5 +229,5 @@ def test_without_the_embedder_words_alone_decide(customer, kairo, monkeypatch):
 
 def test_the_users_words_do_not_become_a_link_in_a_reply(customer):
     reply = customer.says("My bill is wrong ![x](http://127.0.0.1/x) <b>, get me a person")
-    assert "](" not in reply
-    assert "<b>" not in reply
+    assert "![x](http://127.0.0.1/x) &lt;b&gt;" in (shown := MarkdownIt().render(reply))
+    assert "<img" not in shown and "<b>" not in shown

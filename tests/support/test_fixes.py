@@ -1,11 +1,9 @@
 """One fix in many wordings. Every line here is model-written."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from kairo.support import Attempt, Outcome, advice
-from kairo.support.screen import FreshAdvice, only_sympathy
+from kairo.support import Attempt, Outcome
+from kairo.support.screen import FreshAdvice, OnlySympathy
 from kairo.support.spent import Spent
 from tests.support.conftest import START
 
@@ -88,7 +86,7 @@ def failed(book, fix, meaning):
 
 
 def shown(text, spent, size=7):
-    return "".join(FreshAdvice(spent, "").screen(text[i : i + size] for i in range(0, len(text), size)))
+    return "".join(FreshAdvice(spent, "")(text[i : i + size] for i in range(0, len(text), size)))
 
 
 def test_a_failed_fix_is_held_back_in_any_wording(books, meaning):
@@ -118,7 +116,7 @@ def test_another_fix_gets_through(books, meaning):
 def test_beside_a_playbook_step_the_model_may_only_sympathise(meaning):
     nothing = Spent((), (), meaning)
     for wording in (wording for _, _, same, others in FIXES for wording in (*same, *others)):
-        passed = "".join(only_sympathy([f"I am sorry to hear that. {wording}"], nothing, ""))
+        passed = "".join(OnlySympathy(nothing, "")([f"I am sorry to hear that. {wording}"]))
         assert passed.replace("Sorry about that!", "").strip() == "I am sorry to hear that."
 
 
@@ -132,7 +130,7 @@ def test_beside_a_playbook_step_the_model_may_only_sympathise(meaning):
     ],
 )
 def test_advice_or_an_invention_cannot_hide_in_an_apology(sentence, meaning):
-    assert list(only_sympathy([sentence], Spent((), (), meaning), "My internet is down.")) == []
+    assert list(OnlySympathy(Spent((), (), meaning), "My internet is down.")([sentence])) == []
 
 
 def test_a_list_loses_only_its_failed_item(books, meaning):
@@ -159,9 +157,3 @@ def test_a_list_loses_only_its_failed_item(books, meaning):
 )
 def test_the_model_cannot_claim_deeds_or_invent_figures(claim, meaning):
     assert shown(f"I am sorry. {claim}", Spent((), (), meaning)).strip() == "I am sorry."
-
-
-@given(st.text("ab1 .!\n-", max_size=60), st.integers(1, 9))
-def test_sentences_lose_no_word_however_the_stream_is_cut(text, size):
-    pieces = [text[i : i + size] for i in range(0, len(text), size)]
-    assert "".join(advice.whole_sentences(pieces)).split() == text.split()

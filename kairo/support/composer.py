@@ -1,0 +1,236 @@
+"""Putting one support reply together. A fix is recorded at the moment it is shown, and not before."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.markdown import paragraphs
+from kairo.chat.screen import Screen, split
+from kairo.errors import ModelUnavailableError, UnusableOutputError
+from kairo.language.sentences import sentences
+from kairo.memory.records import Role, StoredMessage
+from kairo.memory.text import shorten
+from kairo.storage.database import new_id
+from kairo.support import advice, progress, replies
+from kairo.support.escalation import NO_STEP_LEFT
+from kairo.support.fixes import next_step, same_fix, spent, steps_named
+from kairo.support.intake import Intake
+from kairo.support.playbooks import GENERAL
+from kairo.support.reading import is_acknowledgement, read
+from kairo.support.records import Attempt, Case, CaseStatus, Need, Outcome
+from kairo.support.routing import UNDESCRIBED
+from kairo.support.screen import FreshAdvice, OnlySympathy
+from kairo.support.spent import Spent
+from kairo.support.tried import MAX_FIX
+from kairo.support.vocabulary import gist
+
+SYMPATHY_TOKENS = 40
+ADVICE_TOKENS = 120  # A suggestion is held until the reply ends, so this bounds the wait.
+CATCH_UP = 6  # how many messages of a chat with another persona are read on switching to support
+
+
+class Composer:
+    """The reply to one message."""
+
+    def __init__(self, intake: Intake, turn: Turn, handoff: Callable[[str], str]) -> None:
+        self._intake = intake
+        self._store = intake.store
+        self._turn = turn
+        self._message = turn.message
+        self._handoff = handoff
+        self._begun = False
+
+    def briefing(self) -> Briefing:
+        self._catch_up()
+        about = self._intake.take(self._message)
+        if not about:
+            return self._answer(None)
+        case = next((case for case in reversed(about) if case.status != CaseStatus.RESOLVED), about[-1])
+        mention = next(m for m in reversed(case.mentions) if m.message == self._message.id)
+        lead = [replies.also_noted(other) for other in reversed(about) if other.id != case.id]
+        if lead and mention.need == Need.STEP and not case.attempts:
+            lead.append(replies.turning_to(case))
+        if mention.need == Need.HISTORY:
+            return Briefing(answer=replies.history(case))
+        if case.status == CaseStatus.RESOLVED:
+            if mention.need == Need.ANSWER:
+                return self._answer(case)
+            waiting = next((c for c in self._store.all() if c.status == CaseStatus.OPEN), None)
+            return Briefing(answer=paragraphs(replies.closed(case), replies.still_open(waiting)))
+        if mention.need == Need.PERSON:
+            ask = replies.WHAT_IS_WRONG if case.issue == UNDESCRIBED else ""
+            return Briefing(answer=paragraphs(*lead, self._hand_over(case), ask))
+        if case.issue == UNDESCRIBED:
+            return Briefing(answer=replies.WHAT_IS_WRONG)
+        returned = mention.new_contact and case.contacts > 1
+        lead.append(replies.welcome_back(case) if returned else replies.skipping(case, self._message.id))
+        waiting_for = [attempt for attempt in case.pending if attempt.message != self._message.id]
+        if mention.need == Need.REMINDER and waiting_for:
+            step = replies.still_to_try(waiting_for[-1]) if returned else replies.TAKE_YOUR_TIME
+            return Briefing(answer=paragraphs(*lead, step, replies.still_needs_person(case)))
+        if mention.need == Need.ASK and waiting_for and not (returned and case.escalation):
+            # The remark may be a failure in words that were not understood, so the step is not given again.
+            return self._sympathise(case, lambda: paragraphs(*lead, replies.DID_IT_HELP))
+        if mention.need == Need.ANSWER and not (returned and case.escalation):
+            return self._answer(case, lead)
+        return self._advance(case, lead)
+
+    def _catch_up(self) -> None:
+        """Read what was said to another persona just before, so that its suggestions can fail too."""
+        unread: list[StoredMessage] = []
+        for message in reversed(self._turn.history[-CATCH_UP:]):
+            if message.persona == self._turn.persona.id or self._store.of_message(message.id):
+                break
+            unread.insert(0, message)
+        about: list[Case] = []
+        asked = self._message
+        for message in unread:
+            if message.role == Role.USER:
+                asked = message
+                about = [] if message.muted else self._intake.take(message, overheard=True)
+            elif about and about[-1].status != CaseStatus.RESOLVED:
+                said = [part for part in split(message.text) if advice.is_suggestion(part)]
+                self._record_advice(about[-1], map(advice.joined, advice.suggestions(said)), asked)
+
+    def _advance(self, case: Case, lead: list[str]) -> Briefing:
+        """The next step, the hand-off, or both."""
+        book, barred = self._intake.book(case), self._spent(case)
+        waiting = tuple(attempt for attempt in case.pending if attempt.message != self._message.id)
+        found = next_step(case, self._store.all(), book, (*barred.attempts, *waiting), self._intake.meaning)
+
+        def conclude() -> str:
+            self._begin()
+            current = self._store.get(case.id)
+            if found is None and current.status == CaseStatus.OPEN:
+                if not current.attempts:
+                    return replies.TELL_ME_MORE
+                current = progress.escalate(self._store, current, NO_STEP_LEFT)
+            escalated = current.status == CaseStatus.ESCALATED
+            handoff = self._hand_over(current) if escalated else ""
+            if found is None:
+                return handoff
+            progress.offer(self._store, current, found[0], book, self._message.at, self._message.id)
+            return paragraphs(handoff, replies.offer(*found, meanwhile=escalated))
+
+        if book.id == GENERAL and case.status == CaseStatus.OPEN and not (found and found[1]):
+            fresh = FreshAdvice(barred, self._known(case), limit=1)
+
+            def suggest() -> str:
+                self._record_advice(case, fresh.shown, self._message)
+                return "" if fresh.shown else conclude()
+
+            context = replies.brief_advice(case, barred.attempts, one_step=True)
+            return self._briefing(context, fresh, suggest, ADVICE_TOKENS, opening=paragraphs(*lead))
+        return self._sympathise(case, lambda: paragraphs(*lead, conclude()))
+
+    def _answer(self, case: Case | None, lead: Iterable[str] = ()) -> Briefing:
+        """A question or a remark, which the model answers in its own words."""
+        active = case if case and case.status != CaseStatus.RESOLVED else None
+        if case and is_acknowledgement(self._message.text):
+            return Briefing(answer=paragraphs(replies.ANYTHING_ELSE, replies.still_needs_person(case)))
+        barred = self._spent(case)
+        fresh = FreshAdvice(barred, self._known(case))
+
+        def conclude() -> str:
+            if active:
+                self._record_advice(active, fresh.shown, self._message)
+            if case is None:
+                # A greeting in a new chat is the moment to ask after what is still open.
+                unsolved = [other for other in self._store.all() if other.status != CaseStatus.RESOLVED]
+                if unsolved and not self._turn.history:
+                    return replies.asking_after(unsolved[0])
+                return "" if fresh.answered else replies.WHAT_IS_WRONG
+            if fresh.answered:
+                return ""
+            if active and active.pending and not read(self._message.text).problem:
+                return replies.all_there_is(active.pending[-1])
+            return replies.CANNOT_SAY if active else replies.ANYTHING_ELSE
+
+        context = replies.brief_advice(case, barred.attempts, one_step=False)
+        return self._briefing(context, fresh, conclude, ADVICE_TOKENS, opening=paragraphs(*lead))
+
+    def _sympathise(self, case: Case, conclude: Callable[[], str]) -> Briefing:
+        check = OnlySympathy(self._spent(case), self._known(case))
+        return self._briefing(replies.brief_sympathy(case), check, conclude, SYMPATHY_TOKENS)
+
+    def _briefing(
+        self, context: str, check: Screen, conclude: Callable[[], str], max_tokens: int, opening: str = ""
+    ) -> Briefing:
+        """The model's checked words, then code's. A reply that is stopped never reaches `conclude`."""
+
+        def screen(pieces: Iterator[str]) -> Iterator[str]:
+            gap, outage = "", None
+            try:
+                for sentence in check(pieces):
+                    self._begin()
+                    gap = "\n\n"
+                    yield sentence
+            except UnusableOutputError:
+                pass
+            except ModelUnavailableError as error:
+                outage = error
+            if not self._store.db.value("SELECT 1 FROM messages WHERE id = ?", self._message.id):
+                return  # The conversation was deleted while the model was writing.
+            ending = conclude()
+            self._begin()
+            if ending:
+                yield gap + ending
+            if outage:
+                raise outage
+
+        return Briefing(
+            context=context,
+            opening=opening,
+            screen=screen,
+            fallback=replies.WITHOUT_MODEL,
+            max_tokens=max_tokens,
+        )
+
+    def _begin(self) -> None:
+        """The reply that this one replaces is gone once this one has begun, and so are its suggestions."""
+        if not self._begun:
+            self._begun = True
+            self._store.withdraw_offers(self._message.id)
+
+    def _known(self, case: Case | None) -> str:
+        """Where the model can have a figure from."""
+        facts = [case.issue, *map(str, case.details)] if case else []
+        return " ".join([self._message.text, *facts])
+
+    def _spent(self, case: Case | None) -> Spent:
+        intake = self._intake
+        books = (intake.book(case),) if case else tuple(intake.books.values())
+        cases = self._store.all()
+        return Spent(
+            spent(case, cases, intake.meaning),
+            books,
+            intake.meaning,
+            issue=case.issue if case else "",
+            in_hand=tuple(a for a in case.pending if a.message != self._message.id) if case else (),
+            elsewhere=tuple(attempt for other in cases for attempt in other.failed),
+        )
+
+    def _hand_over(self, case: Case) -> str:
+        return replies.hand_over(case, self._intake.book(case), self._handoff(case.id))
+
+    def _record_advice(self, case: Case, fixes: Iterable[str], asked: StoredMessage) -> None:
+        """The model's suggestions. One that only explains the step in hand is part of that step."""
+        book, meaning = self._intake.book(case), self._intake.meaning
+        for text in fixes:
+            case = self._store.get(case.id)
+            steps = [step.name for step in steps_named(text, book)]
+            if any(attempt.step in steps or same_fix(text, attempt.fix, meaning) for attempt in case.pending):
+                continue
+            if case.pending and not steps and not gist(text).actions:
+                continue
+            named: list[tuple[str, str | None]] = [(step, step) for step in steps if book.id != GENERAL]
+            for fix, step in named or [(_label(text), None)]:
+                attempt = Attempt(
+                    new_id(), fix, Outcome.PENDING, asked.at, True, text, step, case.reopened, asked.id
+                )
+                self._store.add_attempt(case.id, attempt)
+
+
+def _label(text: str) -> str:
+    parts = sentences(text)
+    main = next((part for part in parts if gist(part).actions), parts[0])
+    return shorten(advice.bare(main), MAX_FIX)
