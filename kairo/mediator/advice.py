@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from kairo.chat.personas import Persona
 from kairo.language.display import day
 from kairo.language.words import content_words
-from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import Situation, recommend
 from kairo.mediator.knowledge import knowledge, mentioned
 from kairo.mediator.records import (
@@ -73,7 +72,7 @@ def advise_on(
     disputes = [dispute for dispute in log if dispute in scope]
     people = involved(disputes)
     whose = replace(scope, people=tuple(people)) if len(people) == 2 else scope
-    agreed = [outcome for outcome in agreed if overlaps(outcome.agreement.scope, whose)]
+    agreed = [outcome for outcome in agreed if outcome.agreement.scope.overlaps(whose)]
     findings = [*report.patterns, *report.counts]
     triggers = [f for f in findings if f.kind == FindingKind.TRIGGER][:2]
     shown = (
@@ -135,7 +134,7 @@ def _settled(scope: Scope, agreed: Sequence[Outcome]) -> bool:
     verdicts = [
         outcome.verdict
         for outcome in agreed
-        if outcome.agreement.scope.topic == scope.topic and overlaps(outcome.agreement.scope, scope)
+        if outcome.agreement.scope.topic == scope.topic and outcome.agreement.scope.overlaps(scope)
     ]
     return verdicts[-1:] == [Verdict.WORKING]
 

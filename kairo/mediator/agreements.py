@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from kairo.mediator.records import Agreement, Dispute, Outcome, Scope, Verdict
+from kairo.mediator.records import Agreement, Dispute, Outcome, Verdict
 
 # Eight weeks hold several turns of a weekly dispute, and still describe the household as it is.
 WINDOW = timedelta(weeks=8)
@@ -28,12 +28,6 @@ def outcomes(agreements: Sequence[Agreement], log: Sequence[Dispute], now: datet
         ]
         results.append(_outcome(agreement, log, max(agreement.at, min([now, *later]))))
     return results
-
-
-def overlaps(one: Scope, other: Scope) -> bool:
-    """Whether an agreement in one scope speaks for the other."""
-    same_topic = not one.topic or not other.topic or one.topic == other.topic
-    return same_topic and (set(one.people) <= set(other.people) or set(other.people) <= set(one.people))
 
 
 def _outcome(agreement: Agreement, log: Sequence[Dispute], end: datetime) -> Outcome:

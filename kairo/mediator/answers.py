@@ -9,7 +9,6 @@ from kairo.language.dates import find_period
 from kairo.language.sentences import sentences
 from kairo.language.words import content_words
 from kairo.mediator import replies
-from kairo.mediator.agreements import overlaps
 from kairo.mediator.choice import barred
 from kairo.mediator.drafts import is_question
 from kairo.mediator.household import Household
@@ -210,7 +209,7 @@ class Answers:
         return self._advice(f"I marked {quoted} as failed, and will not propose it again.")
 
     def _agreed(self, scope: Scope) -> list[Outcome]:
-        return [o for o in self._household.agreements(self._now) if overlaps(o.agreement.scope, scope)]
+        return [o for o in self._household.agreements(self._now) if o.agreement.scope.overlaps(scope)]
 
     def _meant(self) -> Scope:
         """What the message names, or else what the conversation was last about."""

@@ -9,8 +9,8 @@ from typing import Any, Self
 from kairo.language.display import shorten
 from kairo.language.sentences import sentences
 from kairo.mediator import sentences as read
-from kairo.mediator.entries import MAX_TEXT, person_key
-from kairo.mediator.records import TEXT_FIELDS, Dispute, Severity
+from kairo.mediator.entries import person_key
+from kairo.mediator.records import MAX_TEXT, TEXT_FIELDS, Dispute, Severity
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.sentences import QUARREL, Cast
 from kairo.memory.records import StoredMessage

@@ -12,11 +12,10 @@ from kairo.inputs import checked_text, moment
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import fold
 from kairo.mediator.knowledge import stemmed
-from kairo.mediator.records import Dispute, Scope, Severity
+from kairo.mediator.records import MAX_TEXT, YEARS, Dispute, Scope, Severity
+from kairo.memory.text import checked_text, moment
 
 MAX_NAME = 60
-MAX_TEXT = 2_000
-YEARS = range(1971, 2200)
 
 _UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 

@@ -12,10 +12,11 @@ from kairo.inputs import checked_text, moment
 from kairo.language.display import day
 from kairo.mediator import advice
 from kairo.mediator.agreements import outcomes
-from kairo.mediator.entries import MAX_TEXT, Spellings, as_severity, prose, when
+from kairo.mediator.entries import Spellings, as_severity, prose, when
 from kairo.mediator.files import as_csv, read_log
 from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import (
+    MAX_TEXT,
     TEXT_FIELDS,
     Advice,
     Agreement,

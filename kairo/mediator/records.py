@@ -7,6 +7,8 @@ from enum import StrEnum
 from kairo.language.display import day
 
 TEXT_FIELDS = ("person_a", "person_b", "topic", "severity", "description", "context", "other_side")
+MAX_TEXT = 2_000
+YEARS = range(1971, 2200)
 
 
 class Severity(StrEnum):
@@ -62,6 +64,11 @@ class Scope:
 
     def __contains__(self, dispute: Dispute) -> bool:
         return self.topic in ("", dispute.topic) and set(self.people) <= set(dispute.people)
+
+    def overlaps(self, other: "Scope") -> bool:
+        """Whether an agreement in one speaks for the other."""
+        same_topic = not self.topic or not other.topic or self.topic == other.topic
+        return same_topic and (set(self.people) <= set(other.people) or set(other.people) <= set(self.people))
 
     def disputes(self, count: int = 2) -> str:
         """Such as "disputes about noise between Ines and Tomas"."""

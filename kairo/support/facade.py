@@ -16,11 +16,11 @@ from kairo.support.composer import Composer
 from kairo.support.details import MAX_DETAILS, parse_detail
 from kairo.support.escalation import ASKED, NO_STEP_LEFT
 from kairo.support.fixes import next_step, spent, steps_meant, symptom_of
-from kairo.support.handoff import MAX_HANDOFF, keep_edits, write_handoff
+from kairo.support.handoff import keep_edits, write_handoff
 from kairo.support.intake import Intake
 from kairo.support.meaning import Meaning
 from kairo.support.playbooks import Playbook
-from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
+from kairo.support.records import MAX_HANDOFF, Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.routing import MAX_ISSUE
 from kairo.support.store import CaseStore, erasable
 from kairo.support.tried import Tried

@@ -7,8 +7,6 @@ from kairo.support.escalation import counted
 from kairo.support.playbooks import GENERAL
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
 
-MAX_HANDOFF = 20_000
-
 _OUTCOMES = {
     Outcome.FAILED: "did not work",
     Outcome.WORKED: "worked at the time",

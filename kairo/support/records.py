@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+MAX_HANDOFF = 20_000
+
 
 class CaseStatus(StrEnum):
     OPEN = "open"

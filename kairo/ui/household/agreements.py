@@ -4,11 +4,8 @@ from datetime import date
 
 import streamlit as st
 
-from kairo.inputs import moment
-from kairo.language.display import day
-from kairo.mediator.agreements import overlaps
-from kairo.mediator.entries import YEARS
-from kairo.mediator.records import Outcome, Scope, Verdict
+from kairo.mediator.records import YEARS, Outcome, Scope, Verdict
+from kairo.memory.text import day, moment
 from kairo.ui.household.parts import notice
 from kairo.ui.session import attempt, callback
 from kairo.ui.text import literal
@@ -24,7 +21,7 @@ _VERDICTS = {"It works": True, "It failed": False}
 
 
 def render(user: User, scope: Scope) -> None:
-    agreed = [outcome for outcome in user.mediator.agreements() if overlaps(outcome.agreement.scope, scope)]
+    agreed = [outcome for outcome in user.mediator.agreements() if outcome.agreement.scope.overlaps(scope)]
     if not agreed:
         st.info(
             "Record what you agree, and this tab will show whether disputes fall.",

@@ -1,11 +1,13 @@
 """The Log tab: the entries, and the form that adds or changes one."""
 
+from uuid import uuid4
+
 import streamlit as st
 
 from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
-from kairo.storage.database import new_id
+from kairo.memory.text import moment
 from kairo.ui.household.form import fields
 from kairo.ui.household.parts import entry, nothing_in, notice, real_help
 from kairo.ui.session import attempt, callback, current_user
@@ -19,7 +21,7 @@ def render(user: User, scope: Scope) -> None:
     disputes = user.mediator.disputes(scope.people, scope.topic)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Log a dispute", type="primary", icon=":material/add:"):
-            _add(Draft("", "", moment(), scope.people, scope.topic), new_id())
+            _add(Draft("", "", moment(), scope.people, scope.topic), uuid4().hex)
         if disputes:
             st.caption(f"{count(len(disputes), 'dispute')}, the latest first")
     if not disputes:
@@ -33,7 +35,7 @@ def render(user: User, scope: Scope) -> None:
             with st.container(border=True, horizontal=True, wrap=False):
                 entry(dispute)
                 if st.button("Edit", key=f"edit-{dispute.id}", type="tertiary", icon=":material/edit:"):
-                    _edit(dispute, new_id())
+                    _edit(dispute, uuid4().hex)
     if len(disputes) > shown:
         st.button("Show earlier", on_click=st.session_state.update, args=({"household-shown": shown * 2},))
 

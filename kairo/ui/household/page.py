@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from kairo.mediator.advice import involved
-from kairo.mediator.records import Dispute, Scope
+from kairo.mediator.records import Scope
 from kairo.ui.household import advice, agreements, files, log, patterns
 from kairo.ui.household.parts import show_notice
 from kairo.ui.session import attempt, current_user
 from kairo.ui.text import literal
+from kairo.user import User
 
 _TABS = {
     "Log": log.render,
@@ -25,7 +25,7 @@ def render() -> None:
         for forecast in user.mediator.warnings():
             st.warning(literal(forecast.text), icon=":material/event_upcoming:")
     with st.container():
-        scope = _filter(user.mediator.disputes())
+        scope = _filter(user)
     show_notice()
     for tab, draw in zip(st.tabs(list(_TABS), key="view", bind="query-params"), _TABS.values(), strict=True):
         if tab.open:
@@ -33,17 +33,16 @@ def render() -> None:
                 draw(user, scope)
 
 
-def _filter(disputes: list[Dispute]) -> Scope:
-    if not disputes:
+def _filter(user: User) -> Scope:
+    if not (topics := user.mediator.topics()):
         return Scope()
     with st.container(horizontal=True):
         people = st.multiselect(
             "Person or pair",
-            involved(disputes),
+            user.mediator.people(),
             max_selections=2,
             placeholder="Everyone",
             key="household-people",
         )
-        topics = sorted({dispute.topic for dispute in disputes})
         topic = st.selectbox("About", topics, index=None, placeholder="Every topic", key="household-topic")
     return Scope(topic or "", tuple(sorted(people)))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from kairo.support import Attempt, Case, CaseStatus, Outcome
-from kairo.support.handoff import MAX_HANDOFF
+from kairo.support.records import MAX_HANDOFF
 from kairo.ui.session import callback
 from kairo.ui.text import literal
 from kairo.user import User
