@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from string import ascii_letters
 
 from kairo.chat.markdown import is_balanced, unmarked
 from kairo.language.sentences import sentences
@@ -50,18 +51,18 @@ class Screen:
 
     def _shown(self, pieces: Iterable[str]) -> Iterator[str]:
         held, shown, first = "", 0, True
-        for piece in pieces:
-            held += piece
-            while end := _first_end(held):
+        for piece in chain(pieces, [None]):
+            held += piece or ""
+            # A half-written word waits, and so do spaces: what they grow into decides whether a sentence has ended.
+            while end := _first_end(settled := held if piece is None else held.rstrip(ascii_letters)):
                 yield self.passed(Sentence(held[:end], True, first))[shown:]
-                held, shown, first = held[end:], 0, False
+                held, shown, first = held[end:], max(0, shown - end), False
                 if self.over:
                     yield from self.ending()
                     return
-            # Spaces wait, since what follows them decides whether the sentence has ended.
             if self.trusting:
-                yield held.rstrip()[shown:]
-                shown = len(held.rstrip())
+                yield settled.rstrip()[shown:]
+                shown = max(shown, len(settled.rstrip()))
         if last := held.rstrip():
             finished = "\n" in held[len(last) :] or last.rstrip(_CLOSERS).endswith(_STOPS)
             yield self.passed(Sentence(last, finished and bool(unmarked(last)), first))[shown:]

@@ -13,7 +13,6 @@ from kairo.language.secrets import mask_secrets
 from kairo.language.words import fold
 from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import MAX_TEXT, YEARS, Dispute, Scope, Severity
-from kairo.memory.text import checked_text, moment
 
 MAX_NAME = 60
 

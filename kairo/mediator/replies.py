@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from kairo.chat.markdown import as_typed, listed, paragraphs
+from kairo.language.display import day, shorten
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import (
     Advice,

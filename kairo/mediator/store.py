@@ -18,6 +18,8 @@ from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
 _COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"
+# The preference that holds when each entry was imported, for as long as it is as the file had it.
+_IMPORTED = "imported_disputes"
 # Only the conversation in hand looks back at them.
 MAX_PROPOSALS = 200
 
@@ -164,6 +166,14 @@ class DisputeStore:
             if (held := self.proposals()).get(message_id) != action:
                 kept = [(key, value) for key, value in (held | {message_id: action}).items() if value]
                 self._index.bank.set_preference("proposals", dict(kept[-MAX_PROPOSALS:]))
+
+    def _imports(self) -> dict[str, float]:
+        return dict(self._index.bank.preference(_IMPORTED, {}))
+
+    def _note_imports(self, added: Sequence[str] = (), dropped: Sequence[str] = ()) -> None:
+        imports = self._imports()
+        if [imports.pop(dispute_id) for dispute_id in dropped if dispute_id in imports] or added:
+            self._index.bank.set_preference(_IMPORTED, imports | dict.fromkeys(added, time.time()))
 
     def _reworded(self, dispute_id: str) -> None:
         self._index.remove(Source.DISPUTE, [dispute_id])

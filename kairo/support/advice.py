@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from kairo.chat.markdown import is_item, unmarked
-from kairo.memory.wording import FUNCTION_WORDS, stems, words
+from kairo.language.wording import FUNCTION_WORDS, stems, words
 from kairo.support.vocabulary import WHOLE_ACTIONS, either, gist, plain
 
 _VERBS = (

@@ -6,9 +6,9 @@ from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.markdown import paragraphs
 from kairo.chat.screen import Screen, split
 from kairo.errors import ModelUnavailableError, UnusableOutputError
+from kairo.language.display import shorten
 from kairo.language.sentences import sentences
 from kairo.memory.records import Role, StoredMessage
-from kairo.memory.text import shorten
 from kairo.storage.database import new_id
 from kairo.support import advice, progress, replies
 from kairo.support.escalation import NO_STEP_LEFT

@@ -1,7 +1,7 @@
 """The sentences that code puts in a support reply, and what it tells the model."""
 
 from kairo.chat.markdown import as_typed, listed
-from kairo.memory.text import day, shorten
+from kairo.language.display import day, shorten
 from kairo.support.escalation import ASKED, counted
 from kairo.support.handoff import attempt_line
 from kairo.support.playbooks import Playbook, Step

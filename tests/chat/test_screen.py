@@ -26,10 +26,10 @@ def test_no_character_is_lost_however_the_stream_is_cut(text, size, trusting):
 @pytest.mark.parametrize(
     "parts",
     [
-        ["Ask Dr. Who.", " Then wait."],
+        ["Ask Dr. Okafor.", " Then wait."],
         ["Do this:", "\n1. Unplug it.", " Wait.", "\n\nStep 2. Plug it in."],
         ['He said "Stop. Now" twice.', " Use **fruit. Not cake**, e.g. figs."],
-        ["好的。", "他说「走。」就走了。"],
+        ["好的。", "他说「走。快走」就走了。"],
     ],
 )
 def test_a_reply_is_split_only_where_nothing_stays_open(parts):

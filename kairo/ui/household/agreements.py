@@ -4,8 +4,9 @@ from datetime import date
 
 import streamlit as st
 
+from kairo.inputs import moment
+from kairo.language.display import day
 from kairo.mediator.records import YEARS, Outcome, Scope, Verdict
-from kairo.memory.text import day, moment
 from kairo.ui.household.parts import notice
 from kairo.ui.session import attempt, callback
 from kairo.ui.text import literal

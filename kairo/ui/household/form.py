@@ -7,9 +7,9 @@ from datetime import date, datetime
 
 import streamlit as st
 
+from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import MAX_TEXT, YEARS, Severity
-from kairo.memory.text import moment
 from kairo.user import User
 
 # A select box drops a new name unless Enter follows it. A text box keeps it, and the browser offers the known ones.

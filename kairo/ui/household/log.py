@@ -7,7 +7,6 @@ import streamlit as st
 from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
-from kairo.memory.text import moment
 from kairo.ui.household.form import fields
 from kairo.ui.household.parts import entry, nothing_in, notice, real_help
 from kairo.ui.session import attempt, callback, current_user
