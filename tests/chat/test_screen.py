@@ -57,7 +57,7 @@ def test_a_short_reply_leaves_nothing_half_done(kept, dropped):
 
 
 def test_a_short_reply_streams_by_the_word_and_does_not_wait_for_the_rest():
-    pieces = iter(["It", " is", LONG.removeprefix("It is"), " More.", " Again.", " Unread."])
+    pieces = iter(["It ", "is ", LONG.removeprefix("It is "), " More.", " Again.", " Unread."])
     assert list(KeptShort()(pieces))[:2] == ["It", " is"]
     assert list(pieces) == [" Unread."]
 

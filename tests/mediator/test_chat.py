@@ -57,7 +57,7 @@ def title_in(reply):
 
 def test_what_else_gives_a_step_that_has_not_been_proposed(alex, say):
     fill(alex)
-    asked = ("What should we do about the bins?", "What else?", "Anything else we could try?")
+    asked = ("What should we do about the bins?", "What else can we do?", "What else should we try?")
     titles = [each.title for each in alex.mediator.advise(topic="bins").recommendations]
     assert [title_in(say(text)) for text in asked] == titles
 
