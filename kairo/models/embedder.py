@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import Ollama
-from kairo.settings import Settings
+from kairo.settings import DEFAULT_EMBEDDER, Settings
 
 Vectors = NDArray[np.float32]
+_Encode = Callable[[list[str]], Iterable[Any]]  # a row of any length for each text
 
 OLLAMA_PREFIX = "ollama:"
 # Small batches of texts of like length waste least on padding, which is most of the cost on a CPU.
@@ -26,6 +27,7 @@ ONNX_FILES = (
     "special_tokens_map.json",
 )
 
+_DEFAULT_MODEL_TOKENS = 512
 _UNRELATED = (
     "The ferry leaves the harbour at dawn.",
     "How do I reset a forgotten password?",
@@ -51,13 +53,13 @@ class Embedder:
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
         order = np.argsort([len(text) for text in texts])
-        ordered = [texts[i] for i in order]
+        batches = [[texts[i] for i in order[start : start + BATCH]] for start in range(0, len(texts), BATCH)]
         if self.name.startswith(OLLAMA_PREFIX):
-            rows = self._embed_in_ollama(ordered)
+            rows = self._embed_in_ollama(batches)
         else:
             with _loading:
-                model = _load(self.name, self._settings.cache)
-            rows = list(model.embed(ordered, batch_size=BATCH))
+                encode = _load(self.name, self._settings.cache)
+            rows = [row for batch in batches for row in encode(batch)]
         vectors = np.asarray(rows, dtype=np.float32)[np.argsort(order)]
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return vectors
@@ -68,7 +70,7 @@ class Embedder:
         vectors = self.embed(_UNRELATED)
         return float(np.clip(np.mean((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]), 0, 0.95))
 
-    def _embed_in_ollama(self, texts: Sequence[str]) -> list[Any]:
+    def _embed_in_ollama(self, batches: Iterable[list[str]]) -> list[Any]:
         import httpx
 
         model = self.name.removeprefix(OLLAMA_PREFIX)
@@ -79,8 +81,8 @@ class Embedder:
         rows = []
         try:
             with httpx.Client(base_url=url, timeout=self._settings.timeout, trust_env=False) as client:
-                for start in range(0, len(texts), BATCH):
-                    body = {"model": model, "input": texts[start : start + BATCH], "truncate": True}
+                for batch in batches:
+                    body = {"model": model, "input": batch, "truncate": True}
                     rows += client.post("/api/embed", json=body).raise_for_status().json()["embeddings"]
         except (httpx.HTTPError, KeyError, ValueError) as error:
             self._pulled = False
@@ -101,35 +103,64 @@ def _folder(name: str, cache: Path) -> Path:
 
 
 @functools.cache
-def _load(name: str, cache: Path) -> Any:
+def _load(name: str, cache: Path) -> _Encode:
     import onnxruntime
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
 
     onnxruntime.disable_telemetry_events()
     folder = _folder(name, cache)
-    downloaded = (folder / ".complete").exists()
     try:
-        if any(model["model"].lower() == name.lower() for model in _fastembed_models()):
-            model = TextEmbedding(name, cache_dir=str(folder), local_files_only=downloaded)
-        else:
-            if not downloaded:
-                from huggingface_hub import snapshot_download
-                from huggingface_hub.utils.tqdm import disable_progress_bars
-
-                disable_progress_bars()
-                snapshot_download(name, local_dir=folder, allow_patterns=list(ONNX_FILES))
-            if not any(model["model"] == name for model in TextEmbedding.list_supported_models()):
-                # The width is only a label here: vectors have the width that the model gives them.
-                TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=384)
-            model = TextEmbedding(name, cache_dir=str(folder), specific_model_path=str(folder))
+        encode = _default_model(folder) if name == DEFAULT_EMBEDDER else _other_model(name, folder)
     except Exception as error:
         raise ModelUnavailableError(
             f"The embedder {name} could not be loaded ({type(error).__name__}). It is downloaded from "
             "Hugging Face once and must have ONNX weights: check the connection and KAIRO_EMBEDDER."
         ) from error
     (folder / ".complete").touch()
-    return model
+    return encode
+
+
+def _default_model(folder: Path) -> _Encode:
+    """fastembed gives the same vectors, but importing it takes a quarter of a cold `kairo recall`."""
+    from onnxruntime import InferenceSession, SessionOptions
+    from tokenizers import Tokenizer
+
+    _download(DEFAULT_EMBEDDER, folder)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.enable_truncation(_DEFAULT_MODEL_TOKENS)
+    tokenizer.enable_padding()
+    options = SessionOptions()
+    options.enable_mem_pattern = False  # A plan for each shape of batch would only take memory.
+    session = InferenceSession(folder / ONNX_FILES[0], options, providers=["CPUExecutionProvider"])
+
+    def encode(texts: list[str]) -> Any:
+        rows = [(text.ids, text.attention_mask, text.type_ids) for text in tokenizer.encode_batch(texts)]
+        ids, mask, types = np.array(rows, dtype=np.int64).swapaxes(0, 1)
+        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": types})[0]
+        return states.sum(axis=1, where=mask[..., None] == 1)
+
+    return encode
+
+
+def _other_model(name: str, folder: Path) -> _Encode:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if any(model["model"].lower() == name.lower() for model in _fastembed_models()):
+        return TextEmbedding(name, str(folder), local_files_only=(folder / ".complete").exists()).embed
+    _download(name, folder)
+    if not any(model["model"] == name for model in TextEmbedding.list_supported_models()):
+        # The width is only a label here: vectors have the width that the model gives them.
+        TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=384)
+    return TextEmbedding(name, str(folder), specific_model_path=str(folder)).embed
+
+
+def _download(name: str, folder: Path) -> None:
+    if not (folder / ".complete").exists():
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        disable_progress_bars()
+        snapshot_download(name, local_dir=folder, allow_patterns=list(ONNX_FILES))
 
 
 @functools.cache

@@ -1,9 +1,6 @@
 """Keeps a thinking model's reasoning out of its answer."""
 
-import re
-
-_TAGS = ("think", "thinking", "reasoning")
-_OPENING = re.compile(rf"<({'|'.join(_TAGS)})>")
+_OPENINGS = ("<think>", "<thinking>", "<reasoning>")
 
 
 class ThinkingFilter:
@@ -20,16 +17,16 @@ class ThinkingFilter:
         if self._answering:
             return piece
         self._held = (self._held + piece).lstrip()
-        while opening := _OPENING.match(self._held):
-            _, closed, rest = self._held.partition(f"</{opening[1]}>")
+        while self._held.startswith(_OPENINGS):
+            _, closed, rest = self._held.partition(f"</{self._held[1:].partition('>')[0]}>")
             if not closed:
                 return ""
             self._held = rest.lstrip()
-        if any(f"<{tag}>".startswith(self._held) for tag in _TAGS):
+        if any(opening.startswith(self._held) for opening in _OPENINGS):
             return ""
         self._answering = True
         text, self._held = self._held, ""
         return text
 
     def finish(self) -> str:
-        return "" if _OPENING.match(self._held) else self._held
+        return "" if self._held.startswith(_OPENINGS) else self._held

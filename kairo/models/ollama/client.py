@@ -2,18 +2,20 @@
 
 import functools
 import json
-import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama.address import shown
 from kairo.models.ollama.names import key_of
 from kairo.models.ollama.progress import one_line
+
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx
 
 # A live server answers /api/version in milliseconds, even while it writes a reply.
 _PROBE_SECONDS = 3.0
@@ -103,7 +105,9 @@ class Client:
         raise RefusedError(self.url, "it stopped before the end")
 
     @contextmanager
-    def _request(self, method: str, path: str, seconds: float, **content: Any) -> Iterator[httpx.Response]:
+    def _request(self, method: str, path: str, seconds: float, **content: Any) -> Iterator["httpx.Response"]:
+        import httpx
+
         where = shown(self.url)
         timeout = httpx.Timeout(seconds, connect=_PROBE_SECONDS)
         try:
@@ -126,7 +130,7 @@ class Client:
             raise RefusedError(self.url, "its answer is not in Ollama's format") from error
 
 
-def _reason(response: httpx.Response) -> str:
+def _reason(response: "httpx.Response") -> str:
     try:
         return str(json.loads(response.read())["error"])
     except (ValueError, LookupError, TypeError):
@@ -134,6 +138,8 @@ def _reason(response: httpx.Response) -> str:
 
 
 @functools.cache
-def _certificates() -> ssl.SSLContext:
+def _certificates() -> "ssl.SSLContext":
+    import httpx
+
     # Loading them takes longer than a loopback call, and httpx would do it for each client.
     return httpx.create_ssl_context()
