@@ -18,8 +18,10 @@ ALPHA = 0.05
 MAX_GROUPS = 15
 # A topic says more than the pair who argue about it, so it gives way only to much stronger evidence.
 TOPIC_PREFERENCE = 1.5
-# Tukey's fence: a day further than this many interquartile ranges from the middle half is an outlier.
-OUTLIER_REACH = 1.5
+# So few days at either end of a log, beyond a gap of this share of the rest, are strays. On simulated logs
+# a share of a half still let them make trends, and cutting every outlier hid most real rises.
+MAX_STRAYS = 3
+STRAY_GAP = 1 / 3
 
 
 def analyse(disputes: Sequence[Dispute]) -> Report:
@@ -80,12 +82,16 @@ def _kept_span(log: pd.DataFrame) -> tuple[pd.Timestamp, int]:
 
     An entry far from all others, written from memory or misdated, does not show that the time between was quiet.
     """
-    days = log["day"].drop_duplicates()
-    numbers = (days - days.iloc[0]).dt.days
-    first, third = numbers.quantile(0.25), numbers.quantile(0.75)
-    reach = max(OUTLIER_REACH * (third - first), MIN_SPAN_DAYS)
-    kept = days[numbers.between(first - reach, third + reach)]
-    return kept.iloc[0], (kept.iloc[-1] - kept.iloc[0]).days + 1
+    days = _without_strays(_without_strays(list(log["day"].drop_duplicates()))[::-1])
+    return days[-1], (days[0] - days[-1]).days + 1
+
+
+def _without_strays(days: list[pd.Timestamp]) -> list[pd.Timestamp]:
+    for first in range(min(MAX_STRAYS, len(days) - MIN_TESTED), 0, -1):
+        gap, rest = abs(days[first] - days[first - 1]).days, abs(days[-1] - days[first]).days
+        if gap > max(STRAY_GAP * rest, MIN_SPAN_DAYS):
+            return days[first:]
+    return days
 
 
 def _groups(log: pd.DataFrame, base: Scope) -> list[tuple[Scope, pd.DataFrame]]:
