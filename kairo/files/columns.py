@@ -1,14 +1,12 @@
 """Telling a table's columns by their titles."""
 
-import re
+import itertools
 import unicodedata
 from collections.abc import Mapping, Sequence
 
 MAX_TITLE = 80
 
 Spellings = Mapping[str, Sequence[str]]  # each column's titles as keys, the likeliest first
-
-_HINT = re.compile(r"[(\[{].*", re.DOTALL)
 
 
 def key(title: str) -> str:
@@ -18,7 +16,7 @@ def key(title: str) -> str:
 
 def keys(title: str) -> set[str]:
     """With and without a hint in brackets, as in "Date (dd/mm)"."""
-    return {key(title), key(_HINT.sub("", title))}
+    return {key(title), key("".join(itertools.takewhile(lambda c: c not in "([{", title)))}
 
 
 def named_columns(titles: Sequence[str], spellings: Spellings) -> dict[str, int]:

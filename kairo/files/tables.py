@@ -26,7 +26,6 @@ _SEPARATORS = ",;\t|，；"
 _SAMPLE = 20_000
 # A drawn line, the fence round a table from a chat, or the line that tells Excel the separator.
 _NO_DATA = re.compile(r"[-=_:+|~ ]*|```\w*|sep=.?", re.IGNORECASE)
-_QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -110,6 +109,9 @@ def _text_rows(text: str, spellings: Spellings) -> Iterator[Row]:
     named, separator = _separator(lines, spellings)
     if named < 2:
         separator = _sniffed(text)
+    ends = {line[-2] for line in lines[:HEAD_ROWS] if line.strip()}
+    if named >= 3 and len(ends) == 1 and ends <= set(_SEPARATORS):  # The empty columns of a spreadsheet.
+        [separator] = ends
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     try:
@@ -117,7 +119,7 @@ def _text_rows(text: str, spellings: Spellings) -> Iterator[Row]:
             raw = lines[start : reader.line_num]
             if len(raw) > 1:  # An open quote would swallow the rows up to the next one.
                 next(csv.reader(raw, reader.dialect, strict=True))
-            spaced = f"{separator} " in _QUOTED.sub("", "".join(raw))
+            spaced = f"{separator} " in "".join("".join(raw).split('"')[::2])
             yield Row(start + 1, tuple(map(str.strip, cells)), spaced)
             start = reader.line_num
     except csv.Error:

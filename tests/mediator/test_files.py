@@ -36,6 +36,14 @@ SAVED = {
     "month names": as_csv(date="%d %B %Y, %H:%M").encode(),
     "a title and blank rows": ("Our disputes,,,\n\n" + as_csv(lineterminator="\n,,,,,,\n")).encode(),
     "a workbook": workbook(),
+    "Excel's separator line": ("sep=;\n" + as_csv(delimiter=";", date="%d.%m.%Y %H:%M")).encode("cp1252"),
+    "every cell quoted, and a separator too many": as_csv(
+        quoting=csv.QUOTE_ALL, lineterminator=",\r\n"
+    ).encode(),
+    "each line in one cell": "".join(
+        '"' + line.replace('"', '""') + '";;\r\n' for line in as_csv().splitlines()
+    ).encode(),
+    "a reason for the topic": as_csv([title.replace("topic", "Reason") for title in HEADER]).encode(),
 }
 
 

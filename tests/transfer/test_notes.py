@@ -1,12 +1,16 @@
-"""Reading notes: text, Markdown and CSV."""
+"""Reading notes: text, Markdown, PDF and tables."""
 
 import contextlib
 import csv
 import io
+from datetime import date
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from kairo.errors import InvalidInputError
 from tests.transfer.samples import read, texts, zipped
@@ -74,6 +78,64 @@ def test_zip_of_daily_notes_is_dated_by_their_names():
 )
 def test_table_reads_alike_however_it_was_saved(table):
     assert dated(table, "a.csv") == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "2026-03-14 Zoë’s rent is £40.\n"),
+        ("a.md", "## 14 March 2026\n\n- Zoë’s rent is £40.\n"),
+        ("a.csv", "Date;Text;\n14/03/2026;Zoë’s rent is £40.;\n;;\n"),
+        ("a.tsv", "Date\tText\n3/14/26\tZoë’s rent is £40.\n"),
+    ],
+)
+def test_notes_read_alike_as_windows_saves_them(name, text, encoding):
+    saved = text.replace("\n", "\r\n").encode(encoding)
+    assert dated(saved, name) == [("2026-03-14", None, "Zoë’s rent is £40.")]
+
+
+def test_workbook_gives_the_notes_of_its_visible_sheets():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [
+        ("My notes",),
+        (),
+        ("Date", "From", "Note"),
+        *((date.fromisoformat(d), *r) for d, *r in ROWS),
+    ]:
+        book.active.append(row)
+    book.create_sheet("Lookups").append(["Not a note."])
+    book["Lookups"].sheet_state = "hidden"
+    book.save(file)
+    assert dated(file.getvalue(), "a.xlsx") == ROWS
+
+
+def pdf(*lines):
+    writer, file = PdfWriter(), io.BytesIO()
+    for line in lines:
+        page, stream = writer.add_blank_page(300, 100), ContentStream(None, None)
+        font = DictionaryObject(
+            {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
+        )
+        stream.set_data(f"BT /F 9 Tf 10 50 Td ({line}) Tj ET".encode())
+        page.replace_contents(stream)
+        page[NameObject("/Resources")] = DictionaryObject(
+            {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
+        )
+    writer.write(file)
+    return file.getvalue()
+
+
+def test_pdf_gives_the_text_of_every_page():
+    assert texts(pdf("I keep bees.", "I drum."), "a.pdf") == ["I keep bees.", "I drum."]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(pdf(""), "no text"), (pdf("I drum.")[:200], "damaged")], ids=["scan", "cut"]
+)
+def test_unreadable_pdf_names_the_cause(content, cause):
+    with pytest.raises(InvalidInputError, match=f"a.pdf: .*{cause}"):
+        read(content, "a.pdf")
 
 
 def test_table_without_a_header_loses_no_row():

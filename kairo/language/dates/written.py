@@ -120,8 +120,8 @@ def _read(text: str, plain: str) -> Written:
             raise ValueError(number)
         at = _from_epoch(number)
         return fixed(at.date(), at.timetz())
-    if "T" in plain[8:11]:
-        with contextlib.suppress(ValueError):  # What exports write, many times faster than dateutil.
+    if "T" in plain[8:11] or plain[13:14] == ":":
+        with contextlib.suppress(ValueError):  # What programs write, many times faster than dateutil.
             at = datetime.fromisoformat(plain)
             return fixed(at.date(), at.timetz())
 
@@ -178,7 +178,7 @@ def _parsed(plain: str) -> tuple[tuple[date, date], time | None]:
 
 def _in_another_language(text: str, plain: str) -> Written:
     numbers = [int(number) for number in _DIGITS.findall(plain)]
-    if any(map(str.isalpha, plain)):
+    if any(map(str.isalpha, plain)) and any(number <= 31 for number in numbers):
         import dateparser
 
         base = datetime(LEAP_YEAR, 1, 1)  # noqa: DTZ001

@@ -24,6 +24,6 @@ def as_csv(log: Sequence[Dispute]) -> bytes:
 
 def unguarded(cell: str) -> str:
     """Without what exports add to keep a cell text: a leading apostrophe, or ="…"."""
-    if wrapped := re.fullmatch(r'="([^"]*)"', cell):
-        return wrapped[1]
+    if cell.startswith('="') and cell.find('"', 2) == len(cell) - 1:
+        return cell[2:-1]
     return re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", cell)

@@ -23,8 +23,8 @@ MAX_NOTES_BYTES = 70_000_000  # one file of notes, which is read whole
 MAX_MEM0_ROWS = 1_000_000  # which are held together, to tell who speaks in them
 NOTES_PER_CONVERSATION = 200
 
-_JSON_START = re.compile(r'[\s\ufeff]*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
-_MARKUP_START = re.compile(r"[\s\ufeff]*(?:<!doctype|<html|<\?xml|\{\\rtf)", re.IGNORECASE)
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_MARKUP_STARTS = ("<!doctype", "<html", "<?xml", "{\\rtf")
 _LISTS = ("conversations", "chats", "results", "memories", "data")
 _MEM0_FIELDS = (
     *("memory", "role", "metadata", "user_id", "agent_id", "actor_id", "run_id"),
@@ -108,7 +108,7 @@ def _from_notes(part: Part, choices: Choices) -> Iterator[Chat]:
         title, notes = None, read_table(data, choices)
     else:
         text = read_pdf(data) if part.suffix == ".pdf" else decode(data)
-        if _MARKUP_START.match(text):
+        if text.lstrip()[:20].lower().startswith(_MARKUP_STARTS):
             raise InvalidInputError(
                 "HTML, XML and RTF cannot be imported. Use the export's JSON file, or save it as plain text."
             )

@@ -1,29 +1,24 @@
 """Memories exported from mem0."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from kairo.errors import InvalidInputError
 from kairo.language.dates.written import export_time
+from kairo.language.words import tokens
 from kairo.memory.records import Role
 from kairo.transfer.readers.assistants import label
 from kairo.transfer.readers.speakers import own_names, role_of
 from kairo.transfer.records import Chat, Choices, Said
 
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Ww]e|[Oo]ur)\b")
-_THE_USER = re.compile(r"(?:the )?user(['’]s)? ", re.IGNORECASE)
-_OWNED = re.compile(
-    r"(?:name|age|birthday|job|occupation|favou?rite [\w ]{1,30}?) (?:is|are) ", re.IGNORECASE
-)
-_VERB = re.compile(
-    r"((?:(?:also|often|usually|always|never|currently|recently|now|really) )?)([\w'’]+)(.*)", re.I | re.S
-)
+_FIRST_PERSON = frozenset({"I", "My", "my", "Me", "me", "We", "we", "Our", "our"})
+_OWNED = ("name", "age", "birthday", "job", "occupation")
+_ADVERBS = ("also", "often", "usually", "always", "never", "currently", "recently", "now", "really")
 _IRREGULAR = {"is": "am", "has": "have", "does": "do", "goes": "go", "was": "was", "had": "had"}
 _IRREGULAR |= {"isn't": "am not", "hasn't": "haven't", "doesn't": "don't"}
 # Without "User" before it, a word in -s could as well be a plural.
-_VERBS = frozenset(
+_VERBS = frozenset(_IRREGULAR).union(
     """likes loves enjoys prefers dislikes hates lives works plays wants needs owns drives speaks studies uses
     eats drinks avoids plans takes keeps teaches watches reads follows practices practises""".split()  # noqa: SIM905
 )
@@ -57,7 +52,9 @@ def read_mem0(rows: Sequence[Mapping[str, Any]], choices: Choices, now: datetime
             speaker=speaker if role is Role.USER and speaker not in own else None,
             learn=learn,
             # mem0 stores either a user's words as they are, or a fact that its model drew from them.
-            fact=first_person(text) if learn and not _FIRST_PERSON.search(text) else None,
+            fact=first_person(text)
+            if learn and _FIRST_PERSON.isdisjoint(t[0] for t in tokens(text))
+            else None,
         )
         runs.setdefault(label(row.get("run_id")) or "", []).append(said)
     for run, messages in runs.items():
@@ -67,34 +64,42 @@ def read_mem0(rows: Sequence[Mapping[str, Any]], choices: Choices, now: datetime
 
 def first_person(fact: str) -> str:
     """ "Likes tea" and "User likes tea" as "I like tea". What it cannot turn, it leaves."""
-    subject = _THE_USER.match(fact)
-    rest = fact[subject.end() :] if subject else fact
-    if (subject and subject[1]) or _OWNED.match(rest):
-        return f"My {rest[:1].lower()}{rest[1:]}"
-    if not (found := _VERB.match(rest)):
+    said = fact.split(" ")
+    if fact.lower().startswith(("the user ", "the user'", "the user’")):
+        del said[0]
+    subject = _word(said.pop(0)) if said[1:] and _word(said[0]) in ("user", "user's") else ""
+    plain = [*map(_word, said), ""]
+    # In "Name is Ana" and "Favourite board game is Go", the subject is a thing of the user's.
+    reach = 6 if plain[0] in ("favourite", "favorite") else 2 * (plain[0] in _OWNED)
+    if subject == "user's" or {"is", "are"} & set(plain[:reach]):
+        return " ".join(["My", said[0][:1].lower() + said[0][1:], *said[1:]])
+    first = int(plain[0] in _ADVERBS and len(said) > 1)
+    verb = plain[first].rstrip(".,;:!")
+    if not ((subject and verb) or verb in _VERBS):
         return fact
-    verb = found[2].lower().replace("’", "'")
-    if not (subject or verb in _IRREGULAR or verb in _VERBS):
-        return fact
-    # A second verb would have to change too: "likes tea and drinks coffee".
-    tail = re.sub(
-        r"\b(and|but) ([\w']+)(?= )",
-        lambda more: (
-            f"{more[1]} {_plain(more[2])}" if more[2] in _VERBS or more[2] in _IRREGULAR else more[0]
-        ),
-        found[3],
-    )
-    return f"I {found[1].lower()}{_plain(verb)}{tail}"
+    said[: first + 1] = [*plain[:first], _unbent(verb) + plain[first][len(verb) :]]
+    for place in range(first + 1, len(said) - 1):  # A second verb changes too: "likes tea and drinks coffee".
+        if said[place - 1] in ("and", "but") and said[place] in _VERBS:
+            said[place] = _unbent(said[place])
+    return " ".join(["I", *said])
+
+
+def _word(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _unbent(verb: str) -> str:
+    if verb in _IRREGULAR:
+        return _IRREGULAR[verb]
+    if verb.endswith("ies") and len(verb) > 4:
+        return f"{verb[:-3]}y"
+    if verb.endswith(("ches", "shes", "sses", "xes")):
+        return verb[:-2]
+    return verb if verb.endswith("ss") else verb.removesuffix("s")
 
 
 def _name_parts(account: str) -> list[str]:
-    return [account.casefold(), *re.split(r"[\W\d_]+", account.casefold())]
-
-
-def _plain(verb: str) -> str:
-    return _IRREGULAR.get(verb) or re.sub(
-        r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb)
-    )
+    return [account.casefold(), *"".join(c if c.isalpha() else " " for c in account.casefold()).split()]
 
 
 def _role(row: Mapping[str, Any]) -> Role:

@@ -19,9 +19,10 @@ FRAGMENT_WORDS = 3
 _FRONT_MATTER = re.compile(
     r"---[ \t]*\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t-]).*\n|\n){0,100}?)---[ \t]*(?:\n|\Z)"
 )
-_HEADING = re.compile(r"#{1,6}\s+(.*)")
-_RULE = re.compile(r"[-=*_ ]{3,}|\|[-:| ]+")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
+# What a line begins with: a heading's marks, a whole drawn rule, or a list item's bullet and tick box.
+_MARK = re.compile(
+    r"(?P<heading>#{1,6}\s+)|(?P<rule>[-=*_ ]{3,}$|\|[-:| ]+$)|(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?"
+)
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _LEADING_DATE = re.compile(rf"\[?({_ISO_DAY}(?:[ T]\d\d:\d\d(?::\d\d)?)?)\]?(?:\s*[:–—-])?\s+")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)|\d/\d\d?/\d")
@@ -86,18 +87,16 @@ def _blocks(text: str) -> Iterator[tuple[bool, str]]:
         if block := "".join(held).strip():
             yield len(held) == 1 and line.startswith("==="), block
         held = []
-        if heading := _HEADING.fullmatch(line):
-            if words := heading[1].rstrip("# "):
-                yield True, words
-        elif line and not _RULE.fullmatch(line):
-            item = _ITEM.match(line)
-            held = [line[item.end() :] if item else line]
+        mark = _MARK.match(line)
+        kind, words = (mark.lastgroup, line[mark.end() :]) if mark else (None, line)
+        if kind == "heading" and (words := words.rstrip("# ")):
+            yield True, words
+        elif line and not kind:
+            held = [words]
 
 
 def _continues(before: str, line: str) -> bool:
-    if _ITEM.match(line) or _HEADING.match(line) or _RULE.fullmatch(line) or _LEADING_DATE.match(line):
-        return False
-    if before.startswith("\n") or line.startswith("|"):
+    if _MARK.match(line) or _LEADING_DATE.match(line) or before.startswith("\n") or line.startswith("|"):
         return False
     return not before.endswith(tuple(".!?。")) and (len(before) >= WRAPPED_FROM or before.endswith(","))
 
