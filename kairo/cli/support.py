@@ -135,8 +135,8 @@ def escalate(user: "User", case_id: str, as_json: bool) -> None:
 @user_command
 def handoff(user: "User", case_id: str, edited: BinaryIO | None, reset: bool, as_json: bool) -> None:
     """Print the summary that you can give to a person."""
+    from kairo.files.decoding import decode
     from kairo.support.records import MAX_HANDOFF
-    from kairo.textfile import decode
 
     if edited or reset:
         # No character takes more than four bytes, so a file that is cut off here is refused as too long.

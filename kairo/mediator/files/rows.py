@@ -16,11 +16,11 @@ from kairo.language.dates import MONTH
 from kairo.language.dates.columns import order_of, with_years
 from kairo.language.dates.written import Order, Written, read_clock, read_date
 from kairo.language.display import day, shorten
-from kairo.mediator.entries import YEARS, checked, visible, when
+from kairo.mediator.entries import checked, visible, when
 from kairo.mediator.files.export import unguarded
 from kairo.mediator.files.header import columns_of, missing, spelled, with_date
 from kairo.mediator.files.severities import SCALES, read_severity, scale_of, severity_word
-from kairo.mediator.records import TEXT_FIELDS, Dispute
+from kairo.mediator.records import TEXT_FIELDS, YEARS, Dispute
 from kairo.mediator.week import DAY_PARTS
 
 MAX_BYTES = 10_000_000

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from kairo.errors import ColumnChoiceError
-from kairo.mediator.entries import YEARS
 from kairo.mediator.files.rows import MAX_BYTES
-from kairo.mediator.records import Imported, Scope
+from kairo.mediator.records import YEARS, Imported, Scope
 from kairo.ui.session import attempt
 from kairo.ui.text import count, literal
 from kairo.user import User
