@@ -24,6 +24,8 @@ T = TypeVar("T")
 BATCH = 2000
 # A search adds this many vectors to Chroma first; past that it scans them in SQLite, which is quicker.
 INLINE_BACKLOG = 200
+# Loading Chroma takes a second or more. Up to this many vectors, a first search is quicker without it.
+FIRST_SCAN = 100_000
 # After a failure, searches go straight to keywords for this long.
 RETRY_SECONDS = 5
 # An index in use cannot be closed to make room, so their number is what bounds the open files.
@@ -52,26 +54,31 @@ class VectorIndex:
         self._open: chroma.Collection | None = None
         self._seen: tuple[str, int] | None = None
         self._release_wanted = False
+        self._cold = url is None
         self._outage = (0.0, "")  # until when, and why
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
         """The closest items and their cosine similarity. Some may have been removed since."""
 
         def search(collection: chroma.Collection) -> dict[int, float]:
+            indexed = self._state()["indexed"]
             waiting = self._db.value(
-                "SELECT count(*) FROM (SELECT 1 FROM search_vectors WHERE item > "
-                "(SELECT value FROM search_state WHERE key = 'indexed') LIMIT ?)",
-                INLINE_BACKLOG + 1,
+                "SELECT count(*) FROM (SELECT 1 FROM search_vectors WHERE item > ? LIMIT ?)",
+                *(indexed, INLINE_BACKLOG + 1),
             )
             if 0 < waiting <= INLINE_BACKLOG:
                 self._copy_batch(collection)
             found = collection.nearest(vector, count)
             if waiting > INLINE_BACKLOG:
-                found |= self._scan(vector, count)
+                found |= self._scan(vector, count, indexed)
             elif not found and self._copied():
                 raise LookupError("it is empty")
             return found
 
+        if self._cold and self._db.value("SELECT count(*) FROM search_items") <= FIRST_SCAN:
+            self._cold = False
+            with contextlib.suppress(ValueError):  # Another process has just changed the embedder.
+                return self._scan(vector, count, 0)
         return self._use(search)
 
     def backlog(self) -> int:
@@ -123,6 +130,7 @@ class VectorIndex:
 
     def _use(self, action: Callable[[chroma.Collection], T]) -> T:
         with self._locked(), _IN_USE:
+            self._cold = False
             until, reason = self._outage
             if time.monotonic() < until:
                 raise VectorsUnavailableError(reason)
@@ -206,9 +214,8 @@ class VectorIndex:
             )
         return True
 
-    def _scan(self, vector: NDArray[np.float32], count: int) -> dict[int, float]:
+    def _scan(self, vector: NDArray[np.float32], count: int, after: int) -> dict[int, float]:
         best: list[tuple[float, int]] = []
-        after = self._state()["indexed"]
         sql = "SELECT item, vector FROM search_vectors WHERE item > ? ORDER BY item LIMIT ?"
         while rows := self._db.rows(sql, after, BATCH):
             similarity = unpack([row["vector"] for row in rows]) @ vector
