@@ -2,21 +2,24 @@
 
 import threading
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kairo.access import Access
 from kairo.errors import NotFoundError
 from kairo.models.chat import ChatModel
-from kairo.models.embedder import Embedder
-from kairo.models.ollama import Ollama
+from kairo.models.embedder import Embedder, is_downloaded
+from kairo.models.ollama import Ollama, Step
 from kairo.models.reranker import Reranker
-from kairo.models.scorer import Scorer
+from kairo.models.scorer import MEGABYTES, Scorer
 from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.chroma import check_url
 from kairo.storage.users import Account, Users
 from kairo.user import Shared, User
 from kairo.worker import Warmer, Worker
+
+if TYPE_CHECKING:
+    from kairo.models.doctor import Check
 
 
 class Kairo:
@@ -42,6 +45,21 @@ class Kairo:
         """Open the home that the environment names. No model is touched until one is needed."""
         return cls(settings or Settings.from_env())
 
+    @staticmethod
+    def diagnose(settings: Settings | None = None) -> "list[Check]":
+        """What is wrong with the set-up. It opens no home, since that may be what is wrong."""
+        from kairo.models.doctor import diagnose
+
+        return diagnose(settings or Settings.from_env())
+
+    def downloads(self) -> list[Step]:
+        """The small models that are still to be fetched."""
+        waiting = {
+            "search model (about 90 MB)": not is_downloaded(self.settings),
+            f"conflict scorer (about {MEGABYTES} MB)": self.scorer.enabled and not self.scorer.ready,
+        }
+        return [Step(f"Downloading the {what}") for what, missing in waiting.items() if missing]
+
     def user(self, name: str) -> User:
         """The user of this name, created on first use."""
         return self._open(self.accounts.find_or_create(name))
@@ -61,7 +79,7 @@ class Kairo:
         if account is None:
             raise NotFoundError(f"There is no user {name!r}.")
         if user := self._users.get(account.id):
-            user.conversations.stop()
+            user.stop_replies()
         self.model.cancel_background()
         self._warmer.expect(lambda: None)
         # The bank goes first: if this is cut short, the name is still there to be erased again.
@@ -97,7 +115,7 @@ class Kairo:
             self.worker.stop()
             self.worker = None
         for user in list(self._users.values()):
-            user.conversations.stop()
+            user.stop_replies()
         self.model.close()
         for user in list(self._users.values()):
             user.bank.release()

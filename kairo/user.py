@@ -1,26 +1,18 @@
 """One user: the parts of their bank, wired together."""
 
+import functools
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kairo.chat.briefing import Adviser
-from kairo.chat.clients import ClientChats
-from kairo.chat.commands import CommandAdviser
-from kairo.chat.conversations import Conversations
 from kairo.chat.personas import Persona, Personas
-from kairo.chat.prompt import Planner
-from kairo.chat.questions import ConflictAdviser
 from kairo.chat.reply import Reply
-from kairo.chat.style import StyleAdviser, voices
-from kairo.chat.turn import TurnWriter
-from kairo.conflicts import Conflicts
 from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
-from kairo.mediator import Mediator
-from kairo.mediator.drafts import claims_of
 from kairo.memory.facade import UserMemory
 from kairo.memory.forgetting.columns import TextColumns
-from kairo.memory.learning import Learner
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.records import StoredMessage
 from kairo.memory.store.analyses import Analyses
@@ -36,9 +28,30 @@ from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
 from kairo.storage.users import Account
-from kairo.support import Support
-from kairo.tidying import TidyUp
-from kairo.transfer import Transfer
+
+if TYPE_CHECKING:
+    from kairo.chat.clients import ClientChats
+    from kairo.chat.conversations import Conversations
+    from kairo.conflicts import Conflicts
+    from kairo.mediator import Mediator
+    from kairo.memory.learning import Learner
+    from kairo.support import Support
+    from kairo.tidying import TidyUp
+    from kairo.transfer import Transfer
+    from kairo.views import Views
+
+T = TypeVar("T")
+
+
+def _part(make: Callable[[Any], T]) -> "functools.cached_property[T]":
+    """Imported and made on first use, so that a command loads only what it needs. Threads get the same one."""
+
+    @functools.wraps(make)
+    def first_made(user: "User") -> T:
+        made: T = vars(user).setdefault(make.__name__, make(user))
+        return made
+
+    return functools.cached_property(first_made)
 
 
 @dataclass(frozen=True)
@@ -60,52 +73,103 @@ class User:
         self.sample = account.sample
         self.bank = bank
         self._shared = shared
-        model, embedder = shared.model, shared.embedder
-
-        self.index = SearchIndex(bank, embedder)
-        self.memories = memories = MemoryStore(self.index)
-        self.messages = messages = MessageStore(self.index)
-        self._analyses = analyses = Analyses(messages)
-        self.recaller = recaller = Recaller(memories, messages, shared.reranker, analyses)
-        self.conflicts = Conflicts(memories, messages, model, embedder, shared.scorer, analyses)
-        self._learner = Learner(
-            *(memories, messages, model, embedder, self.conflicts.check, self.conflicts.contradicts),
-            scorer=shared.scorer,
-            analyses=analyses,
-            undo=lambda memory, message: self.memory.undo(memory, message),
-        )
+        self.index = SearchIndex(bank, shared.embedder)
+        self.memories = MemoryStore(self.index)
+        self.messages = MessageStore(self.index)
+        self._analyses = Analyses(self.messages)
+        self.recaller = Recaller(self.memories, self.messages, shared.reranker, self._analyses)
         self.personas = Personas(bank)
-        self.tidy_up = TidyUp(
-            memories, messages, analyses, self._learner, self.conflicts, speaks_for_others=self._is_mediated
-        )
         self.memory = UserMemory(
-            memories,
-            messages,
-            recaller,
+            *(self.memories, self.messages, self.recaller),
             run_jobs=self.run_jobs,
             release=self._release,
-            check=self.conflicts.check,
+            check=lambda memory: self.conflicts.check(memory),
             erasable=self._erasable,
-            voices=lambda: voices(self.personas),
+            voices=self.personas.voices,
         )
         self.reflections = self.memory.reflections
-        self.mediator = Mediator(memories, messages, self.personas, account.name)
-        self.support = Support(messages, embedder, customer=account.name, playbooks=shared.settings.playbooks)
-        self.transfer = Transfer(
-            self.name,
-            memories,
-            messages,
-            reindex=[
-                *(self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex),
-                self.tidy_up.drop_imported,
-            ],
+
+    @_part
+    def conflicts(self) -> "Conflicts":
+        from kairo.conflicts import Conflicts
+
+        models = (self._shared.model, self._shared.embedder, self._shared.scorer)
+        return Conflicts(self.memories, self.messages, *models, self._analyses)
+
+    @_part
+    def _learner(self) -> "Learner":
+        from kairo.memory.learning import Learner
+
+        shared, conflicts = self._shared, self.conflicts
+        return Learner(
+            *(
+                self.memories,
+                self.messages,
+                shared.model,
+                shared.embedder,
+                conflicts.check,
+                conflicts.contradicts,
+            ),
+            scorer=shared.scorer,
+            analyses=self._analyses,
+            undo=self.memory.undo,
         )
-        planner = Planner(memories, recaller.results, shared.settings)
-        writer = TurnWriter(messages, recaller, planner, model, shared.settings, self._advisers)
-        self.conversations = Conversations(
-            messages, self.personas, recaller.results, writer, model, shared.on_focus
+
+    @_part
+    def tidy_up(self) -> "TidyUp":
+        from kairo.tidying import TidyUp
+
+        parts = (self.memories, self.messages, self._analyses, self._learner, self.conflicts)
+        return TidyUp(*parts, speaks_for_others=self._is_mediated)
+
+    @_part
+    def mediator(self) -> "Mediator":
+        from kairo.mediator import Mediator
+
+        return Mediator(self.memories, self.messages, self.personas, self.name)
+
+    @_part
+    def support(self) -> "Support":
+        from kairo.support import Support
+
+        shared = self._shared
+        return Support(
+            self.messages, shared.embedder, customer=self.name, playbooks=shared.settings.playbooks
         )
-        self.clients = ClientChats(self.conversations, messages)
+
+    @_part
+    def transfer(self) -> "Transfer":
+        from kairo.transfer import Transfer
+
+        reindex = [self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex]
+        return Transfer(
+            self.name, self.memories, self.messages, reindex=[*reindex, self.tidy_up.drop_imported]
+        )
+
+    @_part
+    def conversations(self) -> "Conversations":
+        from kairo.chat.conversations import Conversations
+        from kairo.chat.prompt import Planner
+        from kairo.chat.turn import TurnWriter
+
+        shared, results = self._shared, self.recaller.results
+        planner = Planner(self.memories, results, shared.settings)
+        writer = TurnWriter(
+            self.messages, self.recaller, planner, shared.model, shared.settings, self._advisers
+        )
+        return Conversations(self.messages, self.personas, results, writer, shared.model, shared.on_focus)
+
+    @_part
+    def clients(self) -> "ClientChats":
+        from kairo.chat.clients import ClientChats
+
+        return ClientChats(self.conversations, self.messages)
+
+    @_part
+    def views(self) -> "Views":
+        from kairo.views import Views
+
+        return Views(self.memories)
 
     def chat(
         self,
@@ -134,6 +198,14 @@ class User:
             self.memory.forget_many([memory.id for memory in self.memory.taught_by(conversation)])
         self.tidy_up.release_conversation(conversation)
         self.conversations.delete(conversation)
+
+    def all_or_none(self) -> AbstractContextManager[object]:
+        """The changes made inside it are kept together, or not at all. Other writers wait, so keep it short."""
+        return self.bank.db.transaction()
+
+    def stop_replies(self) -> None:
+        if "conversations" in vars(self):
+            self.conversations.stop()
 
     def handlers(self) -> dict[str, Handler]:
         """What runs each kind of background job."""
@@ -178,11 +250,17 @@ class User:
 
     def _is_mediated(self, message: StoredMessage) -> bool:
         """Whether it gave the mediator other people's words, as in "Ines: I need quiet"."""
+        from kairo.mediator.drafts import claims_of
+
         if message.speaker or not message.persona or not claims_of(message):
             return False
         return any(each.id == message.persona and each.role == "mediator" for each in self.personas.all())
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
+        from kairo.chat.commands import CommandAdviser
+        from kairo.chat.questions import ConflictAdviser
+        from kairo.chat.style import StyleAdviser
+
         commands = CommandAdviser(
             self._learner, self._analyses, self.memories, self.messages, self.memory.forget_many
         )

@@ -4,6 +4,7 @@ import bisect
 import time
 from collections.abc import AsyncIterator
 from typing import Literal
+from uuid import uuid4
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -13,11 +14,9 @@ from kairo.api import following
 from kairo.api.entry import Caller
 from kairo.api.errors import describe, from_error
 from kairo.chat.budget import tokens
-from kairo.chat.clients import SYSTEM
 from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
 from kairo.errors import InvalidInputError
-from kairo.storage.database import new_id
 
 router = APIRouter(prefix="/v1", tags=["openai"])
 
@@ -94,7 +93,7 @@ class Ask(_Sent):
         if last.role in ("tool", "function"):
             raise InvalidInputError("KAIRO calls no tools, so it cannot take a tool's result.")
         return [
-            (SYSTEM if turn.role == "developer" else turn.role, turn.text)
+            ("system" if turn.role == "developer" else turn.role, turn.text)
             for turn in self.messages
             if turn.role not in ("tool", "function")
         ]
@@ -120,7 +119,7 @@ class Usage(BaseModel):
 
 
 class _Head(BaseModel):
-    id: str = Field(default_factory=lambda: f"chatcmpl-{new_id()}")
+    id: str = Field(default_factory=lambda: f"chatcmpl-{uuid4().hex}")
     created: int = Field(default_factory=lambda: int(time.time()))
     model: str
     kairo_conversation: str | None = Field(description="Where the turn was saved. Null when it was not.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kairo.access.reach import Reach, same_origin
+from kairo.access import Reach, same_origin
 from kairo.api.errors import refusal
 
 API_PATH = "/api"

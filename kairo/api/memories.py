@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from kairo.api.bodies import Body, Limit, Offset, Time
 from kairo.api.entry import Caller
 from kairo.api.following import slowly
-from kairo.conflicts.graph import Graph, neighbourhood
+from kairo.conflicts.graph import Graph
 from kairo.memory.curating.browsing import Filter, Order, Page
 from kairo.memory.forgetting.forgetter import Forgetting
 from kairo.memory.records import Change, Kind, Memory, Status, StoredMessage
@@ -106,4 +106,4 @@ def get_graph(
     size: Annotated[int, Query(description="At most this many memories.")] = 50,
 ) -> Graph:
     """Memories, the people and things that they mention, and their conflicts, with a layout."""
-    return neighbourhood(user.memories, around, size)
+    return user.views.graph(around, size)

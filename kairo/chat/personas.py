@@ -11,6 +11,7 @@ from kairo.files.toml import read_toml
 from kairo.files.validation import validated
 from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
+from kairo.memory.reflections import Voice
 from kairo.paths import DATA_DIR
 from kairo.storage.bank import Bank
 
@@ -77,6 +78,10 @@ class Personas:
 
     def all(self) -> list[Persona]:
         return [*_built_in(), *(_persona(key, spec) for key, spec in self._own().items())]
+
+    def voices(self) -> list[Voice]:
+        """A desk, such as Support, is chosen for its job and not for its manner."""
+        return [Voice(p.id, p.name, p.id == DEFAULT_PERSONA) for p in self.all() if p.role == "chat"]
 
     def get(self, name: str) -> Persona:
         personas = self.all()

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 
 from kairo.chat.brevity import KeptShort
 from kairo.chat.briefing import Briefing, Turn
-from kairo.chat.personas import DEFAULT_PERSONA, Personas
-from kairo.memory.reflections import Reflections, Voice
+from kairo.memory.reflections import Reflections
 from kairo.memory.reflections.phrases import matches, styles
 from kairo.memory.reflections.reading import requests_in
 
@@ -45,11 +44,6 @@ class StyleAdviser:
             return pieces
 
         return Briefing(" ".join(style.tell for style in wanted.values()), screen=screen if screens else None)
-
-
-def voices(personas: Personas) -> list[Voice]:
-    """A desk, such as Support, is chosen for its job and not for its manner."""
-    return [Voice(p.id, p.name, p.id == DEFAULT_PERSONA) for p in personas.all() if p.role == "chat"]
 
 
 def _without_emoji(pieces: Iterator[str]) -> Iterator[str]:

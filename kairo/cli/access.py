@@ -31,7 +31,7 @@ def set_passphrase(user_name: str | None, as_json: bool) -> None:
 
     It is asked for on a terminal, and otherwise read from the first line of standard input.
     """
-    from kairo.access.passphrases import checked_passphrase
+    from kairo.access import checked_passphrase
 
     with open_kairo() as kairo:
         name = _account(kairo, None).name if user_name is None else user_name
@@ -66,7 +66,7 @@ def token() -> None:
 @json_option
 def create_token(name: str, user_name: str | None, as_json: bool) -> None:
     """Print a new token. NAME says what it is for. A new user name becomes a new user."""
-    from kairo.access.tokens import checked_name
+    from kairo.access import checked_name
 
     name = checked_name(name)
     with open_kairo() as kairo:

@@ -16,7 +16,7 @@ def demo(fresh: bool, as_json: bool) -> None:
 
     with open_kairo() as kairo:
         user = fill(kairo, fresh=fresh)
-        memories, conflicts = user.memories.count(), user.conflicts.waiting()
+        memories, conflicts = user.memory.count(), user.conflicts.waiting()
     if as_json:
         print_json({"user": user.name, "memories": memories, "open_conflicts": conflicts})
         return

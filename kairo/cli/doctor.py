@@ -5,7 +5,6 @@ import sys
 import click
 
 from kairo.cli.common import json_option, print_json, say
-from kairo.settings import Settings
 
 
 @click.command()
@@ -13,9 +12,9 @@ from kairo.settings import Settings
 @click.option("--user", hidden=True, expose_value=False)
 def doctor(as_json: bool) -> None:
     """Say what is wrong with the set-up, and how to fix it."""
-    from kairo.models.doctor import diagnose
+    from kairo.core import Kairo
 
-    checks = diagnose(Settings.from_env())
+    checks = Kairo.diagnose()
     if as_json:
         print_json(checks)
     else:

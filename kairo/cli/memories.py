@@ -116,7 +116,7 @@ def _add_action(name: str, summary: str) -> None:
         change = (
             (lambda each: user.memory.pin(each, False)) if name == "unpin" else getattr(user.memory, name)
         )
-        with user.bank.db.transaction():
+        with user.all_or_none():
             changed = [change(memory_id) for memory_id in memory_ids]
         _print(changed, as_json)
 

@@ -13,6 +13,7 @@ from kairo.cli.groups import ListByDefault
 from kairo.cli.memories import say_new_conflicts
 from kairo.errors import InvalidInputError, UnusableOutputError
 from kairo.language.display import shorten
+from kairo.settings import Settings
 
 if TYPE_CHECKING:
     from kairo.memory.forgetting.forgetter import Forgetting
@@ -190,4 +191,4 @@ def _describe(result: "Forgetting") -> str:
 def reindex(user: "User", as_json: bool) -> None:
     """Build the vector index again."""
     user.memory.reindex(counter("Embedding"))
-    print_json({"embedder": user.index.embedder.name}) if as_json else say("The index is up to date.")
+    print_json({"embedder": Settings.from_env().embedder}) if as_json else say("The index is up to date.")

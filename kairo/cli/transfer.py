@@ -94,14 +94,14 @@ def learn(user: "User", status: bool, pause: bool, as_json: bool) -> None:
     elif not status:
         user.transfer.resume()
         user.memory.retry_failures()
-        waiting, memories = user.memory.learning(), user.memories.count()
+        waiting, memories = user.memory.learning(), user.memory.count()
         try:
             with _reporting(user):
                 user.run_jobs()
         except KeyboardInterrupt:
             raise KairoError(f"Stopped. {user.transfer.learning()}") from None
         if waiting and not user.memory.learning():
-            report = f"Done. Messages read: {waiting:,}. New memories: {user.memories.count() - memories:,}."
+            report = f"Done. Messages read: {waiting:,}. New memories: {user.memory.count() - memories:,}."
     learning = user.transfer.learning()
     print_json(learning) if as_json else say(report or str(learning))
     if failures := user.memory.failures():

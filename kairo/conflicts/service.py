@@ -8,7 +8,7 @@ from kairo.conflicts.debate import Side, hold_debate
 from kairo.conflicts.records import Choice, Conflict, ConflictStatus, Proposal
 from kairo.conflicts.resolve import Resolver
 from kairo.conflicts.store import OPEN, ConflictStore
-from kairo.errors import CancelledError, InvalidInputError, NotFoundError
+from kairo.errors import InvalidInputError, NotFoundError
 from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import stems
@@ -210,12 +210,7 @@ class Conflicts:
         with suppress(NotFoundError):  # One of its memories has been forgotten.
             conflict = self.get(conflict_id)
             if conflict.status is ConflictStatus.OPEN and not conflict.transcript:
-                try:
-                    self.debate(conflict_id)
-                except CancelledError:
-                    # Each try costs the next reply its cached prompt, so the second waits until the chat is over.
-                    self._bank.jobs.add("debate", conflict_id, Priority.IDLE)
-                    raise
+                self.debate(conflict_id)
 
     def _scan_job(self, _: str) -> None:
         self._check_waiting(SCAN_BATCH)

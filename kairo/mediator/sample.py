@@ -34,7 +34,8 @@ _DISPUTES = """
 
 
 class _User(Protocol):
-    mediator: Mediator
+    @property
+    def mediator(self) -> Mediator: ...
     memories: MemoryStore
 
 

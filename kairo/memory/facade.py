@@ -133,6 +133,13 @@ class UserMemory:
     def get(self, memory_id: str) -> Memory:
         return self._memories.get(memory_id)
 
+    def get_many(self, memory_ids: Iterable[str]) -> list[Memory]:
+        """Those that still exist."""
+        return self._memories.get_many(memory_ids)
+
+    def count(self) -> int:
+        return self._memories.count()
+
     def learned_from(self, message_id: str) -> list[Memory]:
         return self._memories.from_message(message_id)
 

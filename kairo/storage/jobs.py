@@ -25,7 +25,7 @@ class Priority(IntEnum):
     LIVE = 0  # learning from the conversation in progress
     SOON = 1  # what follows from it: summaries, debates
     BACKLOG = 2  # imported history; the user can pause it
-    IDLE = 3  # whole-bank upkeep
+    IDLE = 3  # whole-bank upkeep, and whatever a reply has interrupted
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,12 @@ class JobQueue:
         began = time.monotonic()
         try:
             handler(job.subject)
-        except (CancelledError, ModelUnavailableError, StorageError):
+        except CancelledError:
+            # Each try costs the next reply its cached prompt, so the second waits until the chat is over.
+            if job.priority < Priority.BACKLOG:
+                self._db.run("UPDATE jobs SET priority = ? WHERE id = ?", Priority.IDLE, job.id)
+            raise
+        except (ModelUnavailableError, StorageError):
             raise
         except Exception as error:
             if isinstance(error, KairoError):

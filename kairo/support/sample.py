@@ -33,7 +33,8 @@ _CONVERSATIONS = (
 
 
 class _User(Protocol):
-    support: Support
+    @property
+    def support(self) -> Support: ...
     messages: MessageStore
     personas: Personas
 

@@ -3,11 +3,10 @@
 import streamlit as st
 
 from kairo.access import Token
-from kairo.access.passphrases import MIN_LENGTH
-from kairo.access.tokens import MAX_NAME
 from kairo.api.guard import API_PATH
 from kairo.errors import InvalidInputError
 from kairo.language.display import day
+from kairo.limits import MAX_TOKEN_NAME, MIN_PASSPHRASE
 from kairo.ui.session import attempt, browser_session, callback, hold, kairo, sign_out
 from kairo.ui.text import count, literal
 from kairo.user import User
@@ -67,7 +66,7 @@ def _passphrase_form(user: User, *, change: bool) -> None:
         current = ""
         if change:
             current = st.text_input("Current passphrase", type="password", autocomplete="current-password")
-        hint = f"At least {MIN_LENGTH} characters"
+        hint = f"At least {MIN_PASSPHRASE} characters"
         new = st.text_input("New passphrase", type="password", placeholder=hint, autocomplete="new-password")
         again = st.text_input("Type it again", type="password", autocomplete="new-password")
         if st.form_submit_button("Change passphrase" if change else "Set passphrase", type="primary"):
@@ -87,7 +86,7 @@ def _tokens(user: User) -> None:
     tokens = kairo().access.tokens
     st.write("A token lets another program, such as a chat client, use your memory and nobody else's.")
     with st.form("new-token", clear_on_submit=True):
-        name = st.text_input("What is the token for?", placeholder="My notes app", max_chars=MAX_NAME)
+        name = st.text_input("What is the token for?", placeholder="My notes app", max_chars=MAX_TOKEN_NAME)
         if st.form_submit_button("Create token"):
             with attempt():
                 st.session_state["new-secret"] = tokens.create(user.id, name)

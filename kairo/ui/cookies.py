@@ -1,5 +1,6 @@
 """The session cookie. A page cannot set an HttpOnly one, so it has the browser fetch it with a ticket."""
 
+import secrets
 import time
 from dataclasses import dataclass
 
@@ -7,8 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from kairo.access.secrets import new_secret
-from kairo.access.sessions import LIFETIME, Sessions
+from kairo.access import LIFETIME, Sessions
 
 PATH = "/session"
 TICKET_HEADER = "Kairo-Ticket"
@@ -36,7 +36,7 @@ def offer(user_id: str, session: str) -> str:
     for key, old in list(_tickets.items()):
         if old.expires < now:
             _tickets.pop(key, None)
-    ticket = new_secret()
+    ticket = secrets.token_urlsafe()
     _tickets[ticket] = _Ticket(user_id, session, now + TICKET_SECONDS)
     return ticket
 

@@ -153,12 +153,7 @@ def refresh_when_learned(user: User) -> None:
     """Draw the page again when background work has changed what it shows. Call it before drawing."""
 
     def state() -> object:
-        return (
-            user.memories.last_change(),
-            user.memory.learning() > 0,
-            len(user.bank.jobs.failed()),
-            user.conflicts.waiting(),
-        )
+        return user.views.revision(), user.memory.learning() > 0, user.conflicts.waiting()
 
     drawn = state()
 

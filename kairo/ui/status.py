@@ -3,10 +3,7 @@
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.models.embedder import is_downloaded
-from kairo.models.ollama import Step
-from kairo.models.ollama.progress import size_text
-from kairo.models.scorer import MEGABYTES
+from kairo.models.ollama import Step, size_text
 from kairo.paths import PAGES_DIR
 from kairo.ui.session import POLL_SECONDS, callback, kairo
 from kairo.ui.text import count, literal
@@ -37,12 +34,8 @@ def setup_progress() -> None:
     if state.running and state.steps:
         with st.container(border=True):
             st.markdown("**Getting ready.** Downloads happen once, and carry on if you stop KAIRO.")
-            for step in state.steps:
+            for step in (*state.steps, *kairo().downloads()):
                 _step(step)
-            if not is_downloaded(kairo().settings):
-                _step(Step("Downloading the search model (about 90 MB)"))
-            if kairo().scorer.enabled and not kairo().scorer.ready:
-                _step(Step(f"Downloading the conflict scorer (about {MEGABYTES} MB)"))
             if state.notice:
                 st.info(literal(state.notice))
 
@@ -67,7 +60,7 @@ def sidebar_status(user: User) -> None:
     worker = kairo().worker
     try:
         learning, failed = user.memory.learning(), len(user.memory.failures())
-        unindexed, conflicts = user.index.unembedded(), user.conflicts.waiting()
+        unindexed, conflicts = user.views.unindexed(), user.conflicts.waiting()
     except KairoError as error:
         st.caption(literal(str(error)))
         return
@@ -81,7 +74,7 @@ def sidebar_status(user: User) -> None:
         st.caption(literal(state.notice))
     if learning:
         problem = worker.problem if worker else None
-        verb = "Waiting to learn from" if problem or user.bank.jobs.paused else "Learning from"
+        verb = "Waiting to learn from" if problem or user.transfer.learning().paused else "Learning from"
         st.caption(
             f":material/school: {verb} {count(learning, 'message')}",
             help=literal(problem) if problem else None,

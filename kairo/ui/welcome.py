@@ -3,8 +3,9 @@
 import streamlit as st
 
 from kairo import demo
+from kairo.limits import MAX_USER_NAME
 from kairo.paths import PAGES_DIR
-from kairo.storage.users import MAX_NAME, Account
+from kairo.storage.users import Account
 from kairo.ui import status
 from kairo.ui.session import attempt, browser_session, kairo, sign_in
 from kairo.ui.text import literal
@@ -38,7 +39,7 @@ def _choose() -> None:
                 if st.button(literal(account.name), key=f"pick-{account.id}", icon=icon):
                     _enter(account)
     with st.form("new-user"):
-        name = st.text_input("New here? Your name" if people else "Your name", max_chars=MAX_NAME)
+        name = st.text_input("New here? Your name" if people else "Your name", max_chars=MAX_USER_NAME)
         if st.form_submit_button("Start chatting", type="primary"):
             with attempt():
                 _enter(kairo().accounts.find_or_create(name))
@@ -78,7 +79,7 @@ def _back() -> None:
 def _by_name() -> None:
     """For visitors from other machines, who see no names and cannot sign up."""
     with st.form("sign-in"):
-        _passphrase(st.text_input("Your name", max_chars=MAX_NAME, autocomplete="username"))
+        _passphrase(st.text_input("Your name", max_chars=MAX_USER_NAME, autocomplete="username"))
     st.caption("New here, or forgotten your passphrase? Ask whoever runs this KAIRO.")
 
 

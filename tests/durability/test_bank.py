@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from kairo.errors import CancelledError
+from kairo.storage.jobs import Priority
 from kairo import Kairo, Message
 from kairo.errors import InvalidInputError, ModelUnavailableError, StorageError
 from kairo.storage import bank as banks
@@ -134,3 +136,17 @@ def test_only_the_holder_of_the_lease_runs_jobs(alex):
     with jobs.lease(), ThreadPoolExecutor(1) as pool:
         assert pool.submit(jobs.run_next, {"note": ran.append}, wait=False).result() is None
     assert (ran, jobs.waiting()) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("priority", "then"), [(Priority.SOON, Priority.IDLE), (Priority.BACKLOG, Priority.BACKLOG)]
+)
+def test_a_job_that_a_reply_interrupts_waits_until_the_chat_is_over(alex, priority, then):
+    def interrupted(_):
+        raise CancelledError("Stopped.")
+
+    alex.bank.jobs.add("ponder", priority=priority)
+    with pytest.raises(CancelledError):
+        alex.bank.jobs.run_next({"ponder": interrupted})
+    job = alex.bank.jobs.get("ponder")
+    assert (job.priority, job.failures) == (then, 0)

@@ -159,3 +159,14 @@ def test_server_address_is_checked_and_its_password_never_shown(ollama, monkeypa
     monkeypatch.setenv("KAIRO_CHROMA_URL", "me:hunter2@nas:8000")
     with pytest.raises(InvalidInputError, match="must look like http://host:8000, not 'nas:8000'"):
         Kairo.open()
+
+
+def test_a_first_search_without_chroma_finds_what_chroma_does(kairo, alex):
+    alex.memory.ingest(map(Message, FACTS))
+    [question] = kairo.embedder.embed(["honey and hives"])
+    in_chroma = alex.bank.vectors.nearest(question, 3)
+    alex.bank.release()
+    shutil.rmtree(alex.bank.folder / "vectors")
+    cold = vectors.VectorIndex(alex.bank.db, alex.bank.folder, None)
+    assert cold.nearest(question, 3) == pytest.approx(in_chroma, abs=1e-5)
+    assert not (alex.bank.folder / "vectors").exists()

@@ -109,7 +109,7 @@ def _greeting(user: User, persona: Persona) -> None:
         st.write("Tell me what is going wrong, and what you have tried so far.")
     elif persona.role == "mediator":
         st.write("Tell me about a disagreement at home, or ask what keeps coming up.")
-    elif user.memories.count():
+    elif user.memory.count():
         st.write("Ask me anything, or try *What do you know about me?* or *Where did we leave off?*")
     else:
         st.write(

@@ -29,12 +29,10 @@ def learned(user: User, message: StoredMessage) -> None:
                 on_click=callback(user.memory.undo, memory.id, message.id),
             )
     conflicts.receipts(user, message)
-    job = None if message.learned else user.bank.jobs.get("learn", message.id)
-    if job and job.failed:
+    failures = [] if message.learned else user.memory.failures()
+    for reason in (why for failed, why in failures if failed.id == message.id):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.caption(
-                f":orange[:material/warning: Learning failed.] {literal(job.error or '')}", width="content"
-            )
+            st.caption(f":orange[:material/warning: Learning failed.] {literal(reason)}", width="content")
             st.button(
                 "Try again",
                 key=f"relearn-{message.id}",

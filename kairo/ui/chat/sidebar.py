@@ -4,8 +4,8 @@ import streamlit as st
 
 from kairo.chat.personas import Persona
 from kairo.errors import NotFoundError
+from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
-from kairo.memory.store.messages import MAX_LABEL
 from kairo.ui.session import attempt, callback
 from kairo.ui.text import count, literal
 from kairo.user import User

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kairo.errors import ColumnChoiceError
-from kairo.mediator.files.rows import MAX_BYTES
+from kairo.limits import MAX_LOG_BYTES
 from kairo.mediator.records import YEARS, Imported, Scope
 from kairo.ui.session import attempt
 from kairo.ui.text import count, literal
@@ -17,7 +17,7 @@ def render(user: User, _scope: Scope) -> None:
         "A CSV file or a workbook with the columns `date`, `person_a`, `person_b` and `topic`, and if you like "
         "`severity`, `description` and `context`. Rows that the log has already are skipped."
     )
-    file = st.file_uploader("Dispute log", max_upload_size=MAX_BYTES // 10**6)
+    file = st.file_uploader("Dispute log", max_upload_size=MAX_LOG_BYTES // 10**6)
     order = st.radio("Dates such as 03/04/2026", list(_ORDERS), horizontal=True)
     year = st.number_input(
         "Year of the newest entry", YEARS[0], YEARS[-1], None, placeholder="Only for dates without a year"

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from kairo.conflicts.debate import closest_sentence
 from kairo.conflicts.records import Conflict, ConflictStatus
 from kairo.language.display import day
 from kairo.memory.records import Memory, Status
@@ -87,7 +86,7 @@ def _side(user: User, label: str, memory: Memory, key: str) -> None:
         link(memory.text, key, "memory", memory.id)
         sources = user.memory.sources(memory.id)
         for source in sources[-QUOTED:]:
-            words = closest_sentence(source.text, memory.text)
+            words = user.views.excerpt(source, memory)
             quote(words, source.at, source.speaker or "You said", f"{key}-{source.id}")
         if not sources:
             st.caption(f"Recorded on {day(memory.said_at)}, with no message to quote.")

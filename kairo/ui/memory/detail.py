@@ -2,13 +2,10 @@
 
 import streamlit as st
 
-from kairo.conflicts.debate import closest_sentence
 from kairo.conflicts.records import ConflictStatus
-from kairo.inputs import moment
 from kairo.language.display import day
-from kairo.memory.curating.ageing import vitality
+from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Change, Kind, Memory, Status
-from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.parts import (
     LOOKS,
     QUOTE_LENGTH,
@@ -38,7 +35,7 @@ _ACTIONS = {
 def render(user: User, memory: Memory) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(f"**{literal(' '.join(memory.text.split()))}**")
-        st.markdown(f"{badges(memory)} :small[:gray[{_when(memory)}]]")
+        st.markdown(f"{badges(user, memory)} :small[:gray[{_when(memory)}]]")
     _actions(user, memory)
     if st.session_state.get("editing") == memory.id:
         _edit_form(user, memory)
@@ -49,7 +46,7 @@ def render(user: User, memory: Memory) -> None:
             if memory.uses
             else "Not yet used in a reply."
         )
-        if memory.status is Status.ACTIVE and vitality(memory, moment()) < 0.9:
+        if user.views.is_fading(memory):
             st.caption("It is fading, and will move to the archive unless you confirm or pin it.")
     _sources(user, memory)
     _conflicts(user, memory)
@@ -149,9 +146,7 @@ def _sources(user: User, memory: Memory) -> None:
         added = any(change.action == "added" for change in user.memory.history(memory.id))
         st.caption("You added it yourself." if added else "The chat that taught it has been deleted.")
     for source in reversed(sources[-LISTED:]):
-        words = (
-            source.text if len(source.text) <= QUOTE_LENGTH else closest_sentence(source.text, memory.text)
-        )
+        words = source.text if len(source.text) <= QUOTE_LENGTH else user.views.excerpt(source, memory)
         quote(words, source.at, source.speaker or "You", f"source-{source.id}")
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
-from kairo.conflicts.graph import ENTITY, Edge, Graph, Node, neighbourhood
+from kairo.conflicts.graph import ENTITY, Edge, Graph, Node
 from kairo.conflicts.records import ConflictStatus
 from kairo.language.display import shorten
+from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Status
-from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, plot
 from kairo.ui.text import count, literal, plot_text
 from kairo.user import User
@@ -26,7 +26,7 @@ _CONFLICTS = {
 
 
 def render(user: User) -> None:
-    if not user.memories.count():
+    if not user.memory.count():
         empty_state(
             "hub",
             "Nothing to connect yet",
@@ -100,7 +100,7 @@ def wrapped(text: str, width: int, lines: int) -> str:
 def _graph(user: User, around: str) -> Graph:
     """Laid out once for each centre. After that, what KAIRO learns joins in and nothing else moves."""
     layouts = st.session_state.setdefault("layouts", {})
-    graph = neighbourhood(user.memories, around, placed=layouts.get(around))
+    graph = user.views.graph(around, placed=layouts.get(around))
     placed = {node.id: (node.x, node.y) for node in graph.nodes}
     st.session_state["layouts"] = {"": layouts.get(""), around: placed}
     return graph

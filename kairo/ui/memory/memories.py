@@ -5,9 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from kairo import demo
+from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter, Order
 from kairo.memory.records import Kind, Memory, Status
-from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory import question
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, perform
 from kairo.ui.session import kairo, sign_in
@@ -34,7 +34,7 @@ _ORDERS = {
 
 
 def render(user: User) -> None:
-    if not user.memories.count():
+    if not user.memory.count():
         _nothing_yet(user)
         return
     question.render(user)
@@ -46,7 +46,7 @@ def render(user: User) -> None:
         _no_match(user, wanted)
     with st.container(gap="xsmall"):
         for memory in page.memories:
-            _row(memory)
+            _row(user, memory)
     pager("listing", page.total, PAGE_SIZE)
 
 
@@ -137,7 +137,7 @@ def _selected() -> dict[str, None]:
     return selected
 
 
-def _row(memory: Memory) -> None:
+def _row(user: User, memory: Memory) -> None:
     def toggle() -> None:
         if st.session_state[key]:
             _selected()[memory.id] = None
@@ -148,7 +148,7 @@ def _row(memory: Memory) -> None:
     st.session_state[key] = memory.id in _selected()
     with st.container(border=True, horizontal=True, wrap=False, key=f"row-{memory.id}"):
         st.checkbox("Select this memory", key=key, label_visibility="collapsed", on_change=toggle)
-        memory_line(memory, "list")
+        memory_line(user, memory, "list")
 
 
 def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None:
@@ -156,7 +156,7 @@ def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None
         found = user.memory.find(wanted, order=order, limit=MAX_SELECTED).memories
         st.session_state["selected"] = dict.fromkeys(memory.id for memory in found)
 
-    chosen = user.memories.get_many(_selected())
+    chosen = user.memory.get_many(_selected())
     with st.container(horizontal=True, vertical_alignment="center", key="selection"):
         listed = count(total, "memory", "memories")
         st.caption(f"{len(chosen):,} of {listed} selected" if chosen else listed, width="content")
@@ -189,7 +189,7 @@ def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None
 
 def _apply(user: User, action: Callable[[str], object], ids: list[str], done: str) -> None:
     def to_all() -> None:
-        with user.bank.db.transaction():
+        with user.all_or_none():
             for memory_id in ids:
                 action(memory_id)
         _selected().clear()

@@ -9,11 +9,10 @@ from typing import Any, Literal
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.inputs import moment
 from kairo.language.display import day, shorten
-from kairo.memory.curating.ageing import vitality
 from kairo.memory.records import Kind, Memory, Status
 from kairo.ui.text import count, literal
+from kairo.user import User
 
 QUOTE_LENGTH = 400
 
@@ -76,19 +75,19 @@ def link(label: str, key: str, view: View, *ids: str) -> None:
         st.rerun(scope="app")
 
 
-def badges(memory: Memory) -> str:
+def badges(user: User, memory: Memory) -> str:
     look = LOOKS[memory.kind]
     found = [f":{look.badge}-badge[{look.name}]"]
     if memory.pinned:
         found.append(":primary-badge[:material/keep: Pinned]")
     if memory.status is not Status.ACTIVE:
         found.append(f":gray-badge[{memory.status.capitalize()}]")
-    elif vitality(memory, moment()) < 0.9:
+    elif user.views.is_fading(memory):
         found.append(":gray-badge[Fading]")
     return " ".join(found)
 
 
-def memory_line(memory: Memory, key: str) -> None:
+def memory_line(user: User, memory: Memory, key: str) -> None:
     """A memory's words, which open it, over what there is to know at a glance."""
     facts = [day(memory.said_at), f"{memory.confidence:.0%} sure"]
     if memory.speaker:
@@ -99,7 +98,7 @@ def memory_line(memory: Memory, key: str) -> None:
         facts.append(f"used {times(memory.uses)}")
     with st.container(gap="xxsmall"):
         link(memory.text, f"{key}-{memory.id}", "memory", memory.id)
-        st.markdown(f"{badges(memory)} :small[:gray[{' · '.join(facts)}]]")
+        st.markdown(f"{badges(user, memory)} :small[:gray[{' · '.join(facts)}]]")
 
 
 def quote(text: str, at: datetime, who: str, key: str) -> None:

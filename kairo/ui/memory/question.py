@@ -3,8 +3,8 @@
 import streamlit as st
 
 from kairo.language.display import day, shorten
+from kairo.limits import MAX_MESSAGE
 from kairo.memory.records import Recalled, Role, Source
-from kairo.memory.store.messages import MAX_MESSAGE
 from kairo.ui.memory.parts import QUOTE_LENGTH, link
 from kairo.ui.session import attempt
 from kairo.ui.text import literal

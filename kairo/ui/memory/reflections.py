@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from kairo.limits import MAX_MESSAGE
 from kairo.memory.reflections import Evidence, Reflection, ReflectionKind, ReflectionStatus
-from kairo.memory.store.messages import MAX_MESSAGE
 from kairo.ui.memory.parts import empty_state, perform, quote
 from kairo.ui.session import attempt
 from kairo.ui.text import count, literal

@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from kairo.conflicts.records import Choice, Conflict, Proposal
-from kairo.conflicts.resolve import MAX_QUALIFIER, joined
-from kairo.memory.store.memories import MAX_MEMORY
+from kairo.limits import MAX_MEMORY, MAX_QUALIFIER
 from kairo.ui.memory.parts import perform
 from kairo.ui.text import literal
 from kairo.user import User
@@ -37,15 +36,15 @@ def choices(user: User, conflict: Conflict, key: str) -> None:
                 st.popover(choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"),
                 st.form(f"form-{choice}-{key}", border=False, width=380),
             ):
-                terms = _ask_terms(conflict, proposed or Proposal(choice))
+                terms = _ask_terms(user, conflict, proposed or Proposal(choice))
                 label = "Save the merge" if choice is Choice.MERGE else "Save both"
                 if st.form_submit_button(label, type="primary"):
                     perform(partial(settle, choice, **terms), f"You {OUTCOMES[choice]}.")
 
 
-def _ask_terms(conflict: Conflict, proposal: Proposal) -> dict[str, str]:
+def _ask_terms(user: User, conflict: Conflict, proposal: Proposal) -> dict[str, str]:
     if proposal.choice is Choice.MERGE:
-        text = proposal.merged_text or joined(conflict.older.text, conflict.newer.text)
+        text = proposal.merged_text or user.views.merged(conflict)
         return {"text": st.text_area("One memory in place of the two", text, max_chars=MAX_MEMORY)}
     st.caption("If you like, say when each one applies.")
     return {

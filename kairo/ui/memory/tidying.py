@@ -23,7 +23,7 @@ _EXPLAINED = {
 
 
 def entry(user: User) -> None:
-    if not (user.memories.count() or user.messages.conversations(limit=1)):
+    if not (user.memory.count() or user.conversations.all(limit=1)):
         return
     progress = user.tidy_up.progress()
     st.button(

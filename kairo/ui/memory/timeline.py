@@ -6,13 +6,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from kairo.conflicts.graph import replacements
 from kairo.inputs import moment
 from kairo.language.display import day, shorten
+from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter
-from kairo.memory.curating.timeline import Timeline, candidates, first_day, timeline
+from kairo.memory.curating.timeline import Timeline
 from kairo.memory.records import Kind, Memory
-from kairo.memory.store.memories import MAX_MEMORY
 from kairo.ui.memory.graph import wrapped
 from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
 from kairo.ui.text import count, plot_text
@@ -27,7 +26,7 @@ _BARS = {"Holds now": "#0f766e", "Superseded": "#6b7686"}
 
 
 def render(user: User) -> None:
-    first = first_day(user.memories)
+    first = user.views.first_day()
     if first is None:
         empty_state(
             "timeline",
@@ -125,10 +124,7 @@ def _first_page() -> None:
 
 
 def _chart(user: User, search: str, as_of: date, now: datetime) -> None:
-    found = {memory.id: memory for memory in candidates(user.memories, search)}
-    replaced = replacements(user.memories, found)
-    others = user.memories.get_many({memory for pair in replaced for memory in pair} - found.keys())
-    whole = timeline([*found.values(), *others], replaced)
+    whole = user.views.timeline(search)
     if not whole.tracks and not whole.events:
         return
     limit = st.session_state.get("tracks", TRACKS)
@@ -168,7 +164,7 @@ def _as_of(user: User, search: str, as_of: date) -> None:
     with st.grid(2, min_column_width=340, gap="xsmall"):
         for memory in page.memories:
             with st.container(border=True, height="stretch", key=f"row-then-{memory.id}"):
-                memory_line(memory, "then")
+                memory_line(user, memory, "then")
     pager("then", page.total, PAGE_SIZE)
 
 

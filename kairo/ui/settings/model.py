@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.models.ollama.names import DEFAULT_MODEL, FALLBACK_MODEL
+from kairo.models.ollama import DEFAULT_MODEL, FALLBACK_MODEL
 from kairo.ui import status
 from kairo.ui.memory.parts import perform
 from kairo.ui.session import POLL_SECONDS, kairo

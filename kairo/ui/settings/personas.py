@@ -71,7 +71,7 @@ def _editor(draft: Persona) -> None:
 
     def save() -> None:
         _require_free(user, name, draft)
-        with user.bank.db.transaction():
+        with user.all_or_none():
             saved = user.personas.save(
                 name,
                 tone,
