@@ -36,6 +36,7 @@ _DISPUTES = """
 class _User(Protocol):
     @property
     def mediator(self) -> Mediator: ...
+
     memories: MemoryStore
 
 

@@ -35,6 +35,7 @@ _CONVERSATIONS = (
 class _User(Protocol):
     @property
     def support(self) -> Support: ...
+
     messages: MessageStore
     personas: Personas
 

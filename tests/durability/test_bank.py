@@ -7,10 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from kairo.errors import CancelledError
-from kairo.storage.jobs import Priority
 from kairo import Kairo, Message
-from kairo.errors import InvalidInputError, ModelUnavailableError, StorageError
+from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError, StorageError
 from kairo.storage import bank as banks
 from kairo.storage.jobs import MAX_FAILURES, Priority
 from tests.transfer.samples import bring, chatgpt, exported, tables

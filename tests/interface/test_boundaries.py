@@ -13,7 +13,13 @@ import pytest
 ROOT = Path(__file__).parents[2]
 FRONTS = ("kairo.ui", "kairo.cli", "kairo.api")
 # Their functions take plain values and know no bank.
-PLAIN = ("kairo.chat.budget", "kairo.files.decoding", "kairo.inputs", "kairo.language.display", "kairo.mediator.week")
+PLAIN = (
+    "kairo.chat.budget",
+    "kairo.files.decoding",
+    "kairo.inputs",
+    "kairo.language.display",
+    "kairo.mediator.week",
+)
 INNER_PARTS = {"bank", "db", "embedder", "memories", "messages", "recaller", "scorer", "index"}
 
 
