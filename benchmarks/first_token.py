@@ -14,7 +14,7 @@ import numpy as np
 from langchain_ollama import ChatOllama
 
 from benchmarks.common import print_table, scratch_kairo
-from kairo.chat import wording
+from kairo.chat import system_message
 from kairo.inputs import moment
 from kairo.language.display import day
 from kairo.models.chat import KEEP_ALIVE, PROMPT_BATCH
@@ -120,9 +120,7 @@ def with_chat_ollama(kairo, system_for):
 def main():
     with scratch_kairo(reply_tokens=REPLY_TOKENS) as kairo:
         user = stocked(kairo, "baselines")
-        persona = wording.system_message(
-            user.personas.get(PERSONA), moment(), (), "", (), (), remembers=False
-        )
+        persona = system_message.build(user.personas.get(PERSONA), moment(), (), "", (), (), remembers=False)
         memories = user.memory.all()
         vectors = kairo.embedder.embed([memory.text for memory in memories])
 

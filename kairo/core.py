@@ -1,11 +1,12 @@
 """Kairo: a home, its models and its users, wired together."""
 
 import threading
+from contextlib import suppress
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from kairo.access import Access
-from kairo.errors import NotFoundError
+from kairo.errors import KairoError, NotFoundError
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder, is_downloaded
 from kairo.models.ollama import Ollama, Step
@@ -59,6 +60,12 @@ class Kairo:
             f"conflict scorer (about {MEGABYTES} MB)": self.scorer.enabled and not self.scorer.ready,
         }
         return [Step(f"Downloading the {what}") for what, missing in waiting.items() if missing]
+
+    def fetch_models(self) -> None:
+        """Get the small models now. A failure shows when the first message is recalled for."""
+        with suppress(KairoError):
+            self.embedder.embed(["ready?"])
+        self.scorer.fetch()
 
     def user(self, name: str) -> User:
         """The user of this name, created on first use."""

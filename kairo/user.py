@@ -258,7 +258,7 @@ class User:
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
         from kairo.chat.commands import CommandAdviser
-        from kairo.chat.questions import ConflictAdviser
+        from kairo.chat.doubts import ConflictAdviser
         from kairo.chat.style import StyleAdviser
 
         commands = CommandAdviser(

@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel, Field
 from starlette.middleware.cors import CORSMiddleware
 
-from kairo.api import cases, chat, completions, conflicts, disputes, memories, memory
+from kairo.api import cases, chat, completions, conflicts, disputes, memories, remembering
 from kairo.api.entry import Caller, Entry
 from kairo.api.errors import Failure, answer_in_json
 from kairo.core import Kairo
@@ -63,6 +63,6 @@ def create_app(kairo: Kairo) -> FastAPI:
             failed=len(user.memory.failures()),
         )
 
-    for module in (chat, memory, memories, conflicts, cases, disputes, completions):
+    for module in (chat, remembering, memories, conflicts, cases, disputes, completions):
         app.include_router(module.router)
     return app

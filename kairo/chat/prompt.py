@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kairo.chat import wording
+from kairo.chat import system_message
 from kairo.chat.budget import PER_MESSAGE, fit, tokens
 from kairo.chat.personas import Persona
 from kairo.memory.recall.profile import profile
@@ -115,7 +115,7 @@ class Planner:
         now: datetime,
     ) -> Prompt:
         earlier = summarise(history[: plan.start], ending=False)
-        system = wording.system_message(persona, now, plan.profile, earlier, plan.notes, remarks)
+        system = system_message.build(persona, now, plan.profile, earlier, plan.notes, remarks)
         return within_window(
             system, [(m.role, m.text) for m in history[plan.start :]], message, self._settings
         )
@@ -137,11 +137,11 @@ def within_window(
     room = settings.context_tokens - settings.reply_tokens - 3 * PER_MESSAGE
     system = fit(system, max(room // 2, room - tokens(message)))
     room -= tokens(system)
-    message = fit(wording.inert(message), room)
+    message = fit(system_message.inert(message), room)
     room -= tokens(message)
     kept: list[tuple[str, str]] = []
     for role, text in reversed(history):
-        text = fit(wording.inert(text), settings.context_tokens // 4)
+        text = fit(system_message.inert(text), settings.context_tokens // 4)
         room -= tokens(text) + PER_MESSAGE
         if room < 0:
             break
@@ -167,7 +167,7 @@ def with_recent_history(prompt: Prompt) -> Prompt:
 def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:
     kept = []
     for note in notes:
-        if (cost := tokens(wording.note_line(note))) <= budget:
+        if (cost := tokens(system_message.note_line(note))) <= budget:
             kept.append(note)
             budget -= cost
     return kept

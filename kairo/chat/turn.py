@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from kairo.chat import wording
+from kairo.chat import system_message
 from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.personas import Persona
 from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, within_window
@@ -94,7 +94,7 @@ class TurnWriter:
     ) -> None:
         def pieces() -> Iterator[str]:
             reply.give([])
-            system = wording.system_message(persona, moment(), (), "", (), (), remembers=False)
+            system = system_message.build(persona, moment(), (), "", (), (), remembers=False)
             call = reply.watch(self._call(within_window(system, history, text, self._settings), persona))
             yield from _not_empty(call)
             reply.complete = call.finished
@@ -148,7 +148,7 @@ class TurnWriter:
         briefings = self._consult(Turn(message, tuple(history), persona, tuple(recollection.found), again))
         answer = briefings[-1].answer if briefings else None
         if answer is None and recollection.nothing_for and persona.role == "chat":
-            answer = wording.nothing_recorded(recollection.nothing_for)
+            answer = system_message.nothing_recorded(recollection.nothing_for)
         if answer is not None:
             reply.give([])
             yield answer
@@ -164,7 +164,7 @@ class TurnWriter:
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
         text = message.text
         if recollection.quiz and persona.role == "chat":
-            text = wording.pointed(text, recollection)
+            text = system_message.pointed(text, recollection)
             persona = persona if again else replace(persona, temperature=0)
         prompt = self._planner.prompt(plan, persona, history, text, remarks, message.at)
         if plan != held and recollection.quiz and not recollection.about_me and persona.role == "chat":

@@ -6,19 +6,19 @@ import sys
 
 import click
 
-from kairo.cli.common import say
+from kairo.cli.output import say
 from kairo.errors import KairoError
 
 # Each command's module in this package. A module is imported only when its command is used or listed.
 _COMMANDS = {
     "chat": "chat:chat",
     "conversations": "chat:conversations",
-    "retain": "memory:retain",
-    "recall": "memory:recall",
-    "reflect": "memory:reflect",
-    "reflections": "memory:reflections",
+    "retain": "remembering:retain",
+    "recall": "remembering:recall",
+    "reflect": "remembering:reflect",
+    "reflections": "remembering:reflections",
     "memories": "memories:memories",
-    "forget": "memory:forget",
+    "forget": "remembering:forget",
     "tidy": "tidy:tidy",
     "conflicts": "conflicts:conflicts",
     "support": "support:support",
@@ -28,7 +28,7 @@ _COMMANDS = {
     "learn": "transfer:learn",
     "erase": "transfer:erase",
     "demo": "demo:demo",
-    "reindex": "memory:reindex",
+    "reindex": "remembering:reindex",
     "passphrase": "access:passphrase",
     "token": "access:token",
     "doctor": "doctor:doctor",

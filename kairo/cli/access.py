@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import json_option, open_kairo, print_json, say
-from kairo.errors import InvalidInputError, NotFoundError
+from kairo.cli.options import existing, json_option, name_of, open_kairo, user_option
+from kairo.cli.output import print_json, report, say
 
 if TYPE_CHECKING:
-    from kairo.core import Kairo
-    from kairo.storage.users import Account
-
-_user_option = click.option(
-    "--user", "-u", "user_name", metavar="NAME", help="Whose. Optional while there is one user."
-)
+    pass
 
 
 @click.group()
@@ -24,7 +19,7 @@ def passphrase() -> None:
 
 
 @passphrase.command("set")
-@_user_option
+@user_option
 @json_option
 def set_passphrase(user_name: str | None, as_json: bool) -> None:
     """Set a passphrase, or replace a forgotten one. A new name becomes a new user.
@@ -34,25 +29,25 @@ def set_passphrase(user_name: str | None, as_json: bool) -> None:
     from kairo.access import checked_passphrase
 
     with open_kairo() as kairo:
-        name = _account(kairo, None).name if user_name is None else user_name
+        name = name_of(kairo, user_name)
         new = kairo.accounts.find(name) is None
         typed = checked_passphrase(_read_passphrase())
         user = kairo.user(name)
         kairo.access.passphrases.set(user.id, typed)
         done = f"Created {user.name}, with a passphrase." if new else f"{user.name} has a new passphrase."
-        print_json({"user": user.name, "passphrase": True}) if as_json else say(done)
+        report(as_json, {"user": user.name, "passphrase": True}, done)
 
 
 @passphrase.command("remove")
-@_user_option
+@user_option
 @json_option
 def remove_passphrase(user_name: str | None, as_json: bool) -> None:
     """Let anyone at this computer open the user again."""
     with open_kairo() as kairo:
-        account = _account(kairo, user_name)
+        account = existing(kairo, user_name)
         kairo.access.passphrases.remove(account.id)
         done = f"{account.name} has no passphrase now."
-        print_json({"user": account.name, "passphrase": False}) if as_json else say(done)
+        report(as_json, {"user": account.name, "passphrase": False}, done)
 
 
 @click.group()
@@ -62,7 +57,7 @@ def token() -> None:
 
 @token.command("create")
 @click.argument("name")
-@_user_option
+@user_option
 @json_option
 def create_token(name: str, user_name: str | None, as_json: bool) -> None:
     """Print a new token. NAME says what it is for. A new user name becomes a new user."""
@@ -70,7 +65,7 @@ def create_token(name: str, user_name: str | None, as_json: bool) -> None:
 
     name = checked_name(name)
     with open_kairo() as kairo:
-        user = kairo.user(_account(kairo, None).name if user_name is None else user_name)
+        user = kairo.user(name_of(kairo, user_name))
         created, secret = kairo.access.tokens.create(user.id, name)
         if as_json:
             print_json({**dataclasses.asdict(created), "token": secret})
@@ -80,12 +75,12 @@ def create_token(name: str, user_name: str | None, as_json: bool) -> None:
 
 
 @token.command("list")
-@_user_option
+@user_option
 @json_option
 def list_tokens(user_name: str | None, as_json: bool) -> None:
     """List a user's tokens, without their secrets."""
     with open_kairo() as kairo:
-        tokens = kairo.access.tokens.all(_account(kairo, user_name).id)
+        tokens = kairo.access.tokens.all(existing(kairo, user_name).id)
     if as_json:
         print_json(tokens)
         return
@@ -98,25 +93,13 @@ def list_tokens(user_name: str | None, as_json: bool) -> None:
 
 @token.command("revoke")
 @click.argument("which", metavar="ID_OR_NAME")
-@_user_option
+@user_option
 @json_option
 def revoke_token(which: str, user_name: str | None, as_json: bool) -> None:
     """Stop a token from working, at once."""
     with open_kairo() as kairo:
-        revoked = kairo.access.tokens.revoke(_account(kairo, user_name).id, which)
-        print_json(revoked) if as_json else say(f"Revoked {revoked.name}.")
-
-
-def _account(kairo: "Kairo", name: str | None) -> "Account":
-    """Unlike `user_command`, a mistyped name creates nobody."""
-    if name is None:
-        people = [account for account in kairo.users() if not account.sample]
-        if len(people) != 1:
-            raise InvalidInputError("Say which user with --user NAME.")
-        return people[0]
-    if account := kairo.accounts.find(name):
-        return account
-    raise NotFoundError(f"There is no user {name!r}.")
+        revoked = kairo.access.tokens.revoke(existing(kairo, user_name).id, which)
+        report(as_json, revoked, f"Revoked {revoked.name}.")
 
 
 def _read_passphrase() -> str:

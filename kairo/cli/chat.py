@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import print_json, say, user_command
 from kairo.cli.conflicts import describe
+from kairo.cli.options import user_command
+from kairo.cli.output import print_json, say
 from kairo.errors import ModelUnavailableError
 
 if TYPE_CHECKING:

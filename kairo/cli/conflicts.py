@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import print_json, say, user_command
-from kairo.cli.groups import ListByDefault
+from kairo.cli.options import ListByDefault, user_command
+from kairo.cli.output import report, say
 
 if TYPE_CHECKING:
     from kairo.conflicts import Conflict
@@ -85,10 +85,7 @@ def describe(conflict: "Conflict") -> str:
 
 
 def _print_all(found: "Conflict | list[Conflict]", as_json: bool, if_none: str = "") -> None:
-    if as_json:
-        print_json(found)
-    else:
-        say("\n".join(map(describe, found if isinstance(found, list) else [found])) or if_none)
+    report(as_json, found, "\n".join(map(describe, found if isinstance(found, list) else [found])) or if_none)
 
 
 def _print_one(conflict: "Conflict", as_json: bool) -> None:

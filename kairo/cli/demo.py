@@ -4,7 +4,8 @@ import shlex
 
 import click
 
-from kairo.cli.common import json_option, open_kairo, print_json, say
+from kairo.cli.options import json_option, open_kairo
+from kairo.cli.output import print_json, say
 
 
 @click.command()

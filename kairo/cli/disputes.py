@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kairo.cli.common import print_json, say, user_command
-from kairo.cli.groups import ListByDefault
+from kairo.cli.options import ListByDefault, user_command
+from kairo.cli.output import print_json, report, say
 from kairo.errors import InvalidInputError
+from kairo.language.display import count
 
 if TYPE_CHECKING:
     from kairo.mediator import Dispute, Outcome
@@ -60,10 +61,11 @@ def list_disputes(user: "User", people: tuple[str, ...], topic: str | None, as_j
     from kairo.mediator import as_dict
 
     found = user.mediator.disputes(people, topic)
-    if as_json:
-        print_json([as_dict(dispute) for dispute in found])
-    else:
-        say("\n".join(map(_line, found)) or "No disputes are logged.")
+    report(
+        as_json,
+        [as_dict(dispute) for dispute in found],
+        "\n".join(map(_line, found)) or "No disputes are logged.",
+    )
 
 
 @disputes.command()
@@ -96,7 +98,7 @@ def delete(user: "User", record_id: str, as_json: bool) -> None:
     """Delete a dispute or an agreement."""
     agreed = any(outcome.agreement.id == record_id for outcome in user.mediator.agreements())
     (user.mediator.delete_agreement if agreed else user.mediator.delete)(record_id)
-    print_json({"deleted": record_id}) if as_json else say("Deleted.")
+    report(as_json, {"deleted": record_id}, "Deleted.")
 
 
 @disputes.command("import")
@@ -116,7 +118,7 @@ def import_file(user: "User", file: Path, as_json: bool, **choices: Any) -> None
         print_json(result)
         return
     skipped = f" Skipped {result.skipped:,} that the log has already." if result.skipped else ""
-    say("\n".join([f"Imported {result.added:,} dispute{'s' * (result.added != 1)}.{skipped}", *result.notes]))
+    say("\n".join([f"Imported {count(result.added, 'dispute')}.{skipped}", *result.notes]))
 
 
 @disputes.command("undo-import")
@@ -124,9 +126,7 @@ def import_file(user: "User", file: Path, as_json: bool, **choices: Any) -> None
 def undo_import(user: "User", as_json: bool) -> None:
     """Remove what the latest import added, but for entries edited since."""
     removed = user.mediator.undo_import()
-    print_json({"removed": removed}) if as_json else say(
-        f"Removed {removed:,} dispute{'s' * (removed != 1)}."
-    )
+    report(as_json, {"removed": removed}, f"Removed {count(removed, 'dispute')}.")
 
 
 @disputes.command()
@@ -143,7 +143,7 @@ def export(user: "User", file: Path | None, as_json: bool) -> None:
             target.write(data)
     except OSError as error:
         raise InvalidInputError(f"Cannot write {file}: {error.strerror}.") from error
-    print_json({"file": str(file)}) if as_json else say(f"Wrote {file}.")
+    report(as_json, {"file": str(file)}, f"Wrote {file}.")
 
 
 @disputes.command()
@@ -152,17 +152,17 @@ def export(user: "User", file: Path | None, as_json: bool) -> None:
 @user_command
 def patterns(user: "User", people: tuple[str, ...], topic: str | None, as_json: bool) -> None:
     """Show tested patterns, plain counts and warnings."""
-    report = user.mediator.patterns(people, topic)
+    found = user.mediator.patterns(people, topic)
     if as_json:
-        print_json(report)
-    elif not report.total:
+        print_json(found)
+    elif not found.total:
         say("No disputes are logged.")
     else:
         _section("Coming up", (forecast.text for forecast in user.mediator.warnings()))
         _section(
-            "Patterns", [f"{f.text} (p = {f.p:.2g})" for f in report.patterns] or ["No clear pattern yet."]
+            "Patterns", [f"{f.text} (p = {f.p:.2g})" for f in found.patterns] or ["No clear pattern yet."]
         )
-        _section("Plain counts, which may be chance", (f.text for f in report.counts))
+        _section("Plain counts, which may be chance", (f.text for f in found.counts))
 
 
 @disputes.command()
@@ -198,7 +198,7 @@ def advise(
 def agree(user: "User", as_json: bool, **given: Any) -> None:
     """Record what was agreed."""
     agreement = user.mediator.agree(**given)
-    print_json(agreement) if as_json else say(f"{agreement.id}  Recorded.")
+    report(as_json, agreement, f"{agreement.id}  Recorded.")
 
 
 @disputes.command()
@@ -206,7 +206,7 @@ def agree(user: "User", as_json: bool, **given: Any) -> None:
 def agreements(user: "User", as_json: bool) -> None:
     """Show whether disputes fell after each agreement."""
     found = user.mediator.agreements()
-    print_json(found) if as_json else say("\n".join(map(_outcome, found)) or "No agreement is recorded.")
+    report(as_json, found, "\n".join(map(_outcome, found)) or "No agreement is recorded.")
 
 
 @disputes.command()
@@ -216,7 +216,7 @@ def agreements(user: "User", as_json: bool) -> None:
 def judge(user: "User", agreement_id: str, verdict: str, as_json: bool) -> None:
     """Say how an agreement went. With unsure, the counts decide."""
     agreement = user.mediator.judge(agreement_id, {"worked": True, "failed": False}.get(verdict))
-    print_json(agreement) if as_json else say("Recorded.")
+    report(as_json, agreement, "Recorded.")
 
 
 def _set(given: dict[str, Any]) -> dict[str, Any]:
@@ -242,7 +242,7 @@ def _print_saved(user: "User", dispute: "Dispute", as_json: bool) -> None:
     from kairo.mediator import as_dict
     from kairo.mediator.records import Scope
 
-    print_json(as_dict(dispute)) if as_json else say(_line(dispute))
+    report(as_json, as_dict(dispute), _line(dispute))
     if instead := user.mediator.help_for(Scope(people=dispute.people)):
         say(instead, err=True)
 

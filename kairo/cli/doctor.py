@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from kairo.cli.common import json_option, print_json, say
+from kairo.cli.options import json_option
+from kairo.cli.output import print_json, say
 
 
 @click.command()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import print_json, say, time_option, user_command
 from kairo.cli.conflicts import describe
-from kairo.cli.groups import ListByDefault
+from kairo.cli.options import ListByDefault, time_option, user_command
+from kairo.cli.output import print_json, report, say
 from kairo.memory.records import Kind, Memory, Status
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _changed(user: "User", memory: Memory, known: Collection[str], as_json: bool
 
 
 def _print(found: Sequence[Memory], as_json: bool, if_none: str = "") -> None:
-    print_json(found) if as_json else say("\n".join(map(_line, found)) or if_none)
+    report(as_json, found, "\n".join(map(_line, found)) or if_none)
 
 
 def _line(memory: Memory) -> str:

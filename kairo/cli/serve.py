@@ -7,7 +7,7 @@ import threading
 import time
 import webbrowser
 
-from kairo.cli.common import say
+from kairo.cli.output import say
 from kairo.errors import InvalidInputError
 from kairo.paths import APP_DIR
 from kairo.settings import Settings

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from kairo.cli.common import print_json, say, time_option, user_command
-from kairo.cli.groups import ListByDefault
+from kairo.cli.options import ListByDefault, time_option, user_command
+from kairo.cli.output import report, say
 
 if TYPE_CHECKING:
     from kairo.support import Case
@@ -29,13 +29,11 @@ def list_cases(user: "User", status: str | None, as_json: bool) -> None:
     from kairo.support import as_dict
 
     cases = user.support.cases(status)
-    if as_json:
-        print_json([as_dict(case) for case in cases])
-    else:
-        say(
-            "\n\n".join(map(describe, cases))
-            or 'No cases. Start one with: kairo support open "What is wrong"'
-        )
+    report(
+        as_json,
+        [as_dict(case) for case in cases],
+        "\n\n".join(map(describe, cases)) or 'No cases. Start one with: kairo support open "What is wrong"',
+    )
 
 
 @support.command()
@@ -142,10 +140,7 @@ def handoff(user: "User", case_id: str, edited: BinaryIO | None, reset: bool, as
         # No character takes more than four bytes, so a file that is cut off here is refused as too long.
         user.support.edit_handoff(case_id, decode(edited.read(8 * MAX_HANDOFF)) if edited else "")
     text = user.support.handoff(case_id)
-    if as_json:
-        print_json({"case": case_id, "handoff": text})
-    else:
-        say(text)
+    report(as_json, {"case": case_id, "handoff": text}, text)
 
 
 @support.command()
@@ -154,10 +149,7 @@ def handoff(user: "User", case_id: str, edited: BinaryIO | None, reset: bool, as
 def delete(user: "User", case_id: str, as_json: bool) -> None:
     """Remove a case for good. Its conversations stay."""
     user.support.delete(case_id)
-    if as_json:
-        print_json({"deleted": case_id})
-    else:
-        say("Deleted.")
+    report(as_json, {"deleted": case_id}, "Deleted.")
 
 
 def describe(case: "Case") -> str:
@@ -181,7 +173,4 @@ def describe(case: "Case") -> str:
 def _print(case: "Case", as_json: bool) -> None:
     from kairo.support import as_dict
 
-    if as_json:
-        print_json(as_dict(case))
-    else:
-        say(describe(case))
+    report(as_json, as_dict(case), describe(case))

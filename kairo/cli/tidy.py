@@ -1,20 +1,18 @@
 """`kairo tidy`."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import counter, print_json, say, user_command
+from kairo.cli.options import user_command
+from kairo.cli.output import LINE, at_a_terminal, counter, print_json, report, say
 from kairo.errors import InvalidInputError, KairoError
 from kairo.language.display import shorten
 
 if TYPE_CHECKING:
     from kairo.tidying import Item
     from kairo.user import User
-
-LINE = 160
 
 
 @click.command()
@@ -33,12 +31,12 @@ def tidy(user: "User", yes: bool, skip: Sequence[str], discard: bool, undo: bool
         raise InvalidInputError("Give only one of --skip, --discard and --undo.")
     if undo:
         undone = user.tidy_up.undo()
-        print_json({"undone": undone}) if as_json else say(f"Taken back: {undone.summary()}.")
+        report(as_json, {"undone": undone}, f"Taken back: {undone.summary()}.")
     elif discard:
         there = user.tidy_up.progress() is not None
         user.tidy_up.discard()
         said = "Discarded. No memory was changed." if there else "There is no tidy-up to discard."
-        print_json({"discarded": there}) if as_json else say(said)
+        report(as_json, {"discarded": there}, said)
     else:
         _offer(user, set(skip), yes, as_json)
 
@@ -55,7 +53,7 @@ def _offer(user: "User", skip: set[str], yes: bool, as_json: bool) -> None:
         user.tidy_up.discard()
     if not as_json:
         say(_describe(items) if items else "There is nothing to tidy up.")
-    if items and (yes or (not as_json and _at_a_terminal() and click.confirm("Make these changes?"))):
+    if items and (yes or (not as_json and at_a_terminal() and click.confirm("Make these changes?"))):
         applied = user.tidy_up.apply(skip, preview=preview.id)
     if as_json:
         print_json({"items": items, "applied": applied})
@@ -64,10 +62,6 @@ def _offer(user: "User", skip: set[str], yes: bool, as_json: bool) -> None:
         say(f"Tidied up: {applied.summary()}.{hint}")
     elif items:
         say("Nothing was changed. `kairo tidy --yes` applies this preview, and --skip ITEM leaves one out.")
-
-
-def _at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _describe(items: Sequence["Item"]) -> str:

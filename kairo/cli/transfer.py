@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import counter, json_option, open_kairo, print_json, say, user_command
-from kairo.errors import InvalidInputError, KairoError, NotFoundError
+from kairo.cli.options import existing, json_option, open_kairo, user_command, user_option
+from kairo.cli.output import counter, print_json, report, say
+from kairo.errors import InvalidInputError, KairoError
 
 if TYPE_CHECKING:
-    from kairo.core import Kairo
-    from kairo.storage.users import Account
     from kairo.user import User
 
 # How often `kairo learn` says where it is: on a terminal, and in a log.
@@ -68,18 +67,17 @@ def import_(
 @click.command()
 @click.argument("file")
 @click.option("--markdown", is_flag=True, help="Write Markdown, for reading. A name in .md implies it.")
-@click.option(
-    "--user", "-u", "user_name", metavar="NAME", help="Whose memory. Optional while there is one user."
-)
+@user_option
 @json_option
 def export(user_name: str | None, file: str, markdown: bool, as_json: bool) -> None:
     """Write everything in a user's bank to FILE, or to standard output for -."""
     markdown = markdown or Path(file).suffix.lower() in (".md", ".markdown")
     with open_kairo() as kairo:
-        user = kairo.user_by_id(_account(kairo, user_name).id)
+        # A mistyped name must not write an empty export over a good one.
+        user = kairo.user_by_id(existing(kairo, user_name).id)
         exported = user.transfer.export(sys.stdout.buffer if file == "-" else file, markdown=markdown)
     if file != "-":
-        print_json(exported) if as_json else say(f"Exported {exported} to {file}.")
+        report(as_json, exported, f"Exported {exported} to {file}.")
 
 
 @click.command()
@@ -88,7 +86,7 @@ def export(user_name: str | None, file: str, markdown: bool, as_json: bool) -> N
 @user_command
 def learn(user: "User", status: bool, pause: bool, as_json: bool) -> None:
     """Learn from imported history, and from whatever else waits. Ctrl-C loses nothing."""
-    report = None
+    done = None
     if pause:
         user.transfer.pause()
     elif not status:
@@ -101,9 +99,9 @@ def learn(user: "User", status: bool, pause: bool, as_json: bool) -> None:
         except KeyboardInterrupt:
             raise KairoError(f"Stopped. {user.transfer.learning()}") from None
         if waiting and not user.memory.learning():
-            report = f"Done. Messages read: {waiting:,}. New memories: {user.memory.count() - memories:,}."
+            done = f"Done. Messages read: {waiting:,}. New memories: {user.memory.count() - memories:,}."
     learning = user.transfer.learning()
-    print_json(learning) if as_json else say(report or str(learning))
+    report(as_json, learning, done or str(learning))
     if failures := user.memory.failures():
         say(f"Learning failed for {len(failures):,}: {failures[-1][1]} `kairo learn` tries again.", err=True)
 
@@ -115,7 +113,7 @@ def learn(user: "User", status: bool, pause: bool, as_json: bool) -> None:
 def erase(user_name: str, yes: bool, as_json: bool) -> None:
     """Erase a user and everything in their bank, for good."""
     with open_kairo() as kairo:
-        account = _account(kairo, user_name)
+        account = existing(kairo, user_name)
         if not yes:
             if not sys.stdin.isatty():
                 raise InvalidInputError("Erasing cannot be undone. Add --yes to go ahead.")
@@ -123,32 +121,20 @@ def erase(user_name: str, yes: bool, as_json: bool) -> None:
             if kairo.accounts.find(typed) != account:
                 raise InvalidInputError("That is not the name. Nothing was erased.")
         kairo.erase(account.name)
-    print_json({"erased": account.name}) if as_json else say(f"Erased {account.name}.")
-
-
-def _account(kairo: "Kairo", name: str | None) -> "Account":
-    """It is never created here: a mistyped name must not write an empty export over a good one."""
-    if name is None:
-        people = [account for account in kairo.users() if not account.sample]
-        if len(people) != 1:
-            raise InvalidInputError("Say whose memory to use with --user NAME.")
-        return people[0]
-    if account := kairo.accounts.find(name):
-        return account
-    raise NotFoundError(f"There is no user {name!r}.")
+    report(as_json, {"erased": account.name}, f"Erased {account.name}.")
 
 
 @contextmanager
 def _reporting(user: "User") -> Iterator[None]:
     over, terminal = threading.Event(), sys.stderr.isatty()
 
-    def report() -> None:
+    def tell() -> None:
         with suppress(KairoError):  # The work itself reports it.
             while not over.wait(REDRAW_SECONDS if terminal else LOG_SECONDS):
                 if (learning := user.transfer.learning()).waiting:
                     click.echo(f"\r{learning}\x1b[K" if terminal else learning, nl=not terminal, err=True)
 
-    thread = threading.Thread(target=report, daemon=True)
+    thread = threading.Thread(target=tell, daemon=True)
     thread.start()
     try:
         yield

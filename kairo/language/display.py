@@ -14,3 +14,7 @@ def shorten(text: str, limit: int) -> str:
 
 def day(at: datetime) -> str:
     return f"{at.day} {at:%B %Y}"
+
+
+def count(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

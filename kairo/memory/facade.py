@@ -121,6 +121,7 @@ class UserMemory:
             raise InvalidInputError(
                 f"The limit must be a whole number from 1 to {MAX_RECALL}, not {limit!r}."
             )
+        self._memories.index.embedder.preload()
         return self._recaller.recall(checked_text(query, MAX_MESSAGE, "question"), limit, moment(at))
 
     def reflect(self, question: str) -> Answer:

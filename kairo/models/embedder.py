@@ -1,5 +1,6 @@
 """Text to unit vectors, with an ONNX model in this process or with a model in Ollama."""
 
+import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -63,6 +64,20 @@ class Embedder:
         vectors = np.asarray(rows, dtype=np.float32)[np.argsort(order)]
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return vectors
+
+    def preload(self) -> None:
+        """Load a model that is on disk in another thread, while the caller gets on with the reader."""
+
+        def load() -> None:
+            with contextlib.suppress(ModelUnavailableError):  # Its first use says so.
+                _ = self.baseline
+
+        if (
+            not self.name.startswith(OLLAMA_PREFIX)
+            and "baseline" not in vars(self)
+            and is_downloaded(self._settings)
+        ):
+            threading.Thread(target=load, name="kairo-embedder").start()
 
     @functools.cached_property
     def baseline(self) -> float:

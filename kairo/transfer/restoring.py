@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from kairo.errors import InvalidInputError
 from kairo.files.sources import Part
+from kairo.language.display import count
 from kairo.memory.store.index import Progress
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Priority
 from kairo.transfer.merging import Merge
-from kairo.transfer.records import Imported, count
+from kairo.transfer.records import Imported
 from kairo.transfer.staging import staged
 
 INDEX_JOB = "index_restored"

@@ -5,10 +5,10 @@ import streamlit as st
 from kairo.access import Token
 from kairo.api.guard import API_PATH
 from kairo.errors import InvalidInputError
-from kairo.language.display import day
+from kairo.language.display import count, day
 from kairo.limits import MAX_TOKEN_NAME, MIN_PASSPHRASE
+from kairo.ui.escaping import literal
 from kairo.ui.session import attempt, browser_session, callback, hold, kairo, sign_out
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 

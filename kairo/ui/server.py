@@ -46,7 +46,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
             config.set_option("server.allowedHosts", ["*"])
         _kairo.ollama.start()
         _kairo.start_worker()
-        threading.Thread(target=_load_models, args=(_kairo,), name="kairo-models", daemon=True).start()
+        threading.Thread(target=_kairo.fetch_models, name="kairo-models", daemon=True).start()
         yield
 
 
@@ -77,13 +77,6 @@ def _rest_app(opened: Kairo) -> ASGIApp:
     from kairo.api.app import create_app
 
     return create_app(opened)
-
-
-def _load_models(opened: Kairo) -> None:
-    # A failure shows when the first message is recalled for.
-    with contextlib.suppress(KairoError):
-        opened.embedder.embed(["ready?"])
-    opened.scorer.fetch()
 
 
 class _Headers:

@@ -8,8 +8,8 @@ from streamlit.errors import StreamlitAPIException
 
 from kairo.errors import KairoError
 from kairo.ui import cookies
+from kairo.ui.escaping import literal
 from kairo.ui.server import kairo
-from kairo.ui.text import literal
 from kairo.user import User
 
 __all__ = [
@@ -20,7 +20,9 @@ __all__ = [
     "hold",
     "kairo",
     "keep_in_step",
+    "perform",
     "refresh_when_learned",
+    "show_notice",
     "sign_in",
     "sign_out",
     "signed_in",
@@ -132,6 +134,19 @@ def attempt() -> Iterator[None]:
         yield
     except KairoError as error:
         st.error(literal(str(error)))
+
+
+def perform(action: Callable[[], object], done: str = "") -> None:
+    """Run an action and draw the whole page again, or show why it failed. `done` is Markdown."""
+    with attempt():
+        action()
+        st.session_state["notice"] = done  # A rerun drops the toasts of this run.
+        st.rerun(scope="app")
+
+
+def show_notice() -> None:
+    if notice := st.session_state.pop("notice", None):
+        st.toast(notice, icon=":material/check:")
 
 
 def callback(action: Callable[..., object], *arguments: object) -> Callable[[], None]:

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from kairo.errors import KairoError
+from kairo.language.display import count
 from kairo.models.ollama import Step, size_text
 from kairo.paths import PAGES_DIR
+from kairo.ui.escaping import literal
 from kairo.ui.session import POLL_SECONDS, callback, kairo
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 # Below this, indexing is over before anyone could read about it.

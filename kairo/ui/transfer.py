@@ -11,8 +11,8 @@ from typing import IO, Any
 import streamlit as st
 
 from kairo.errors import KairoError
+from kairo.ui.escaping import literal
 from kairo.ui.session import POLL_SECONDS, attempt, callback, kairo, sign_out
-from kairo.ui.text import literal
 from kairo.user import User
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from kairo.limits import MAX_USER_NAME
 from kairo.paths import PAGES_DIR
 from kairo.storage.users import Account
 from kairo.ui import status
+from kairo.ui.escaping import literal
 from kairo.ui.session import attempt, browser_session, kairo, sign_in
-from kairo.ui.text import literal
 
 
 def render() -> None:

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
 from kairo.cli import main
+from kairo.ui.escaping import literal
 from kairo.ui.memory.tidying import PAGE_SIZE
-from kairo.ui.text import literal
 from tests.memory_page.helpers import press, words_on
 from tests.tidying.banks import ALLERGY, JUNK, TASK, UNFILED, active, junk, said
 
@@ -33,7 +33,7 @@ def test_a_script_previews_and_only_yes_applies(alex):
 
 
 def test_a_terminal_is_asked(alex, monkeypatch):
-    monkeypatch.setattr("kairo.cli.tidy._at_a_terminal", lambda: True)
+    monkeypatch.setattr("kairo.cli.tidy.at_a_terminal", lambda: True)
     junk(alex)
     assert "Nothing was changed" in tidy(answer="n\n").output
     assert "Discarded" in tidy("--discard").output

@@ -5,9 +5,9 @@ import streamlit as st
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus
 from kairo.language.display import day
 from kairo.memory.records import StoredMessage
+from kairo.ui.escaping import literal
 from kairo.ui.memory.settling import choices
 from kairo.ui.session import callback
-from kairo.ui.text import literal
 from kairo.user import User
 
 

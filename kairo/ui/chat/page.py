@@ -8,9 +8,8 @@ from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
-from kairo.ui.memory.parts import show_notice
-from kairo.ui.session import callback, current_user, refresh_when_learned, signed_in
-from kairo.ui.text import literal, reply_html
+from kairo.ui.escaping import literal, reply_html
+from kairo.ui.session import callback, current_user, refresh_when_learned, show_notice, signed_in
 from kairo.user import User
 
 SHOWN = 40

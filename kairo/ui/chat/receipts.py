@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from kairo.language.display import day
+from kairo.language.display import count, day
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
 from kairo.ui.chat import conflicts
+from kairo.ui.escaping import literal
 from kairo.ui.session import callback
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 

@@ -4,10 +4,11 @@ import streamlit as st
 
 from kairo.chat.personas import Persona
 from kairo.errors import NotFoundError
+from kairo.language.display import count
 from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
+from kairo.ui.escaping import literal
 from kairo.ui.session import attempt, callback
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 LISTED = 15

@@ -7,9 +7,9 @@ import streamlit as st
 from kairo.inputs import moment
 from kairo.language.display import day
 from kairo.mediator.records import YEARS, Outcome, Scope, Verdict
+from kairo.ui.escaping import literal
 from kairo.ui.household.parts import notice
 from kairo.ui.session import attempt, callback
-from kairo.ui.text import literal
 from kairo.user import User
 
 _BADGES = {

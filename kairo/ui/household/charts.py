@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from kairo.language.display import shorten
+from kairo.language.display import count, shorten
 from kairo.mediator.records import Dispute, Severity
 from kairo.mediator.week import DAY_PARTS, WEEKDAYS, day_part
-from kairo.ui.text import count, plot_text
+from kairo.ui.escaping import plot_text
 
 MAX_TOPICS = 12
 MAX_PEOPLE = 12

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from kairo.errors import ColumnChoiceError
+from kairo.language.display import count
 from kairo.limits import MAX_LOG_BYTES
 from kairo.mediator.records import YEARS, Imported, Scope
+from kairo.ui.escaping import literal
 from kairo.ui.session import attempt
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 _ORDERS = {"From the file": None, "Day first": True, "Month first": False}

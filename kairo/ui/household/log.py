@@ -5,12 +5,12 @@ from uuid import uuid4
 import streamlit as st
 
 from kairo.inputs import moment
+from kairo.language.display import count
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
 from kairo.ui.household.form import fields
 from kairo.ui.household.parts import entry, nothing_in, notice, real_help
 from kairo.ui.session import attempt, callback, current_user
-from kairo.ui.text import count
 from kairo.user import User
 
 PAGE_SIZE = 15

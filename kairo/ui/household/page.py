@@ -3,10 +3,10 @@
 import streamlit as st
 
 from kairo.mediator.records import Scope
+from kairo.ui.escaping import literal
 from kairo.ui.household import advice, agreements, files, log, patterns
 from kairo.ui.household.parts import show_notice
 from kairo.ui.session import attempt, current_user
-from kairo.ui.text import literal
 from kairo.user import User
 
 _TABS = {

@@ -4,9 +4,9 @@ import streamlit as st
 
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Agreement, Dispute
+from kairo.ui.escaping import literal
 from kairo.ui.household.form import fields
 from kairo.ui.session import attempt, callback, current_user
-from kairo.ui.text import literal
 from kairo.user import User
 
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+from kairo.language.display import count
 from kairo.mediator.records import Dispute, Finding, Scope, Severity
-from kairo.ui.text import count, literal
+from kairo.ui.escaping import literal
 
 # A finding opens to its latest entries. The Log tab has them all.
 MAX_OPENED = 30

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from kairo.conflicts.records import Conflict, ConflictStatus
-from kairo.language.display import day
+from kairo.language.display import count, day
 from kairo.memory.records import Memory, Status
-from kairo.ui.memory.parts import empty_state, link, offset_of, pager, perform, quote
+from kairo.ui.escaping import literal
 from kairo.ui.memory.settling import OUTCOMES, choices
-from kairo.ui.text import count, literal
+from kairo.ui.memory.widgets import empty_state, link, offset_of, pager, quote
+from kairo.ui.session import perform
 from kairo.user import User
 
 PAGE_SIZE = 4

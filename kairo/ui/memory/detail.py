@@ -3,10 +3,11 @@
 import streamlit as st
 
 from kairo.conflicts.records import ConflictStatus
-from kairo.language.display import day
+from kairo.language.display import count, day
 from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Change, Kind, Memory, Status
-from kairo.ui.memory.parts import (
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import (
     LOOKS,
     QUOTE_LENGTH,
     badges,
@@ -14,11 +15,10 @@ from kairo.ui.memory.parts import (
     go_to_tab,
     inspect,
     link,
-    perform,
     quote,
     times,
 )
-from kairo.ui.text import count, literal
+from kairo.ui.session import perform
 from kairo.user import User
 
 LISTED = 8

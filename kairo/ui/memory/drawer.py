@@ -4,7 +4,7 @@ import streamlit as st
 
 from kairo.errors import NotFoundError
 from kairo.ui.memory import conflicts, detail, forgetting
-from kairo.ui.memory.parts import close_drawer
+from kairo.ui.memory.widgets import close_drawer
 from kairo.ui.session import attempt, current_user
 
 _TITLES = {"memory": "Memory", "conflict": "Conflict", "forget": "Forget for good?", "add": "Add a memory"}

@@ -8,8 +8,9 @@ import streamlit as st
 from kairo.language.display import shorten
 from kairo.memory.forgetting.forgetter import Edit
 from kairo.memory.records import Memory
-from kairo.ui.memory.parts import QUOTE_LENGTH, close_drawer, perform
-from kairo.ui.text import literal
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import QUOTE_LENGTH, close_drawer
+from kairo.ui.session import perform
 from kairo.user import User
 
 LISTED = 20

@@ -8,11 +8,11 @@ import streamlit as st
 
 from kairo.conflicts.graph import ENTITY, Edge, Graph, Node
 from kairo.conflicts.records import ConflictStatus
-from kairo.language.display import shorten
+from kairo.language.display import count, shorten
 from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Status
-from kairo.ui.memory.parts import LOOKS, empty_state, inspect, plot
-from kairo.ui.text import count, literal, plot_text
+from kairo.ui.escaping import literal, plot_text
+from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, plot
 from kairo.user import User
 
 _GREY = "#8b95a5"

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from kairo import demo
+from kairo.language.display import count
 from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter, Order
 from kairo.memory.records import Kind, Memory, Status
 from kairo.ui.memory import question
-from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, perform
-from kairo.ui.session import kairo, sign_in
-from kairo.ui.text import count
+from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, memory_line, offset_of, pager
+from kairo.ui.session import kairo, perform, sign_in
 from kairo.user import User
 
 PAGE_SIZE = 12

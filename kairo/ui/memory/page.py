@@ -3,8 +3,7 @@
 import streamlit as st
 
 from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, tidying, timeline
-from kairo.ui.memory.parts import show_notice
-from kairo.ui.session import attempt, current_user, refresh_when_learned
+from kairo.ui.session import attempt, current_user, refresh_when_learned, show_notice
 
 TABS = {
     "Memories": memories.render,

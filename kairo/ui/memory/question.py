@@ -5,9 +5,9 @@ import streamlit as st
 from kairo.language.display import day, shorten
 from kairo.limits import MAX_MESSAGE
 from kairo.memory.records import Recalled, Role, Source
-from kairo.ui.memory.parts import QUOTE_LENGTH, link
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import QUOTE_LENGTH, link
 from kairo.ui.session import attempt
-from kairo.ui.text import literal
 from kairo.user import User
 
 _REASONS = {

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from kairo.language.display import count
 from kairo.limits import MAX_MESSAGE
 from kairo.memory.reflections import Evidence, Reflection, ReflectionKind, ReflectionStatus
-from kairo.ui.memory.parts import empty_state, perform, quote
-from kairo.ui.session import attempt
-from kairo.ui.text import count, literal
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import empty_state, quote
+from kairo.ui.session import attempt, perform
 from kairo.user import User
 
 QUOTED = 6

@@ -6,8 +6,8 @@ import streamlit as st
 
 from kairo.conflicts.records import Choice, Conflict, Proposal
 from kairo.limits import MAX_MEMORY, MAX_QUALIFIER
-from kairo.ui.memory.parts import perform
-from kairo.ui.text import literal
+from kairo.ui.escaping import literal
+from kairo.ui.session import perform
 from kairo.user import User
 
 OUTCOMES = {

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from kairo.errors import KairoError
-from kairo.language.display import day, shorten
+from kairo.language.display import count, day, shorten
 from kairo.tidying import Action, Item, Preview, Progress
-from kairo.ui.memory.parts import QUOTE_LENGTH, offset_of, pager, perform
-from kairo.ui.session import POLL_SECONDS, callback, current_user, kairo
-from kairo.ui.text import count, literal
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import QUOTE_LENGTH, offset_of, pager
+from kairo.ui.session import POLL_SECONDS, callback, current_user, kairo, perform
 from kairo.user import User
 
 PAGE_SIZE = 10

@@ -7,14 +7,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kairo.inputs import moment
-from kairo.language.display import day, shorten
+from kairo.language.display import count, day, shorten
 from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter
 from kairo.memory.curating.timeline import Timeline
 from kairo.memory.records import Kind, Memory
+from kairo.ui.escaping import plot_text
 from kairo.ui.memory.graph import wrapped
-from kairo.ui.memory.parts import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
-from kairo.ui.text import count, plot_text
+from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
 from kairo.user import User
 
 TRACKS = 8

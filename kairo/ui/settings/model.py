@@ -5,9 +5,8 @@ import streamlit as st
 from kairo.errors import KairoError
 from kairo.models.ollama import DEFAULT_MODEL, FALLBACK_MODEL
 from kairo.ui import status
-from kairo.ui.memory.parts import perform
-from kairo.ui.session import POLL_SECONDS, kairo
-from kairo.ui.text import literal
+from kairo.ui.escaping import literal
+from kairo.ui.session import POLL_SECONDS, kairo, perform
 
 
 def render() -> None:

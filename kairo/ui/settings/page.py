@@ -3,8 +3,7 @@
 import streamlit as st
 
 from kairo.ui import account, transfer
-from kairo.ui.memory.parts import show_notice
-from kairo.ui.session import attempt, current_user
+from kairo.ui.session import attempt, current_user, show_notice
 from kairo.ui.settings import model, personas
 
 TABS = {

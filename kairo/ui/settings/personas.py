@@ -7,9 +7,8 @@ import streamlit as st
 
 from kairo.chat.personas import MAX_DIRECTIVES, MAX_NAME, MAX_TEXT, Disposition, Persona
 from kairo.errors import InvalidInputError, NotFoundError
-from kairo.ui.memory.parts import perform
-from kairo.ui.session import current_user
-from kairo.ui.text import literal
+from kairo.ui.escaping import literal
+from kairo.ui.session import current_user, perform
 from kairo.user import User
 
 _SCALES = {

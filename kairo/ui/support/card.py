@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from kairo.language.display import day
+from kairo.language.display import count, day
 from kairo.support import Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.playbooks import GENERAL, Playbook
+from kairo.ui.escaping import literal
 from kairo.ui.session import callback
 from kairo.ui.support import parts
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 _OUTCOMES = {

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from kairo.language.display import count
 from kairo.support import Attempt, CaseStatus, Outcome
+from kairo.ui.escaping import literal
 from kairo.ui.session import callback
 from kairo.ui.support import parts
-from kairo.ui.text import count, literal
 from kairo.user import User
 
 # A button speaks for the user, so that the conversation reads the same as if they had typed it.

@@ -6,8 +6,8 @@ import streamlit as st
 
 from kairo.support import Attempt, Case, CaseStatus, Outcome
 from kairo.support.records import MAX_HANDOFF
+from kairo.ui.escaping import literal
 from kairo.ui.session import callback
-from kairo.ui.text import literal
 from kairo.user import User
 
 STATUS_BADGES = {

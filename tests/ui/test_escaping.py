@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kairo.ui.text import literal, plot_text, reply_html
+from kairo.ui.escaping import literal, plot_text, reply_html
 
 _PIECES = [
     "![a](x.png)",

@@ -39,7 +39,3 @@ def reply_html(markdown: str) -> str:
 def plot_text(text: str) -> str:
     """For Plotly's labels and hover text, which read HTML, %{templates} and $formulas$."""
     return html.escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
-
-
-def count(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

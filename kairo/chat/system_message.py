@@ -27,7 +27,7 @@ def inert(text: str) -> str:
     return _CONTROL_TOKEN.sub(lambda match: f"{match[0]} ", text)
 
 
-def system_message(
+def build(
     persona: Persona,
     now: datetime,
     profile: Sequence[Recalled],

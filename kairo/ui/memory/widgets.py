@@ -8,10 +8,9 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from kairo.errors import KairoError
-from kairo.language.display import day, shorten
+from kairo.language.display import count, day, shorten
 from kairo.memory.records import Kind, Memory, Status
-from kairo.ui.text import count, literal
+from kairo.ui.escaping import literal
 from kairo.user import User
 
 QUOTE_LENGTH = 400
@@ -50,22 +49,6 @@ def go_to_tab(name: str, **state: object) -> None:
     """Tabs can only be switched before they are drawn, so this is for callbacks."""
     st.session_state.update(state, tab=name)
     close_drawer()
-
-
-def perform(action: Callable[[], object], done: str = "") -> None:
-    """Run an action and draw the whole page again, or show why it failed. `done` is Markdown."""
-    try:
-        action()
-    except KairoError as error:
-        st.error(literal(str(error)))
-    else:
-        st.session_state["notice"] = done
-        st.rerun(scope="app")
-
-
-def show_notice() -> None:
-    if notice := st.session_state.pop("notice", None):
-        st.toast(notice, icon=":material/check:")
 
 
 def link(label: str, key: str, view: View, *ids: str) -> None:

@@ -1,16 +1,15 @@
 """The commands that write to and read from memory."""
 
 import logging
-import sys
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.common import counter, print_json, say, time_option, user_command
-from kairo.cli.groups import ListByDefault
 from kairo.cli.memories import say_new_conflicts
+from kairo.cli.options import ListByDefault, time_option, user_command
+from kairo.cli.output import LINE, at_a_terminal, counter, print_json, report, say
 from kairo.errors import InvalidInputError, UnusableOutputError
 from kairo.language.display import shorten
 from kairo.settings import Settings
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from kairo.memory.reflections import Evidence
     from kairo.user import User
 
-LINE = 160
 MAX_SUGGESTED = 5
 
 
@@ -107,7 +105,7 @@ def list_reflections(user: "User", dismissed: bool, as_json: bool) -> None:
 def confirm(user: "User", reflection_id: str, as_json: bool) -> None:
     """Say that a reflection is right, or take back a dismissal."""
     reflection = user.memory.reflections.confirm(reflection_id)
-    print_json(reflection) if as_json else say(f"Confirmed: {reflection.text}")
+    report(as_json, reflection, f"Confirmed: {reflection.text}")
 
 
 @reflections.command()
@@ -116,7 +114,7 @@ def confirm(user: "User", reflection_id: str, as_json: bool) -> None:
 def dismiss(user: "User", reflection_id: str, as_json: bool) -> None:
     """Drop a reflection for good."""
     reflection = user.memory.reflections.dismiss(reflection_id)
-    print_json(reflection) if as_json else say(f"Dismissed: {reflection.text}")
+    report(as_json, reflection, f"Dismissed: {reflection.text}")
 
 
 def _cite(evidence: "Evidence") -> str:
@@ -138,11 +136,11 @@ def forget(
 
     Name each by its id, or by words that only it holds.
     """
-    asks = not (yes or as_json or dry_run) and _at_a_terminal()
+    asks = not (yes or as_json or dry_run) and at_a_terminal()
     ids = [_memory_id(user, name, by_words=asks or yes or dry_run) for name in names]
     if dry_run or asks:
         result = user.memory.preview_forget(ids, everywhere=everywhere)
-        print_json(result) if as_json else say(f"{_describe(result)}\nThis would erase {result.summary()}.")
+        report(as_json, result, f"{_describe(result)}\nThis would erase {result.summary()}.")
         if dry_run or not click.confirm("Forget for good?"):
             return
     result = user.memory.forget_many(ids, everywhere=everywhere)
@@ -156,10 +154,6 @@ def forget(
         )
     else:
         say(("" if asks else f"{_describe(result)}\n") + f"Forgotten: {result.summary()}.")
-
-
-def _at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _memory_id(user: "User", name: str, *, by_words: bool) -> str:
@@ -191,4 +185,4 @@ def _describe(result: "Forgetting") -> str:
 def reindex(user: "User", as_json: bool) -> None:
     """Build the vector index again."""
     user.memory.reindex(counter("Embedding"))
-    print_json({"embedder": Settings.from_env().embedder}) if as_json else say("The index is up to date.")
+    report(as_json, {"embedder": Settings.from_env().embedder}, "The index is up to date.")
