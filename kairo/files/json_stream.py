@@ -11,7 +11,8 @@ from kairo.files.decoding import text_and_encoding, without_filler
 
 MAX_RECORD = 128 << 20  # bytes in one conversation, with the pictures that Open WebUI embeds
 MAX_DEPTH = 100
-HEAD_BYTES = CHUNK_BYTES = 1 << 20
+HEAD_BYTES = 1 << 20  # which tell the encoding
+CHUNK_BYTES = 1 << 16
 
 # Real exports hold NaN, which ijson refuses, and halves of characters, which it garbles.
 # Backslashes and whole pairs are matched so that they are passed over.
