@@ -39,7 +39,7 @@ def import_(
 ) -> None:
     """Bring in history, notes or a KAIRO export.
 
-    FILE is an export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO; notes as text, Markdown or CSV;
+    FILE is an export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO; notes as text, Markdown, PDF or a table;
     a zip or a folder of these; or - for standard input.
     """
     try:

@@ -66,7 +66,7 @@ def _import_form(user: User) -> None:
     st.subheader("Bring your history in")
     st.caption(
         "An export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO, as the zip or JSON file that you were "
-        "given, or notes as text, Markdown or CSV. Importing a file twice adds nothing."
+        "given, or notes as text, Markdown, PDF, CSV or a workbook. Importing a file twice adds nothing."
     )
     if (ended := _imports.get(user.id)) and ended.over.is_set():
         st.session_state["import-outcomes"] = _imports.pop(user.id, ended).outcomes
