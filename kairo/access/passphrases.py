@@ -14,6 +14,7 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from kairo.access.secrets import digest, new_secret, stamp
 from kairo.errors import InvalidInputError, KairoError, NotFoundError
+from kairo.language.display import count
 from kairo.storage.users import Users
 
 MIN_LENGTH = 8
@@ -55,10 +56,8 @@ class Attempts:
     def counted(self, now: datetime) -> "Attempts":
         """With one more attempt, which is taken to be wrong until it proves right."""
         if seconds := self.wait(now):
-            amount, unit = (seconds, "second") if seconds < 120 else (math.ceil(seconds / 60), "minute")
-            raise TooManyAttemptsError(
-                f"Too many wrong attempts. Try again in {amount} {unit}{'s' if amount > 1 else ''}."
-            )
+            wait = count(seconds, "second") if seconds < 120 else count(math.ceil(seconds / 60), "minute")
+            raise TooManyAttemptsError(f"Too many wrong attempts. Try again in {wait}.")
         return Attempts(self.failures + 1, now)
 
 

@@ -74,7 +74,8 @@ def _host_name(authority: str) -> str | None:
 
 
 def _allowed_host(entry: str) -> str:
-    name = entry.lower() if _address(entry) else _host_name(re.sub(r"^https?://|/$", "", entry))
+    authority = entry.removeprefix("https://").removeprefix("http://").removesuffix("/")
+    name = entry.lower() if _address(entry) else _host_name(authority)
     if not name:
         raise InvalidInputError(
             f"KAIRO_ALLOWED_HOSTS takes host names such as kairo.example.org or *.example.org, not {entry!r}."

@@ -1,14 +1,11 @@
 """Ending a reply early for a user who wants short ones. Small models run on whatever they are told."""
 
-import re
-
 from kairo.chat.markdown import ends_in_code, is_item
 from kairo.chat.screen import Screen, Sentence
+from kairo.language.words import tokens
 
 # The sentence that passes this many words is the last: about two sentences of a chat reply.
 WORD_BUDGET = 25
-
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 
 
 class KeptShort(Screen):
@@ -35,5 +32,10 @@ class KeptShort(Screen):
             self.over = not within_item
             return ""
         self._kept, self._in_list = kept, item or within_item
-        self.trusting = promises or len(_WORD.findall(kept)) < WORD_BUDGET
+        self.trusting = promises or _words_in(kept) < WORD_BUDGET
         return sentence.text
+
+
+def _words_in(text: str) -> float:
+    """In a script without spaces, two characters count as a word."""
+    return sum(len(word[1]) / 2 if word[1] else 1 for word in tokens(text, joined_by="'’-"))

@@ -20,15 +20,11 @@ class Turn:
 class Briefing:
     """What an adviser wants for this reply. Text in `answer`, `opening` and `closing` is shown as it is."""
 
-    context: str = (
-        ""  # for the model, at the end of the system message; a change makes it read the history again
-    )
+    context: str = ""  # ends the system message, so a change makes the model read the history again
     answer: str | None = None  # the whole reply, without the model and without asking later advisers
     opening: str = ""  # before the model's words
     closing: str = ""  # after them
-    screen: Callable[[Iterator[str]], Iterator[str]] | None = (
-        None  # checks the model's words on their way out
-    )
+    screen: Callable[[Iterator[str]], Iterator[str]] | None = None  # as a rule, a `Screen`
     fallback: str | None = None  # stands in for the model's words when Ollama cannot be reached
     max_tokens: int | None = None
     withheld: frozenset[str] = frozenset()  # memories and messages that the model is not given

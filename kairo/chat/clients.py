@@ -1,7 +1,7 @@
 """Answers chat clients, which keep a conversation themselves and send all of it each time."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -138,22 +138,15 @@ class ClientChats:
         """These may be a preset's invented examples, so they are muted: neither recalled nor learned from."""
         with self._bank.db.transaction():
             for exchange in exchanges:
-                for role, text in [
-                    (Role.USER, exchange.said),
-                    *((Role.ASSISTANT, r) for r in exchange.replies),
-                ]:
-                    self._messages.mute(
-                        self._messages.add(Message(text, conversation=conversation, role=role)).id
+                for place, text in enumerate((exchange.said, *exchange.replies)):
+                    said = Message(
+                        text, conversation=conversation, role=Role.ASSISTANT if place else Role.USER
                     )
+                    self._messages.mute(self._messages.add(said).id)
 
     def _stored(self, conversation: str) -> list[Exchange]:
-        exchanges: list[Exchange] = []
-        for message in self._messages.in_conversation(conversation):
-            if message.role == Role.USER:
-                exchanges.append(Exchange(message.text, id=message.id))
-            elif exchanges:
-                exchanges[-1] = replace(exchanges[-1], replies=(*exchanges[-1].replies, message.text))
-        return exchanges[-4 * WINDOW :]
+        said = self._messages.in_conversation(conversation)
+        return _paired((message.role, message.text, message.id) for message in said)[-4 * WINDOW :]
 
     def _recent(self) -> list[str]:
         """The conversations that clients have written to, the latest first."""
@@ -168,14 +161,17 @@ class ClientChats:
 
 
 def _exchanges(spoken: Turns) -> list[Exchange]:
-    """The last of them, worded as they would be stored. A greeting before the first message is left out."""
+    """The last of them, worded as they would be stored."""
+    turns = [(role, text) for role, text in spoken[-2 * WINDOW :] if text.strip().strip("\u200b\ufeff")]
+    return _paired((role, mask_secrets(checked_text(text, MAX_STORED)), "") for role, text in turns)
+
+
+def _paired(turns: Iterable[tuple[str, str, str]]) -> list[Exchange]:
+    """From (role, text, id). A greeting before the first message is left out."""
     exchanges: list[Exchange] = []
-    for role, raw in spoken[-2 * WINDOW :]:
-        if not raw.strip().strip("\u200b\ufeff"):
-            continue
-        text = mask_secrets(checked_text(raw, MAX_STORED))
+    for role, text, message_id in turns:
         if role == Role.USER:
-            exchanges.append(Exchange(text))
+            exchanges.append(Exchange(text, id=message_id))
         elif exchanges:
             exchanges[-1] = replace(exchanges[-1], replies=(*exchanges[-1].replies, text))
     return exchanges

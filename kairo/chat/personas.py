@@ -131,6 +131,20 @@ class Personas:
             self._bank.set_preference("personas", self._own() | {persona.id: spec})
         return persona
 
+    def revise(self, persona_id: str, name: str, tone: str, **details: Any) -> Persona:
+        """`save` in place of one's own persona, or of none if the id is empty. Another's name is refused."""
+        with self._bank.db.transaction():
+            if taken := next((p for p in self.all() if p.id == _key(name) != persona_id), None):
+                raise InvalidInputError(
+                    f"There is already a persona called {taken.name}. Choose another name."
+                )
+            saved = self.save(name, tone, **details)
+            if persona_id and saved.id != persona_id:
+                if self.current.id == persona_id:
+                    self.choose(saved.id)
+                self.delete(persona_id)
+        return saved
+
     def delete(self, name: str) -> None:
         persona = self.get(name)
         if persona.built_in:

@@ -65,8 +65,8 @@ class Planner:
         )
         start = min(saved.get("start", 0), len(history))
         limit = int(self._settings.context_tokens * HISTORY_SHARE)
-        if _cost(history[start:]) > limit:
-            start = _start_within(history, limit // 2)
+        if sum(tokens(message.text) + PER_MESSAGE for message in history[start:]) > limit:
+            start = _start_within(_turns(history), limit // 2)
         # What the user said in the visible history is in the prompt already.
         visible = {message.id for message in history[start:]}
         held = {entry[1] for entry in saved.get("profile", [])}
@@ -116,9 +116,7 @@ class Planner:
     ) -> Prompt:
         earlier = summarise(history[: plan.start], ending=False)
         system = system_message.build(persona, now, plan.profile, earlier, plan.notes, remarks)
-        return within_window(
-            system, [(m.role, m.text) for m in history[plan.start :]], message, self._settings
-        )
+        return within_window(system, _turns(history[plan.start :]), message, self._settings)
 
     def _reload(self, entries: list[list[object]]) -> list[Recalled]:
         saved = {entry[1]: entry for entry in entries}
@@ -155,12 +153,7 @@ def with_recent_history(prompt: Prompt) -> Prompt:
     """For a question that a new note answers. The note makes the model read the history again, and the answer
     needs little of it. The rest is read in the background, before the next message.
     """
-    start, room = len(prompt.history), RECENT_TOKENS
-    for position in reversed(range(len(prompt.history))):
-        role, text = prompt.history[position]
-        room -= tokens(text) + PER_MESSAGE
-        if role == Role.USER and (room >= 0 or start == len(prompt.history)):
-            start = position
+    start = _start_within(prompt.history, RECENT_TOKENS)
     return replace(prompt, history=prompt.history[start:], abridged=start > 0)
 
 
@@ -173,17 +166,17 @@ def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:
     return kept
 
 
-def _cost(messages: Sequence[StoredMessage]) -> int:
-    return sum(tokens(message.text) + PER_MESSAGE for message in messages)
+def _turns(messages: Sequence[StoredMessage]) -> list[tuple[str, str]]:
+    return [(message.role, message.text) for message in messages]
 
 
-def _start_within(history: Sequence[StoredMessage], budget: int) -> int:
+def _start_within(turns: Sequence[tuple[str, str]], budget: int) -> int:
     """The earliest user message from which the history fits. The last exchange always stays."""
-    start = len(history)
-    for position in reversed(range(len(history))):
-        budget -= _cost(history[position : position + 1])
-        if history[position].role == Role.USER:
-            if budget < 0 and start < len(history):
+    start = len(turns)
+    for position, (role, text) in reversed(list(enumerate(turns))):
+        budget -= tokens(text) + PER_MESSAGE
+        if role == Role.USER:
+            if budget < 0 and start < len(turns):
                 break
             start = position
     return start

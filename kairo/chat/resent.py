@@ -60,9 +60,14 @@ def quotes(text: str, exchange: Exchange) -> bool:
     """Whether `text` wraps both sides of an exchange, as a request for a title does in any language."""
     if not exchange.replies or len(exchange.said) + len(exchange.replies[0]) < DISTINCTIVE:
         return False
-    sides = [re.escape(side[:80]) for side in (exchange.said, exchange.replies[0])]
     # Each side follows a label such as "USER:" or "content":, which a person who pastes a reply leaves out.
-    return all(re.search(rf"[:：>]\s*\"?{side}", text) for side in sides)
+    return all(
+        any(
+            before.removesuffix('"').rstrip().endswith((":", "：", ">"))
+            for before in text.split(side[:80])[:-1]
+        )
+        for side in (exchange.said, exchange.replies[0])
+    )
 
 
 def overlap(earlier: Sequence[Exchange], newest: str, stored: Sequence[Exchange]) -> Overlap:

@@ -2,12 +2,13 @@
 
 import html
 import re
+import string
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
 _JOINER = "\u2060"  # invisible
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_ESCAPED = {ord(mark): f"\\{mark}" for mark in string.punctuation}
 # Streamlit swaps these after parsing, where a backslash no longer protects them: :smile:, :material/x:, ->, --, >=.
 _SWAPPED = re.compile(r":(?=[\w+/-]+:)|(?<!\S)[-<>~](?=[->=]{1,2}(?!\S))")
 _parser = MarkdownIt("js-default", {"linkify": True, "breaks": True}).disable(["image", "entity"])
@@ -18,8 +19,8 @@ _DRAWN = ("math", "mermaid")
 
 def literal(text: str) -> str:
     """Markdown that shows exactly `text`. It is safe in labels, captions and alerts too."""
-    escaped = _PUNCTUATION.sub(r"\\\g<0>", _SWAPPED.sub(rf"\g<0>{_JOINER}", text.strip()))
-    return re.sub(r"[ \t]*(?:\r\n|[\r\n])[ \t]*", "  \n", escaped)
+    escaped = _SWAPPED.sub(rf"\g<0>{_JOINER}", text.strip()).translate(_ESCAPED)
+    return "  \n".join(line.strip(" \t") for line in escaped.splitlines())
 
 
 def reply_html(markdown: str) -> str:

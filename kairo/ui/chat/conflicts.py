@@ -5,9 +5,9 @@ import streamlit as st
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus
 from kairo.language.display import day
 from kairo.memory.records import StoredMessage
+from kairo.ui.controls import receipt
 from kairo.ui.escaping import literal
 from kairo.ui.memory.settling import choices
-from kairo.ui.session import callback
 from kairo.user import User
 
 
@@ -53,11 +53,4 @@ def _outcome(user: User, conflict: Conflict, key: str) -> None:
         if conflict.resolution.automatic
         else f"Merged into: {literal(merged.text) if merged else ''}",
     }[conflict.resolution.choice]
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.caption(f":material/swap_horiz: {outcome}", width="content")
-        st.button(
-            "Undo",
-            key=f"{key}-{conflict.id}",
-            type="tertiary",
-            on_click=callback(user.conflicts.undo, conflict.id),
-        )
+    receipt(f":material/swap_horiz: {outcome}", f"{key}-{conflict.id}", user.conflicts.undo, conflict.id)

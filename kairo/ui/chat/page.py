@@ -8,6 +8,7 @@ from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, receipts, sidebar
+from kairo.ui.controls import show_more
 from kairo.ui.escaping import literal, reply_html
 from kairo.ui.session import callback, current_user, refresh_when_learned, show_notice, signed_in
 from kairo.user import User
@@ -71,12 +72,7 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
         messages.pop()
     shown = st.session_state.get("shown", SHOWN)
     if len(messages) > shown:
-        st.button(
-            "Show earlier messages",
-            type="tertiary",
-            on_click=st.session_state.update,
-            kwargs={"shown": shown * 2},
-        )
+        show_more("Show earlier messages", "shown", shown)
     icons = {known.id: known.icon for known in user.personas.all()}
     asked = None
     for message in messages[-shown:]:

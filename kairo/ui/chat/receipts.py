@@ -5,8 +5,8 @@ import streamlit as st
 from kairo.language.display import count, day
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
 from kairo.ui.chat import conflicts
+from kairo.ui.controls import receipt
 from kairo.ui.escaping import literal
-from kairo.ui.session import callback
 from kairo.user import User
 
 
@@ -20,25 +20,13 @@ def learned(user: User, message: StoredMessage) -> None:
         verb = (
             "Remembered" if memory.sources[0] == message.id or memory.said_at == message.at else "Heard again"
         )
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.caption(f":material/bookmark_added: {verb}: {literal(memory.text)}", width="content")
-            st.button(
-                "Undo",
-                key=f"undo-{message.id}-{memory.id}",
-                type="tertiary",
-                on_click=callback(user.memory.undo, memory.id, message.id),
-            )
+        said = f":material/bookmark_added: {verb}: {literal(memory.text)}"
+        receipt(said, f"undo-{message.id}-{memory.id}", user.memory.undo, memory.id, message.id)
     conflicts.receipts(user, message)
     failures = [] if message.learned else user.memory.failures()
     for reason in (why for failed, why in failures if failed.id == message.id):
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.caption(f":orange[:material/warning: Learning failed.] {literal(reason)}", width="content")
-            st.button(
-                "Try again",
-                key=f"relearn-{message.id}",
-                type="tertiary",
-                on_click=callback(user.memory.retry_failures),
-            )
+        said = f":orange[:material/warning: Learning failed.] {literal(reason)}"
+        receipt(said, f"relearn-{message.id}", user.memory.retry_failures, label="Try again")
 
 
 def given(user: User, reply: StoredMessage) -> None:

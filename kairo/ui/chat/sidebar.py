@@ -7,6 +7,7 @@ from kairo.errors import NotFoundError
 from kairo.language.display import count
 from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
+from kairo.ui.controls import show_more
 from kairo.ui.escaping import literal
 from kairo.ui.session import attempt, callback
 from kairo.user import User
@@ -77,9 +78,7 @@ def _conversations(user: User, current: Conversation | None) -> None:
                 args=(conversation.id,),
             )
     if len(listed) > limit:
-        st.button(
-            "Older chats", type="tertiary", on_click=st.session_state.update, kwargs={"listed": limit * 2}
-        )
+        show_more("Older chats", "listed", limit)
 
 
 def title_bar(user: User, conversation: Conversation) -> None:

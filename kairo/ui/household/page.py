@@ -3,10 +3,11 @@
 import streamlit as st
 
 from kairo.mediator.records import Scope
+from kairo.ui.controls import tabs
 from kairo.ui.escaping import literal
 from kairo.ui.household import advice, agreements, files, log, patterns
 from kairo.ui.household.parts import show_notice
-from kairo.ui.session import attempt, current_user
+from kairo.ui.session import current_user
 from kairo.user import User
 
 _TABS = {
@@ -27,10 +28,7 @@ def render() -> None:
     with st.container():
         scope = _filter(user)
     show_notice()
-    for tab, draw in zip(st.tabs(list(_TABS), key="view", bind="query-params"), _TABS.values(), strict=True):
-        if tab.open:
-            with tab, attempt():
-                draw(user, scope)
+    tabs(_TABS, "view", user, scope)
 
 
 def _filter(user: User) -> Scope:

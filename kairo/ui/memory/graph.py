@@ -9,8 +9,8 @@ import streamlit as st
 from kairo.conflicts.graph import ENTITY, Edge, Graph, Node
 from kairo.conflicts.records import ConflictStatus
 from kairo.language.display import count, shorten
-from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Status
+from kairo.ui.controls import search_box
 from kairo.ui.escaping import literal, plot_text
 from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, plot
 from kairo.user import User
@@ -34,17 +34,12 @@ def render(user: User) -> None:
         )
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        search = st.text_input(
-            "Centre on",
-            key="graph-search",
-            type="search",
-            placeholder="Centre on a person, a place or any word",
-            icon=":material/search:",
+        search = search_box(
+            *("Centre on", "graph-search", "Centre on a person, a place or any word"),
             label_visibility="collapsed",
-            max_chars=MAX_MEMORY,
             on_change=lambda: st.session_state.pop("around", None),
         )
-        around = st.session_state.get("around") or (search or "").strip()
+        around = st.session_state.get("around") or search.strip()
         if around:
             st.button("Overview", icon=":material/zoom_out_map:", on_click=_overview)
     graph = _graph(user, around)

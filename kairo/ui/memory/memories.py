@@ -6,9 +6,9 @@ import streamlit as st
 
 from kairo import demo
 from kairo.language.display import count
-from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter, Order
 from kairo.memory.records import Kind, Memory, Status
+from kairo.ui.controls import search_box
 from kairo.ui.memory import question
 from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, memory_line, offset_of, pager
 from kairo.ui.session import kairo, perform, sign_in
@@ -73,14 +73,9 @@ def _start_over() -> None:
 
 def _filters() -> tuple[Filter, Order]:
     with st.container(horizontal=True, vertical_alignment="center"):
-        text = st.text_input(
-            "Search memories",
-            key="search",
-            type="search",
-            placeholder="Search memories",
-            icon=":material/search:",
+        text = search_box(
+            *("Search memories", "search", "Search memories"),
             label_visibility="collapsed",
-            max_chars=MAX_MEMORY,
             live=True,
             on_change=_start_over,
             persist_state="page",
@@ -116,7 +111,7 @@ def _filters() -> tuple[Filter, Order]:
         persist_state="page",
     )
     status = _SHOW[show or "Active"]
-    return Filter(text or "", kind, status.status, since, until, status.pinned), order
+    return Filter(text, kind, status.status, since, until, status.pinned), order
 
 
 def _no_match(user: User, wanted: Filter) -> None:

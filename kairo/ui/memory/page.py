@@ -1,7 +1,8 @@
-"""The Memory page's frame. Only the open tab is drawn."""
+"""The Memory page's frame."""
 
 import streamlit as st
 
+from kairo.ui.controls import tabs
 from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, tidying, timeline
 from kairo.ui.session import attempt, current_user, refresh_when_learned, show_notice
 
@@ -40,8 +41,5 @@ def render() -> None:
             tidying.entry(user)
     with attempt():
         tidying.render(user)
-    for tab, draw in zip(st.tabs(list(TABS), key="tab", bind="query-params"), TABS.values(), strict=True):
-        if tab.open:
-            with tab, attempt():
-                draw(user)
+    tabs(TABS, "tab", user)
     drawer.render()

@@ -8,10 +8,10 @@ import streamlit as st
 
 from kairo.inputs import moment
 from kairo.language.display import count, day, shorten
-from kairo.limits import MAX_MEMORY
 from kairo.memory.curating.browsing import Filter
 from kairo.memory.curating.timeline import Timeline
 from kairo.memory.records import Kind, Memory
+from kairo.ui.controls import search_box, show_more
 from kairo.ui.escaping import plot_text
 from kairo.ui.memory.graph import wrapped
 from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
@@ -37,14 +37,8 @@ def render(user: User) -> None:
         return
     now = moment()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        search = st.text_input(
-            "Follow one thing",
-            key="follow",
-            type="search",
-            placeholder="A person, a place or any word",
-            icon=":material/search:",
-            max_chars=MAX_MEMORY,
-            on_change=_first_page,
+        search = search_box(
+            "Follow one thing", "follow", "A person, a place or any word", on_change=_first_page
         )
         st.session_state.setdefault("as-of", now.date())
         as_of = st.date_input(
@@ -55,9 +49,9 @@ def render(user: User) -> None:
             on_change=_first_page,
         )
     as_of = as_of or now.date()
-    _chart(user, search or "", as_of, now)
+    _chart(user, search, as_of, now)
     _scrubber(min(first, as_of), max(now.date(), as_of), as_of)
-    _as_of(user, search or "", as_of)
+    _as_of(user, search, as_of)
 
 
 def figure(shown: Timeline, as_of: date, now: datetime) -> go.Figure:
@@ -132,14 +126,7 @@ def _chart(user: User, search: str, as_of: date, now: datetime) -> None:
         shown = figure(Timeline(whole.tracks[:limit], whole.events), as_of, now)
         plot(shown, "timeline", "How long each memory held", lambda _, picked: inspect("memory", picked))
         if len(whole.tracks) > limit:
-            st.button(
-                "Show more",
-                type="tertiary",
-                size="small",
-                icon=":material/expand_more:",
-                on_click=st.session_state.update,
-                kwargs={"tracks": limit * 2},
-            )
+            show_more("Show more", "tracks", limit, size="small", icon=":material/expand_more:")
 
 
 def _scrubber(first: date, last: date, as_of: date) -> None:

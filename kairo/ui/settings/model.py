@@ -13,13 +13,8 @@ def render() -> None:
     ollama = kairo().ollama
     state = ollama.state()
     st.subheader("Chat model", anchor=False)
-    badge = (
-        "green-badge[Ready]"
-        if state.ready
-        else "orange-badge[Getting ready]"
-        if state.running
-        else "red-badge[Not available]"
-    )
+    waiting = "orange-badge[Getting ready]" if state.running else "red-badge[Not available]"
+    badge = "green-badge[Ready]" if state.ready else waiting
     st.markdown(f"**{literal(state.model or DEFAULT_MODEL)}** :{badge}")
     status.setup_panel()
     try:

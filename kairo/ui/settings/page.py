@@ -1,9 +1,10 @@
-"""The Settings page's frame. Only the open tab is drawn."""
+"""The Settings page's frame."""
 
 import streamlit as st
 
 from kairo.ui import account, transfer
-from kairo.ui.session import attempt, current_user, show_notice
+from kairo.ui.controls import tabs
+from kairo.ui.session import current_user, show_notice
 from kairo.ui.settings import model, personas
 
 TABS = {
@@ -19,7 +20,4 @@ def render() -> None:
     st.set_page_config(layout="centered")
     show_notice()
     st.title("Settings", anchor=False)
-    for tab, draw in zip(st.tabs(list(TABS), key="section", bind="query-params"), TABS.values(), strict=True):
-        if tab.open:
-            with tab, attempt():
-                draw(user)
+    tabs(TABS, "section", user)

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from kairo.chat.personas import MAX_DIRECTIVES, MAX_NAME, MAX_TEXT, Disposition, Persona
-from kairo.errors import InvalidInputError, NotFoundError
 from kairo.ui.escaping import literal
 from kairo.ui.session import current_user, perform
 from kairo.user import User
@@ -69,20 +68,8 @@ def _editor(draft: Persona) -> None:
     user = current_user()
 
     def save() -> None:
-        _require_free(user, name, draft)
-        with user.all_or_none():
-            saved = user.personas.save(
-                name,
-                tone,
-                mission=mission,
-                directives=directives.splitlines(),
-                disposition=Disposition(**levels),
-                role=role,
-            )
-            if draft.id and saved.id != draft.id:
-                if user.personas.current.id == draft.id:
-                    user.personas.choose(saved.id)
-                user.personas.delete(draft.id)
+        fields = {"mission": mission, "directives": directives.splitlines(), "role": role}
+        user.personas.revise(draft.id, name, tone, disposition=Disposition(**levels), **fields)
         _close()
 
     with st.form(f"persona-{draft.id}", border=False):
@@ -104,13 +91,3 @@ def _editor(draft: Persona) -> None:
         role = st.selectbox("Its job", list(_ROLES), list(_ROLES).index(draft.role), _ROLES.__getitem__)
         if st.form_submit_button("Save persona", type="primary"):
             perform(save, "Saved.")
-
-
-def _require_free(user: User, name: str, draft: Persona) -> None:
-    """Saving replaces the persona of the same name, which the user would not expect of a new one."""
-    try:
-        taken = user.personas.get(name)
-    except NotFoundError:
-        return
-    if taken.id != draft.id:
-        raise InvalidInputError(f"There is already a persona called {taken.name}. Choose another name.")

@@ -1,0 +1,36 @@
+"""Controls that several pages draw alike."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from kairo.limits import MAX_MEMORY
+from kairo.ui.session import attempt, callback
+
+
+def tabs(views: Mapping[str, Callable[..., None]], key: str, *arguments: object) -> None:
+    """Only the open tab is drawn, and the address names it."""
+    for tab, draw in zip(st.tabs(list(views), key=key, bind="query-params"), views.values(), strict=True):
+        if tab.open:
+            with tab, attempt():
+                draw(*arguments)
+
+
+def receipt(
+    markdown: str, key: str, action: Callable[..., object], *arguments: object, label: str = "Undo"
+) -> None:
+    """A line that says what has happened, and the button that takes it back."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.caption(markdown, width="content")
+        st.button(label, key=key, type="tertiary", on_click=callback(action, *arguments))
+
+
+def search_box(label: str, key: str, placeholder: str, **options: Any) -> str:
+    options |= {"type": "search", "icon": ":material/search:", "max_chars": MAX_MEMORY}
+    return st.text_input(label, key=key, placeholder=placeholder, **options) or ""
+
+
+def show_more(label: str, key: str, shown: int, **options: Any) -> None:
+    """It doubles the number that the session keeps under `key`."""
+    st.button(label, type="tertiary", on_click=st.session_state.update, kwargs={key: shown * 2}, **options)
