@@ -57,7 +57,7 @@ def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama):
     choose_persona(page, "Funny")
     page.reload()
     expect(messages(page).last).to_contain_text("On Monday,")
-    page.get_by_role("button", name="Stop").click()
+    messages(page).last.get_by_role("button", name="Stop").click()  # Streamlit's header has one too.
     expect(page.get_by_text("This reply stopped early.")).to_be_visible()
     expect(messages(page)).to_have_count(2)
     eventually(lambda: ollama.disconnects)
