@@ -14,8 +14,10 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from training.reader.cued import AREAS, read_cued
 from training.reader.markup import read_example
 
 TRAINING = Path(__file__).parent
@@ -147,10 +149,10 @@ def frame_texts(path: Path) -> Iterator[Line]:
                     yield from ((number, half.replace("{}", value)) for value in values[name].split())
 
 
-def example_texts(path: Path) -> Iterator[Line]:
+def example_texts(path: Path, read_line=read_example) -> Iterator[Line]:
     for number, line in written_lines(path):
         try:
-            example = read_example(line)
+            example = read_line(line)
         except ValueError as error:
             raise CheckError(f"{path}:{number}: {error}") from error
         yield from ((number, example.prev), (number, example.text))
@@ -160,6 +162,10 @@ READERS = {
     "conflicts/*.txt": pair_texts,
     "conflicts/frames.toml": frame_texts,
     "reader/examples/**/*.txt": example_texts,
+    **{
+        f"reader/{area}/*.txt": partial(example_texts, read_line=partial(read_cued, source="", area=area))
+        for area in AREAS
+    },
 }
 
 

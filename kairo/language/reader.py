@@ -3,8 +3,7 @@
 import re
 import threading
 from dataclasses import dataclass
-from enum import Enum
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,9 +25,7 @@ HEADS = {
     "flags": len(Flag),  # averaged over the message
 }
 CHOICES = ("act", "part", "attribute")
-# After the heads come the columns of cues and marks, which the weights name in their metadata. A mark has a second
-# column, for the first word of a run. A cue is read at a window's first token.
-BEGINS = ".begins"
+ADAPTER_SHAPE = (8, 3456)  # layers, and the inputs (or outputs) of a layer's matrices; then comes the rank
 
 Chances = NDArray[np.float32]
 # A place within a word, "don't" and "3.5" included. Each token of Chinese or Japanese is a word.
@@ -40,50 +37,58 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
+class Encoded:
+    """The model's output for a message. A punctuation mark counts as a word."""
+
+    offsets: list[tuple[int, int]]  # of each word
+    mean: Chances  # a row for each word: the mean of its tokens, its first and its last
+    first: Chances
+    last: Chances
+    opening: Chances  # a row for each window: its first token, and the mean of those that it judges
+    whole: Chances
+
+
+@dataclass(frozen=True)
 class Reading:
-    """A row of each head for each word. A punctuation mark counts as a word."""
+    """A row of each head for each word."""
 
     offsets: list[tuple[int, int]]
     heads: dict[str, Chances]
     flags: dict[Flag, float]
-    columns: dict[str, Chances]  # a mark's chance for each word, and a cue's for each window
 
 
-def column_name(label: Enum) -> str:
-    """Such as "support.Mark.TRIED"."""
-    return f"{label.__module__.rpartition('.')[2]}.{label}"
-
-
-@lru_cache(maxsize=64)
 def read(text: str, before: str = "", playing: bool = False) -> Reading:
     """`before` is the assistant's turn before it, and `playing` whether a role-play is going on."""
+    found = encode(text, before, playing, "logits", np.zeros((2, *ADAPTER_SHAPE, 1), np.float32))
+    if found is None:
+        return Reading([], split_heads(np.zeros((0, sum(HEADS.values())), np.float32)), {})
+    heads = {}
+    for name in HEADS:
+        logits = split_heads({"begins": found.first, "ends": found.last}.get(name, found.mean))[name]
+        heads[name] = _softmax(logits) if name in CHOICES else sigmoid(logits)
+    flags = sigmoid(split_heads(found.whole)["flags"]).max(0)
+    return Reading(found.offsets, heads, dict(zip(Flag, flags.tolist(), strict=True)))
+
+
+def encode(text: str, before: str, playing: bool, output: str, adapter: Chances) -> Encoded | None:
+    """`output` is the heads' "logits" or the last layer's "states". None for a text without tokens."""
     message = tokenise(text)
     if not message.ids:
-        return Reading([], split_heads(np.zeros((0, sum(HEADS.values())), np.float32)), {}, {})
+        return None
     with _loading:
         session = _session()
     judged, opening = [], []
     for window in windows(message, before, playing):
-        [[logits]] = session.run(None, {"ids": np.array([window.ids])})
-        judged.append(logits[window.first : window.first + len(window.judged)])
-        opening.append(logits[0])
-
+        [[rows]] = session.run(
+            [output], {"ids": np.array([window.ids]), "down": adapter[0], "up": adapter[1]}
+        )
+        judged.append(rows[window.first : window.first + len(window.judged)])
+        opening.append(rows[0])
     firsts, offsets = _words(text, message.offsets)
-    ends = np.array([*firsts[1:], len(message.ids)])
-    logits = np.concatenate(judged)
-    mean, first = np.add.reduceat(logits, firsts) / (ends - firsts)[:, None], logits[firsts]
-    heads = {}
-    for name in HEADS:
-        chosen = split_heads({"begins": first, "ends": logits[ends - 1]}.get(name, mean))[name]
-        heads[name] = _softmax(chosen) if name in CHOICES else _sigmoid(chosen)
-    cues, inside, begins = _sigmoid(np.array(opening)), _sigmoid(mean), _sigmoid(first)
-    names = session.get_modelmeta().custom_metadata_map.get("columns", "").split()
-    columns = {
-        name: (cues if ".Cue." in name else begins if name.endswith(BEGINS) else inside)[:, place]
-        for place, name in enumerate(names, sum(HEADS.values()))
-    }
-    flags = _sigmoid(split_heads(np.array([logits.mean(0) for logits in judged]))["flags"]).max(0)
-    return Reading(offsets, heads, dict(zip(Flag, flags.tolist(), strict=True)), columns)
+    rows, ends = np.concatenate(judged), np.array([*firsts[1:], len(message.ids)])
+    mean = np.add.reduceat(rows, firsts) / (ends - firsts)[:, None]
+    whole = np.array([each.mean(0) for each in judged])
+    return Encoded(offsets, mean, rows[firsts], rows[ends - 1], np.array(opening), whole)
 
 
 def _words(text: str, tokens: list[tuple[int, int]]) -> tuple[list[int], list[tuple[int, int]]]:
@@ -114,7 +119,7 @@ def _softmax(logits: Chances) -> Chances:
     return raised
 
 
-def _sigmoid(logits: Chances) -> Chances:
+def sigmoid(logits: Chances) -> Chances:
     chances: Chances = (1 + np.tanh(logits / 2)) / 2
     return chances
 

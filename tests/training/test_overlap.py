@@ -50,6 +50,7 @@ def check(tmp_path, capsys):
         ("conflicts/people.txt", f"[a rower]\nI row. | It is cold. {HELD} It bites.", 2),
         ("conflicts/frames.toml", FRAMES, 9),
         ("reader/examples/a.txt", "hi\n@ask [[fact pet: I keep {a heron} in Tromsø]]. What now?", 2),
+        ("reader/support/a.txt", "@again I keep [thing|a heron] in Tromsø", 1),
         ("reader/examples/a.txt", f"@ask {HELD} ==> does it bite", 1),
         ("reader/examples/a.txt", "fix this⏎[[pasted: I keep a heron in Tromsø⏎Yours, Ulf]]", 1),
     ],

@@ -45,7 +45,7 @@ class Example:
     flags: frozenset[Flag] | None = None  # None where they were not labelled
     source: str = ""
     area: str = ""  # whose cues and marks it is labelled with, in place of spans and flags
-    cues: frozenset[Enum] = frozenset()
+    cues: frozenset[Enum] | None = frozenset()  # None where they are not known
     runs: tuple[Run, ...] = ()
 
 

@@ -4,7 +4,7 @@ python -m training.reader.train DATA_FOLDER [--checkpoint FILE]
 
 The first pass learns from all broad examples. The second dwells on short messages, on the close examples, and on
 whose attribute a claim gives. The last is short, and adds long accounts of oneself.
-FILE keeps the first pass, which is skipped if it exists.
+FILE keeps the first pass, which is skipped if it exists. The adapter has to be trained again afterwards.
 """
 
 import argparse
@@ -104,7 +104,7 @@ def loss_of(network, batch, weights):
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
 
     ids, targets = padded(0, 0), padded(1, SKIP)
-    heads = split_heads(network(ids, (ids == 0)[:, None, None, :] * -1e4))
+    heads = split_heads(network(ids, padding=(ids == 0)[:, None, None, :] * -1e4)[0])
 
     def choice(name, column):
         wanted = targets[..., column]
@@ -141,7 +141,7 @@ def loss_of(network, batch, weights):
 def new_network(examples):
     """It also writes the vocabulary."""
     torch.manual_seed(SEED)
-    network = Network(write_vocabulary(examples))
+    network = Network().start_from_base(write_vocabulary(examples))
     # The labels are rare, so each head starts from a no, and not from an even chance.
     with torch.no_grad():
         for name, bias in split_heads(network.heads[-1].bias).items():

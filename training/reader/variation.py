@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kairo.language.labels import CLAIMS, Act, Flag, Trait
-from kairo.language.people import PRONOUNS
-from training.reader.markup import Example
+from kairo.language.people import FIRST_PERSON, PRONOUNS
+from training.reader.markup import Example, Run
 
 _SOUNDS = "an bel cor da el fin gu ha is jo ka lo mi nor o pe qui ra sig tu ul ve wen xi ya zo th ild ek ush".split()  # noqa: SIM905
 _NAMES = Path(__file__).with_name("names.txt").read_text(encoding="utf-8").partition("\n")[2].split()
@@ -18,14 +18,14 @@ _CONTRACTIONS = (
     (r"\bit is\b", "it's"),
     (r"\bcannot\b", "can't"),
 )
+_NO_NAMES = PRONOUNS | FIRST_PERSON | {"mum", "mom", "dad"}
 PROMPTS = ("oasst1", "arena_hard", "clinc150")
+CHAT = ("personachat", "wizard_of_wikipedia")
 Edit = tuple[int, int, str]
 
 
 def varied(examples: Sequence[Example], draw: random.Random) -> list[Example]:
-    # A turn that asks nothing cannot change what the message means.
-    remarks = [e.prev for e in examples if e.prev and e.flags is not None and "?" not in e.prev]
-    remarks += [e.text for e in examples if e.source == "oasst1" and len(e.text) > 200 and "?" not in e.text]
+    remarks = _remarks(examples)
     # Few real prompts hold a claim, and they teach the most, so they come twice.
     telling = [
         e for e in examples if (e.source in PROMPTS and e.spans) or (_is_rare(e) and draw.random() < 0.5)
@@ -33,6 +33,49 @@ def varied(examples: Sequence[Example], draw: random.Random) -> list[Example]:
     chosen = [e for e in examples if e.flags is not None or draw.random() < _share(e)]
     found = [_typed(_in_context(example, remarks, draw), draw) for example in chosen + telling]
     return found + [_typed(example, draw) for example in _joined(examples, draw)]
+
+
+def varied_cued(
+    examples: Sequence[Example], outside: Sequence[Example], draw: random.Random
+) -> list[Example]:
+    """Examples of cues and marks. Some come again inside idle chat, or joined to another of their area."""
+    own = [e for e in examples if e.runs and not e.prev and not e.cues]
+    remarks, chat = _remarks(outside), [e for e in outside if e.source in CHAT and len(e.text) < 150]
+    found = [_recast(e, draw) for e in examples]
+    found = [
+        replace(e, prev=draw.choice(remarks)) if _may_follow(e) and draw.random() < 0.15 else e for e in found
+    ]
+    for example in draw.sample(own, len(own) // 6):
+        others = draw.sample(chat, draw.choice((1, 1, 2, 4, 9)))
+        if draw.random() < 0.4 and (other := draw.choice(own)).area == example.area:
+            others = [other]
+        others.insert(draw.randrange(len(others) + 1), example)
+        found.append(replace(_chain(others, draw), area=example.area, cues=None))
+    return [_typed(example, draw) for example in found]
+
+
+def _remarks(examples: Sequence[Example]) -> list[str]:
+    """A turn that asks nothing cannot change what the message means."""
+    remarks = [e.prev for e in examples if e.prev and e.flags is not None and "?" not in e.prev]
+    return remarks + [
+        e.text for e in examples if e.source == "oasst1" and len(e.text) > 200 and "?" not in e.text
+    ]
+
+
+def _may_follow(example: Example) -> bool:
+    """Only the support desk reads a message after the assistant's own words."""
+    return example.area == "support" and not example.prev
+
+
+def _recast(example: Example, draw: random.Random) -> Example:
+    """With other names for the people in a dispute."""
+    for place in range(len(example.runs)):
+        run = example.runs[place]
+        word = example.text[run.start : run.end]
+        named = word.istitle() and word.isalpha() and word.lower() not in _NO_NAMES
+        if run.mark.name == "PARTY" and named and word not in example.prev and draw.random() < 0.5:
+            example = _edited(example, [(run.start, run.end, draw.choice(_NAMES))])
+    return example
 
 
 def renamed(examples: Sequence[Example], draw: random.Random) -> list[Example]:
@@ -122,7 +165,7 @@ def _joined(examples: Sequence[Example], draw: random.Random) -> list[Example]:
 
 
 def _chain(parts: Sequence[Example], draw: random.Random) -> Example:
-    text, spans = "", []
+    text, spans, runs = "", [], []
     for part in parts:
         if text:
             text += (
@@ -130,10 +173,12 @@ def _chain(parts: Sequence[Example], draw: random.Random) -> Example:
                 if text.rstrip()[-1] in ".!?"
                 else draw.choice((". ", ". ", "\n"))
             )
-        spans += _edited(part, [(0, 0, text)]).spans
+        moved = _edited(part, [(0, 0, text)])
+        spans, runs = [*spans, *moved.spans], [*runs, *moved.runs]
         text += part.text
     asks = any(Flag.ASK in (part.flags or ()) for part in parts)
-    return Example(text, tuple(spans), flags=frozenset({Flag.ASK}) if asks else None, source="joined")
+    flags = frozenset({Flag.ASK}) if asks else None
+    return Example(text, tuple(spans), flags=flags, source="joined", runs=tuple(runs))
 
 
 def _typed(example: Example, draw: random.Random) -> Example:
@@ -190,4 +235,5 @@ def _edited(example: Example, edits: Sequence[Edit]) -> Example:
         start, end = moved(span.start, span.end)
         values, who = (tuple(moved(*each) for each in ranges) for ranges in (span.values, span.who))
         spans.append(replace(span, start=start, end=end, values=values, who=who))
-    return replace(example, text=text, spans=tuple(spans)) if text.strip() else example
+    runs = tuple(Run(*moved(run.start, run.end), run.mark) for run in example.runs)
+    return replace(example, text=text, spans=tuple(spans), runs=runs) if text.strip() else example
