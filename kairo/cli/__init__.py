@@ -1,5 +1,7 @@
 """The `kairo` command."""
 
+import atexit
+import gc
 import importlib
 import logging
 import sys
@@ -62,6 +64,7 @@ class _Commands(click.Group):
 def main(context: click.Context) -> None:
     """A private chat assistant that remembers you. With no command, sets up and serves the app."""
     logging.basicConfig(format="%(message)s")
+    atexit.register(gc.freeze)  # Files are closed by then, and a last collection would only delay the exit.
     if context.invoked_subcommand is None:
         from kairo.cli.serve import serve
 
