@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 
 from benchmarks.common import scratch_kairo
 from benchmarks.locomo import TUNED_ON, read_dialogues
+from kairo.language.questions import read_question
 from kairo.memory.recall import ranking
 from kairo.memory.recall.catalogue import Catalogue
-from kairo.memory.recall.question import read_question
 
 RIDGE = 0.004
 

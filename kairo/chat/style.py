@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from kairo.chat.brevity import KeptShort
 from kairo.chat.briefing import Briefing, Turn
 from kairo.memory.reflections import Reflections
-from kairo.memory.reflections.phrases import matches, styles
-from kairo.memory.reflections.reading import requests_in
+from kairo.memory.reflections.phrases import asked_for, styles
+from kairo.memory.reflections.signs import requests_in
 
 _EMOJI = re.compile(" ?[\U0001f300-\U0001faff\u2600-\u27bf\u2b50][\ufe0f\u200d]*")
 _NEED_ROOM = frozenset({"longer", "steps", "examples", "bullets"})
@@ -28,7 +28,7 @@ class StyleAdviser:
         overruled = {styles()[name].axis for name in asked}
         wanted = {style.name: style for style in liked if style.name in asked or style.axis not in overruled}
         if "shorter" not in asked and (
-            _NEED_ROOM & asked.keys() or matches(turn.message.text, ["needs_room"])
+            _NEED_ROOM & asked.keys() or asked_for(turn.message.text, ["needs_room"])
         ):
             wanted.pop("shorter", None)
         screens: list[Callable[[Iterator[str]], Iterator[str]]] = []

@@ -1,6 +1,8 @@
 import pytest
 
 from kairo import Message
+from kairo.language.findings import findings
+from kairo.memory.reflections import signs
 from tests.helpers import last_system, reply_with
 
 SHORTER = ("Shorter, please.", "That was way too long.", "Can you get to the point?")
@@ -111,3 +113,31 @@ def test_a_reflection_stays_in_the_users_language(alex):
     [topic] = alex.reflections.refresh()
     assert "Tomaten" in topic.text
     assert "You" not in topic.text
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        (("Kürzer bitte.", "Das war zu lang!", "Danke, aber fass dich kurz."), "Du magst kurze Antworten."),
+        (("Plus court, s'il te plaît.", "C'est trop long.", "Sois bref"), "Tu aimes les réponses courtes."),
+    ],
+)
+def test_another_languages_requests_are_found_by_its_file(alex, said, text):
+    alex.memory.ingest(map(Message, said))
+    assert [reflection.text for reflection in alex.reflections.refresh()] == [text]
+
+
+def test_the_length_of_other_things_is_no_request(alex):
+    said = ("The concert was much too long.", "My new route is shorter.", 'Her note said "be brief".')
+    alex.memory.ingest(map(Message, said))
+    assert alex.reflections.refresh() == []
+
+
+def test_the_reader_reads_a_message_once_even_across_restarts(alex, monkeypatch):
+    alex.memory.ingest(map(Message, SHORTER))
+    formed, read = alex.reflections.refresh(), []
+    alex.bank.release()
+    monkeypatch.setattr(signs, "findings", lambda text: read.append(text) or findings(text))
+    alex.memory.ingest([Message("Hello!")])
+    assert alex.reflections.refresh() == formed != []
+    assert read == ["Hello!"]

@@ -48,3 +48,7 @@ class Cue(Enum):
 class Mark(Enum):
     OPEN = auto()  # a matter of the user's that is not settled
     CLOSED = auto()  # one that now is
+
+
+# Small talk recalls nothing, so it must be plain. Only the bank can tell a friend's name from a famous one.
+THRESHOLDS = {Cue.SMALL_TALK: 0.7, Cue.NAMED: 0.3}

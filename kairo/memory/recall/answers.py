@@ -1,12 +1,13 @@
 """The few words of the user's that answer a question about them."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from kairo.language.amounts import NUMBER_WORDS
+from kairo.language.labels.questions import Cue
+from kairo.language.questions import Question, only_asks
 from kairo.language.sentences import sentences
-from kairo.language.wording import NUMBER_WORDS, stems, words
-from kairo.memory.recall.question import Question
+from kairo.language.words import stems, words
 from kairo.memory.recall.results import Result
 from kairo.memory.records import Recalled
 
@@ -17,12 +18,6 @@ SHARE_OF_BEST = 0.7
 MAX_ANSWERS = 3
 # A later telling of the same matter seldom uses all of the first one's words.
 SHARE_TO_UPDATE = 0.5
-
-_SEVERAL = re.compile(
-    r"^list|\b(?:and|all (?:my|of|the)"
-    r"|who are|what are|which of|at first|originally|initially)\b",
-    re.IGNORECASE,
-)
 
 
 def answering(
@@ -41,14 +36,14 @@ def answering(
     terms = stems(" ".join(question.terms))
 
     def fit(text: str) -> float:
-        counts = question.wants_number and _has_number(text, question)
-        return len(terms & stems(text)) + 2 * counts - 1.5 * text.endswith("?")
+        counts = question.has(Cue.NUMBER) and _has_number(text, question)
+        return len(terms & stems(text)) + 2 * counts - 1.5 * only_asks(text)
 
     def cut(result: Result) -> Recalled:
         own = [result.recalled.text] if result.memory else sentences(result.recalled.text)
         return replace(result.recalled, text=max([*own, *sentences(source(result))], key=fit))
 
-    if _SEVERAL.search(question.text) or any(result.recalled.outdated for result in close):
+    if question.has(Cue.SEVERAL, Cue.FORMER) or any(result.recalled.outdated for result in close):
         return sorted(map(cut, close), key=lambda found: found.at)
 
     def shared(result: Result) -> int:
@@ -62,4 +57,4 @@ def answering(
 
 def _has_number(text: str, question: Question) -> bool:
     given = set(words(text)) - set(words(question.text))
-    return any(word in NUMBER_WORDS or word in ("once", "twice") or word[0].isdigit() for word in given)
+    return any(word in NUMBER_WORDS or word[0].isdigit() for word in given)

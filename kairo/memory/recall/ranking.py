@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.language.labels.questions import Cue
+from kairo.language.questions import Question
 from kairo.memory.recall.catalogue import Catalogue
-from kairo.memory.recall.question import Question
 from kairo.memory.recall.searches import Findings, Scores
 from kairo.memory.store.index import Trait
 
@@ -158,8 +159,8 @@ def features(
         "first_person": has(Trait.FIRST_PERSON),
         "names": has(Trait.NAMES),
         "dated": has(Trait.DATED),
-        "dated_when_asked": has(Trait.DATED) & question.wants_time,
-        "number_when_asked": has(Trait.NUMBER) & question.wants_number,
+        "dated_when_asked": has(Trait.DATED) & question.has(Cue.TIME),
+        "number_when_asked": has(Trait.NUMBER) & question.has(Cue.NUMBER),
     }
     return {name: np.asarray(value, np.float32) for name, value in values.items()}
 
@@ -168,9 +169,7 @@ def _relevance(
     catalogue: Catalogue, question: Question, found: Findings, places: Positions
 ) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.bool_]]]:
     """Which candidates pass the floor, and which searches found each."""
-    about_a_time = bool(
-        question.what_happened or question.about_talk or question.speakers or not question.terms
-    )
+    about_a_time = bool(question.has(Cue.PAST, Cue.TALK) or question.speakers or not question.terms)
 
     def passes(where: Positions) -> NDArray[np.bool_]:
         return (where >= 0) & (

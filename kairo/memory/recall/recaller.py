@@ -11,13 +11,14 @@ import numpy as np
 from kairo.errors import ModelUnavailableError, StorageError
 from kairo.language.dates import Period
 from kairo.language.display import day
+from kairo.language.labels.questions import Cue
+from kairo.language.questions import Question, read_question
 from kairo.language.sentences import sentences
 from kairo.memory.curating.ageing import vitality
 from kairo.memory.recall import searches
 from kairo.memory.recall.answers import answering
 from kairo.memory.recall.catalogue import Catalogue
 from kairo.memory.recall.profile import overview
-from kairo.memory.recall.question import Question, read_question
 from kairo.memory.recall.ranking import Hit, rank
 from kairo.memory.recall.results import Result, Results, without_repeats
 from kairo.memory.recall.selection import Setting, answers, worth_a_place
@@ -75,9 +76,9 @@ class Recaller:
         """With a `setting`, the results are for a prompt: only what the model cannot see and may rely on."""
         catalogue = Catalogue.of(self._memories.bank)
         question = read_question(text, now, catalogue.speakers, setting.previous if setting else "")
-        if question.about_me and (known := self._overview(OVERVIEW if setting else limit)):
+        if question.has(Cue.ABOUT_ME) and (known := self._overview(OVERVIEW if setting else limit)):
             return Recollection(known, about_me=True, quiz=True)
-        if question.left_off and question.period is None:
+        if question.has(Cue.LEFT_OFF) and question.period is None:
             last = self._last_conversation(now, setting.conversation if setting else None)
             return Recollection(last, None if last else "any earlier conversation")
         if question.is_small_talk:
@@ -94,8 +95,9 @@ class Recaller:
         if question.period and question.asks_for_record and not results:
             return Recollection([], _in_words(question.period), warning)
         # "Who is Mira?" has no "I" or "my", and is about the user all the same.
-        quiz = question.quiz or (question.asks_briefly and any(result.named for result in results))
-        if quiz and setting and not question.about_talk:
+        known_name = any("entity" in result.recalled.found_by for result in results)
+        quiz = question.has(Cue.QUIZ) or (question.has(Cue.NAMED) and known_name)
+        if quiz and setting and not question.has(Cue.TALK):
             results = [own for result in results if (own := self._own_words(result))]
         placed = worth_a_place(results, question, setting) if setting else results
         return Recollection(
@@ -168,9 +170,7 @@ class Recaller:
         found = [result.recalled for result in results]
         texts = [f"{item.speaker}: {item.text}" if item.speaker else item.text for item in found]
         scores = reranker.blend(text, texts, [item.score for item in found])
-        rescored = [
-            replace(r, recalled=replace(r.recalled, score=s)) for r, s in zip(results, scores, strict=True)
-        ]
+        rescored = map(Result.with_score, results, scores)
         return sorted(rescored, key=lambda result: -result.recalled.score)
 
     def _overview(self, limit: int) -> list[Recalled]:
@@ -192,13 +192,12 @@ class Recaller:
 def _aged(result: Result, now: datetime) -> Result:
     if result.memory is None or result.recalled.score <= 0:
         return result
-    score = result.recalled.score * vitality(result.memory, now)
-    return replace(result, recalled=replace(result.recalled, score=score))
+    return result.with_score(result.recalled.score * vitality(result.memory, now))
 
 
 def _says_nothing(text: str, now: datetime) -> bool:
     question = read_question(text, now)
-    return question.left_off or question.is_small_talk
+    return question.has(Cue.LEFT_OFF) or question.is_small_talk
 
 
 def _labelled(results: Sequence[Result], search: str) -> list[Recalled]:

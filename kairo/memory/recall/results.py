@@ -1,12 +1,10 @@
 """Turns ranked items into results, leaving out what is outdated or said twice."""
 
-import re
-import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kairo.language.words import fold
+from kairo.language.words import words
 from kairo.memory.recall.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
 from kairo.memory.store.memories import MemoryStore
@@ -14,6 +12,7 @@ from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import json_list
 
 _IN = "IN (SELECT value FROM json_each(?))"
+_PASSAGE = "SELECT text FROM search_items WHERE record = ? ORDER BY id LIMIT 1 OFFSET ?"
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,9 @@ class Result:
     archived: bool = False
     coverage: float = 0.0
     similarity: float = 0.0
-    named: bool = False  # it names an entity of the question
+
+    def with_score(self, score: float) -> "Result":
+        return replace(self, recalled=replace(self.recalled, score=score))
 
 
 class Results:
@@ -51,13 +52,7 @@ class Results:
                     result.recalled, text=text, part=row["part"], score=hit.score, found_by=hit.found_by
                 )
                 results.append(
-                    replace(
-                        result,
-                        recalled=recalled,
-                        coverage=hit.coverage,
-                        similarity=hit.similarity,
-                        named="entity" in hit.found_by,
-                    )
+                    replace(result, recalled=recalled, coverage=hit.coverage, similarity=hit.similarity)
                 )
         return results
 
@@ -66,18 +61,14 @@ class Results:
         whole = self._load([(source, record) for source, record, _ in records])
         results = []
         for source, record, part in records:
-            result = whole.get((source, record))
-            if result and source == Source.MESSAGE:
-                text = self._db.value(
-                    "SELECT text FROM search_items WHERE record = ? ORDER BY id LIMIT 1 OFFSET ?",
-                    record,
-                    part,
+            if result := whole.get((source, record)):
+                text = (
+                    self._db.value(_PASSAGE, record, part)
+                    if source == Source.MESSAGE
+                    else result.recalled.text
                 )
-                result = (
-                    replace(result, recalled=replace(result.recalled, text=text, part=part)) if text else None
-                )
-            if result:
-                results.append(result)
+                if text:
+                    results.append(replace(result, recalled=replace(result.recalled, text=text, part=part)))
         return results
 
     def _load(self, records: Collection[tuple[Source, str]]) -> dict[tuple[Source, str], Result]:
@@ -85,24 +76,15 @@ class Results:
             return [record for kind, record in records if kind == source]
 
         results = self._of_memories(ids(Source.MEMORY)) + self._of_messages(ids(Source.MESSAGE))
-        for conversation in self._messages.get_conversations(ids(Source.SUMMARY)):
-            if conversation.summary:
-                results.append(
-                    Result(
-                        Recalled(
-                            conversation.id, Source.SUMMARY, conversation.summary, conversation.updated_at
-                        )
-                    )
-                )
-        for row in self._indexed(ids(Source.DISPUTE)):
-            at = datetime.fromtimestamp(row["at"]).astimezone()
-            results.append(Result(Recalled(row["record"], Source.DISPUTE, row["text"], at, happened_at=at)))
+        for chat in self._messages.get_conversations(ids(Source.SUMMARY)):
+            if chat.summary:
+                results.append(Result(Recalled(chat.id, Source.SUMMARY, chat.summary, chat.updated_at)))
+        # The mediator keeps disputes, so they are read from the index. The first passage comes last, and so counts.
+        indexed = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
+        for record, text, stamp in self._db.rows(indexed, json_list(ids(Source.DISPUTE))):
+            at = datetime.fromtimestamp(stamp).astimezone()
+            results.append(Result(Recalled(record, Source.DISPUTE, text, at, happened_at=at)))
         return {(result.recalled.source, result.recalled.id): result for result in results}
-
-    def _indexed(self, ids: list[str]) -> list[sqlite3.Row]:
-        """Records that a feature above keeps, as it indexed them. The first passage comes last, and so counts."""
-        sql = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
-        return self._db.rows(sql, json_list(ids)) if ids else []
 
     def _of_memories(self, ids: list[str]) -> list[Result]:
         if not ids:
@@ -139,29 +121,21 @@ class Results:
         ):
             taught.setdefault(message_id, {})[memory_id] = status
         messages = self._messages.get_many(ids)
-        replaced = self._replaced_values() if any(m.role == Role.ASSISTANT for m in messages) else []
+        replies = any(message.role == Role.ASSISTANT for message in messages)
+        replaced = self._memories.select("status = 'superseded' AND value IS NOT NULL") if replies else []
         results = []
         for message in messages:
-            statuses = set(taught.get(message.id, {}).values())
+            learned = taught.get(message.id, {})
+            archived = set(learned.values()) == {Status.ARCHIVED}
             recalled = Recalled(
                 *(message.id, Source.MESSAGE, message.text, message.at),
                 ref=message.ref,
                 speaker=message.speaker,
                 role=message.role,
-                outdated=Status.SUPERSEDED in statuses or _echoes(message, replaced),
+                outdated=Status.SUPERSEDED in learned.values() or _echoes(message, replaced),
             )
-            results.append(
-                Result(
-                    recalled,
-                    (message.id,),
-                    taught=tuple(taught.get(message.id, ())),
-                    archived=statuses == {Status.ARCHIVED},
-                )
-            )
+            results.append(Result(recalled, (message.id,), taught=tuple(learned), archived=archived))
         return results
-
-    def _replaced_values(self) -> list[Memory]:
-        return self._memories.select("status = 'superseded' AND value IS NOT NULL")
 
 
 def without_repeats(results: Sequence[Result]) -> list[Result]:
@@ -172,9 +146,7 @@ def without_repeats(results: Sequence[Result]) -> list[Result]:
     for result in results:
         learned = [memories[memory] for memory in result.taught if memory in memories]
         if learned and (best := max(learned, key=lambda r: r.coverage)).coverage >= result.coverage - 1e-6:
-            result = replace(
-                best, recalled=replace(best.recalled, score=max(best.recalled.score, result.recalled.score))
-            )
+            result = best.with_score(max(best.recalled.score, result.recalled.score))
         found = result.recalled
         if (found.source, found.id) not in records:
             records.add((found.source, found.id))
@@ -186,9 +158,9 @@ def _echoes(reply: StoredMessage, replaced: Sequence[Memory]) -> bool:
     """Whether a reply repeats a value that held when it was written, and has been replaced since."""
     if reply.role != Role.ASSISTANT:
         return False
-    text = fold(reply.text)
+    text = f" {' '.join(words(reply.text))} "
     return any(
         memory.said_at <= reply.at <= (memory.valid_until or reply.at)
-        and re.search(rf"\b{re.escape(fold(memory.slot.value or ''))}\b", text)
+        and f" {' '.join(words(memory.slot.value or ''))} " in text
         for memory in replaced
     )

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.language.labels.questions import Cue
 from kairo.language.names import candidate_keys
+from kairo.language.questions import Question
 from kairo.memory.recall.catalogue import Catalogue
-from kairo.memory.recall.question import Question
 from kairo.memory.recall.synonyms import forms
 from kairo.memory.store.index import SearchIndex, quoted
 from kairo.storage.database import Database, json_list
@@ -106,7 +107,7 @@ def by_time(catalogue: Catalogue, question: Question) -> tuple[Scores, Scores]:
     if question.period is None:
         return np.zeros(len(catalogue), np.float32), np.zeros(len(catalogue), np.float32)
     start, end = question.period.start.timestamp(), question.period.end.timestamp()
-    undated = np.isnan(catalogue["happened"]) | question.about_talk
+    undated = np.isnan(catalogue["happened"]) | question.has(Cue.TALK)
     at = np.where(undated, catalogue["at"], catalogue["happened"])
     days_after = np.clip((at - end) / DAY, 0, 100)
     after = (undated & (at >= end)) * 0.5 ** (days_after / TELLING_DAYS)

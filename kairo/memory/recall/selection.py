@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.language.dates import find_period
-from kairo.language.sentences import sentences
-from kairo.memory.recall.question import Question
+from kairo.language.labels.questions import Cue
+from kairo.language.questions import Question, only_asks
 from kairo.memory.recall.results import Result
 from kairo.memory.records import Role, Source
 
@@ -33,24 +33,24 @@ class Setting:
 
 def answers(result: Result, question: Question, now: datetime, setting: Setting | None) -> bool:
     found = result.recalled
-    about_the_past = question.looks_back or (question.period is not None and question.period.end <= now)
+    about_the_past = question.has(Cue.FORMER) or (question.period is not None and question.period.end <= now)
     if (found.outdated or result.archived) and not about_the_past:
         return False
-    if found.source == Source.SUMMARY and not (question.about_talk or question.left_off):
+    if found.source == Source.SUMMARY and not question.has(Cue.TALK, Cue.LEFT_OFF):
         return False
-    if question.period and (question.what_happened or question.about_talk) and not _is_from(result, question):
+    if question.period and question.has(Cue.PAST, Cue.TALK) and not _is_from(result, question):
         return False
     if setting is None:
         return True
     if found.id == setting.message:
         return False
-    if found.source != Source.MESSAGE or question.about_talk:
+    if found.source != Source.MESSAGE or question.has(Cue.TALK):
         return True
     # An earlier reply may have been wrong, and an earlier question states nothing.
     return (
         found.role == Role.USER
         and (found.found_by != ("neighbour",) or found.speaker is not None)
-        and (bool(result.taught) or not all(s.endswith(("?", "？")) for s in sentences(found.text)))
+        and (bool(result.taught) or not only_asks(found.text))
     )
 
 
@@ -64,7 +64,7 @@ def worth_a_place(results: Sequence[Result], question: Question, setting: Settin
         and (
             question.personal
             or result.similarity >= IMPERSONAL_SIMILARITY
-            or result.named
+            or "entity" in result.recalled.found_by
             or result.coverage > 0.6
         )
     ]
@@ -74,7 +74,7 @@ def _is_from(result: Result, question: Question) -> bool:
     """Whether a result can speak for the period. An event from another day is a wrong answer."""
     period, found = question.period, result.recalled
     assert period is not None
-    if question.about_talk:
+    if question.has(Cue.TALK):
         return found.at in period or "time" in found.found_by
     if found.happened_at and found.happened_at in period:
         return True

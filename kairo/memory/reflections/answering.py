@@ -1,20 +1,20 @@
 """Answering a question about the user from reflections and memories. Code writes it, so every line has a source."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kairo.errors import ModelUnavailableError
 from kairo.inputs import moment
 from kairo.language.dates import find_period
 from kairo.language.display import shorten
+from kairo.language.questions import only_asks
 from kairo.language.rules.books import language_of
-from kairo.language.sentences import sentences
 from kairo.memory.recall.profile import overview
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.records import Memory, Recalled, Role, Source
-from kairo.memory.reflections.phrases import matches, say
-from kairo.memory.reflections.reading import meaning_of
+from kairo.memory.reflections.mentions import meaning_of
+from kairo.memory.reflections.phrases import asked_for, say
 from kairo.memory.reflections.records import Answer, Evidence, Insight, ReflectionKind
 from kairo.memory.reflections.service import Reflections
 from kairo.memory.store.memories import MemoryStore
@@ -30,11 +30,7 @@ NEAR = 0.25
 
 _SUBJECTS = {f"about_{kind}": kind for kind in ReflectionKind}
 
-
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    evidence: Sequence[Evidence]
+_Line = tuple[str, Sequence[Evidence]]
 
 
 class Answerer:
@@ -47,7 +43,7 @@ class Answerer:
         self._recaller = recaller
 
     def answer(self, question: str) -> Answer:
-        about = matches(question, [*_SUBJECTS, "about_me"])
+        about = asked_for(question, [*_SUBJECTS, "about_me"])
         language = language_of(question).code
         kinds = {kind for name, kind in _SUBJECTS.items() if name in about}
         insights = self._reflections.insights()
@@ -57,19 +53,19 @@ class Answerer:
             lines = self._inferred([each for each in insights if each.kind in wanted], language)
             lines += _quoted(map(Evidence.of_memory, stated), language)
         elif about:
-            lines = _quoted(map(Evidence.of_memory, overview(self._memories, QUOTED)), language)
+            lines = [*_quoted(map(Evidence.of_memory, overview(self._memories, QUOTED)), language)]
             lines += self._inferred([each for each in insights if each.established], language)
         else:
-            asked = meaning_of(question, language_of(question))
-            lines = _quoted(self._bearing_on(question), language)
-            topics = [each for each in insights if each.kind is ReflectionKind.TOPIC and each.key in asked]
+            asked = meaning_of(question)
+            lines = [*_quoted(self._bearing_on(question), language)]
+            topics = [t for t in insights if t.kind is ReflectionKind.TOPIC and asked & meaning_of(t.key)]
             lines += self._inferred(topics, language)
         return _cited(lines) if lines else Answer(say("nothing", language), [])
 
     def _inferred(self, insights: Sequence[Insight], language: str) -> list[_Line]:
         status = {reflection.id: reflection.status for reflection in self._reflections.all()}
         return [
-            _Line(
+            (
                 f"{each.text} ({say(status.get(each.id, 'tentative'), language)})",
                 [Evidence.of_message(message) for message in each.evidence[-CITED:]],
             )
@@ -112,23 +108,17 @@ def _lacking(question: str, item: Recalled, memory: Memory | None) -> str:
 def _is_a_statement(item: Recalled) -> bool:
     if item.source is not Source.MESSAGE:
         return item.source is Source.MEMORY
-    return item.role is Role.USER and not all(part.endswith(("?", "？")) for part in sentences(item.text))
+    return item.role is Role.USER and not only_asks(item.text)
 
 
-def _quoted(evidence: Iterable[Evidence], language: str) -> list[_Line]:
-    lines = []
+def _quoted(evidence: Iterable[Evidence], language: str) -> Iterator[_Line]:
     for each in evidence:
         quote = shorten(each.text, QUOTE_LENGTH)
-        lines.append(
-            _Line(f"{each.speaker}: “{quote}”" if each.speaker else say("said", language, quote), [each])
-        )
-    return lines
+        yield f"{each.speaker}: “{quote}”" if each.speaker else say("said", language, quote), [each]
 
 
 def _cited(lines: Sequence[_Line]) -> Answer:
-    evidence = {each.id: each for line in lines for each in line.evidence}
-    number = {key: n for n, key in enumerate(evidence, 1)}
-    text = "\n".join(
-        f"{line.text} {''.join(f'[{number[each.id]}]' for each in line.evidence)}" for line in lines
-    )
-    return Answer(text, list(evidence.values()))
+    evidence = {each.id: each for _, sources in lines for each in sources}
+    number = {key: f"[{n}]" for n, key in enumerate(evidence, 1)}
+    cited = (f"{text} {''.join(number[each.id] for each in sources)}" for text, sources in lines)
+    return Answer("\n".join(cited), list(evidence.values()))

@@ -1,26 +1,24 @@
-"""The files of `data/reflections`: the styles, how people ask for things, and how insights are worded."""
+"""The files of `data/reflections`: the styles, how insights are worded, and other languages' phrases."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from kairo.errors import InvalidInputError
 from kairo.files.toml import read_named, read_toml
+from kairo.language.prose import prose_of
+from kairo.language.questions import cues_in, ends_of
 from kairo.language.rules.books import Language, language_of
-from kairo.language.wording import spell_out
-from kairo.language.words import fold
+from kairo.language.sentences import clause_spans, sentence_spans
+from kairo.language.words import words
 from kairo.paths import DATA_DIR
 
-# A request stands at the start or the end of a message; the middle of a long one is pasted text.
-EDGE = 300
 # A message this short can be in any language for all that its words show.
 TELLS_LANGUAGE_FROM = 7
 
-_QUOTED = re.compile(r'```.*?(?:```|\Z)|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|^>[^\n]*', re.DOTALL | re.MULTILINE)
-_CLAUSE_BREAK = re.compile(r"[.,;:!?¿¡…()\n—–]+|\s-\s")
-_NOT_A_WORD = re.compile(r"[^\w'-]+")
+_QUOTATION = re.compile(r'["“„«`][^"“”»`\n]*["“”»`]')
 
 
 @dataclass(frozen=True)
@@ -30,52 +28,44 @@ class Style:
     tell: str
 
 
-@dataclass(frozen=True)
-class Phrasebook:
-    language: Language
-    says: Mapping[str, str]
-
-
 @cache
 def styles() -> Mapping[str, Style]:
     found = read_named(DATA_DIR / "reflections" / "styles.toml", Style, "name")
-    if unworded := found.keys() - _books()["en"].says.keys():
+    if unworded := found.keys() - _tables()["en"]["says"].keys():
         raise InvalidInputError(f"data/reflections/en.toml does not say {', '.join(sorted(unworded))}.")
     return found
 
 
-@cache
-def _books() -> Mapping[str, Phrasebook]:
-    tables = {
-        path.stem: read_toml(path, dict[str, dict[str, str]])
-        for path in sorted((DATA_DIR / "reflections").glob("??.toml"))
-    }
-    return {code: Phrasebook(Language(code, table), table.get("says", {})) for code, table in tables.items()}
-
-
 def say(phrase: str, language: str, subject: str = "") -> str:
-    english = _books()["en"]
-    return (_books().get(language, english).says.get(phrase) or english.says[phrase]).replace("{}", subject)
+    says = {**_tables()["en"]["says"], **_tables().get(language, {}).get("says", {})}
+    return says[phrase].replace("{}", subject)
 
 
 def commonest(languages: Iterable[str]) -> str:
     return next((code for code, _ in Counter(languages).most_common(1)), "en")
 
 
-def matches(text: str, names: Iterable[str]) -> dict[str, str]:
-    """Which of the named patterns the user's own words match, each with the language that it matched in."""
-    text = _QUOTED.sub(" … ", text[: EDGE * 100])
-    if len(text) > 2 * EDGE:
-        text = f"{text[:EDGE]}x\nx{text[-EDGE:]}"
-    plain = "\n".join(map(spell_out, text.splitlines()))
-    parts = _CLAUSE_BREAK.split(re.sub(r"\btl[;:/]dr", "tldr", fold(plain)))
-    clauses = [clause for part in parts if (clause := _NOT_A_WORD.sub(" ", part).strip())]
-    codes = dict.fromkeys(["en", language_of(text).code])
-    if len(text.split()) < TELLS_LANGUAGE_FROM:
-        codes |= dict.fromkeys(_books())
-    found: dict[str, str] = {}
-    for name in names:
-        for code in codes:
-            if code in _books() and any(_books()[code].language.finds(name, clause) for clause in clauses):
-                found.setdefault(name, code)
-    return found
+def asked_for(text: str, names: Collection[str]) -> dict[str, str]:
+    """Which of the named cues a message has, each with its language. It runs the reader."""
+    read = {cue.name.lower() for cue in cues_in(text)}.intersection(names)
+    return dict.fromkeys(sorted(read), "en") | phrased_in(text, names)
+
+
+def phrased_in(text: str, names: Collection[str]) -> dict[str, str]:
+    """The same for other languages, by the patterns of their files."""
+    text = _QUOTATION.sub(", ", prose_of(ends_of(text)))
+    codes = _tables() if len(text.split()) < TELLS_LANGUAGE_FROM else [language_of(text).code]
+    spans = [span for each in sentence_spans(text) for span in (each, *clause_spans(text, each))]
+    clauses = {" ".join(words(text[start:end])) for start, end in spans}
+    return {n: code for n in names for code in codes if any(_language(code).finds(n, c) for c in clauses)}
+
+
+@cache
+def _tables() -> Mapping[str, Mapping[str, Mapping[str, str]]]:
+    paths = sorted((DATA_DIR / "reflections").glob("??.toml"))
+    return {path.stem: read_toml(path, dict[str, dict[str, str]]) for path in paths}
+
+
+@cache
+def _language(code: str) -> Language:
+    return Language(code, _tables().get(code, {}))

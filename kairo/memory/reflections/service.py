@@ -1,13 +1,12 @@
 """`user.reflections`: forming them, and the user's say over them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Memory, StoredMessage
 from kairo.memory.reflections.phrases import Style, styles
 from kairo.memory.reflections.preferences import persona_insights, style_insights
-from kairo.memory.reflections.reading import Reading, read, requests_in
 from kairo.memory.reflections.records import (
     Evidence,
     Insight,
@@ -17,6 +16,7 @@ from kairo.memory.reflections.records import (
     Voice,
     reflection_id,
 )
+from kairo.memory.reflections.signs import Signs, requests_in, signs_of
 from kairo.memory.reflections.store import ReflectionStore
 from kairo.memory.reflections.subjects import thread_insights, topic_insights
 from kairo.memory.store.memories import MemoryStore
@@ -70,10 +70,12 @@ class Reflections:
 
     def insights(self) -> list[Insight]:
         """Refresh, and return all that is not dismissed, including what is too thin to be a reflection."""
-        self._readings()  # Reading is the slow part, and is cached, so it is done before the lock is taken.
+        history = signs_of(self._bank, self._said())
         with self._bank.db.transaction():
             verdicts = self._store.verdicts()
-            found = self._form(self._readings(), verdicts)
+            # A message may have been forgotten while the reader ran.
+            texts = {message.id: message.text for message in self._said()}
+            found = self._form([s for s in history if texts.get(s.message.id) == s.message.text], verdicts)
             found += self._still_confirmed(found)
             found = [replace(each, established=True) if each.id in verdicts else each for each in found]
             self._store.replace([each for each in found if each.established])
@@ -101,16 +103,16 @@ class Reflections:
         quotes = "kind != 'style'"
         return [TextColumns("reflections", "reflection", plain=("text", "key"), drop=True, where=quotes)]
 
-    def _form(self, readings: Sequence[Reading], judged: Iterable[str]) -> list[Insight]:
+    def _form(self, history: Sequence[Signs], judged: Collection[str]) -> list[Insight]:
         rated = self._messages.select("role = 'assistant' AND rating AND NOT muted")[-RECENT_THUMBS:]
         plans = self._memories.select(
             "status = 'active' AND kind = 'episodic' AND julianday(happened_at) > julianday(said_at)"
         )
         return [
-            *style_insights(readings, rated),
-            *persona_insights(readings, rated, self._voices()),
-            *topic_insights(readings, set(judged)),
-            *thread_insights(readings, plans),
+            *style_insights(history, rated),
+            *persona_insights(history, rated, self._voices()),
+            *topic_insights(history, judged),
+            *thread_insights(history, plans, judged),
         ]
 
     def _still_confirmed(self, found: Sequence[Insight]) -> list[Insight]:
@@ -130,14 +132,6 @@ class Reflections:
                 kept.append(Insight(old.kind, old.key, old.text, evidence))
         return kept
 
-    def _readings(self) -> list[Reading]:
+    def _said(self) -> list[StoredMessage]:
         recent = f"SELECT id FROM messages WHERE {_OWN} ORDER BY julianday(at) DESC, rowid DESC LIMIT ?"
-        said = self._messages.select(f"{_OWN} AND (id IN ({recent}) OR id IN ({_HELD}))", RECENT_MESSAGES)
-        known: dict[str, Reading] = self._bank.cache.get("readings", {})
-        found = {message.id: _reading(message, known.get(message.id)) for message in said}
-        self._bank.cache["readings"] = found
-        return sorted(found.values(), key=lambda reading: reading.message.at)
-
-
-def _reading(message: StoredMessage, known: Reading | None) -> Reading:
-    return known if known and known.message.text == message.text else read(message)
+        return self._messages.select(f"{_OWN} AND (id IN ({recent}) OR id IN ({_HELD}))", RECENT_MESSAGES)
