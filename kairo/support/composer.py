@@ -6,22 +6,17 @@ from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.markdown import paragraphs
 from kairo.chat.screen import Screen, split
 from kairo.errors import ModelUnavailableError, UnusableOutputError
-from kairo.language.display import shorten
-from kairo.language.sentences import sentences
+from kairo.language.labels.support import Cue, Mark
 from kairo.memory.records import Role, StoredMessage
 from kairo.storage.database import new_id
-from kairo.support import advice, progress, replies
+from kairo.support import progress, replies
 from kairo.support.escalation import NO_STEP_LEFT
-from kairo.support.fixes import next_step, same_fix, spent, steps_named
-from kairo.support.intake import Intake
+from kairo.support.fixes import fix_of, same_fix, steps_named
+from kairo.support.intake import Intake, as_line
 from kairo.support.playbooks import GENERAL
-from kairo.support.reading import is_acknowledgement, read
-from kairo.support.records import Attempt, Case, CaseStatus, Need, Outcome
-from kairo.support.routing import UNDESCRIBED
-from kairo.support.screen import FreshAdvice, OnlySympathy
-from kairo.support.spent import Spent
-from kairo.support.tried import MAX_FIX
-from kairo.support.vocabulary import gist
+from kairo.support.records import UNDESCRIBED, Attempt, Case, CaseStatus, Need, Outcome
+from kairo.support.screen import FreshAdvice, OnlySympathy, Suggestion, suggestions
+from kairo.support.spent import Spent, next_step, spent
 
 SYMPATHY_TOKENS = 40
 ADVICE_TOKENS = 120  # A suggestion is held until the reply ends, so this bounds the wait.
@@ -88,8 +83,7 @@ class Composer:
                 asked = message
                 about = [] if message.muted else self._intake.take(message, overheard=True)
             elif about and about[-1].status != CaseStatus.RESOLVED:
-                said = [part for part in split(message.text) if advice.is_suggestion(part)]
-                self._record_advice(about[-1], map(advice.joined, advice.suggestions(said)), asked)
+                self._record_advice(about[-1], suggestions(list(split(message.text))), asked)
 
     def _advance(self, case: Case, lead: list[str]) -> Briefing:
         """The next step, the hand-off, or both."""
@@ -125,7 +119,8 @@ class Composer:
     def _answer(self, case: Case | None, lead: Iterable[str] = ()) -> Briefing:
         """A question or a remark, which the model answers in its own words."""
         active = case if case and case.status != CaseStatus.RESOLVED else None
-        if case and is_acknowledgement(self._message.text):
+        found = self._intake.read(self._message)
+        if case and Cue.OKAY in found:
             return Briefing(answer=paragraphs(replies.ANYTHING_ELSE, replies.still_needs_person(case)))
         barred = self._spent(case)
         fresh = FreshAdvice(barred, self._known(case))
@@ -141,7 +136,7 @@ class Composer:
                 return "" if fresh.answered else replies.WHAT_IS_WRONG
             if fresh.answered:
                 return ""
-            if active and active.pending and not read(self._message.text).problem:
+            if active and active.pending and Mark.PROBLEM not in found:
                 return replies.all_there_is(active.pending[-1])
             return replies.CANNOT_SAY if active else replies.ANYTHING_ELSE
 
@@ -200,37 +195,31 @@ class Composer:
         intake = self._intake
         books = (intake.book(case),) if case else tuple(intake.books.values())
         cases = self._store.all()
+        failed = tuple(attempt for other in cases for attempt in other.failed)
         return Spent(
-            spent(case, cases, intake.meaning),
+            spent(case, cases, books[0], intake.meaning) if case else failed,
             books,
             intake.meaning,
             issue=case.issue if case else "",
             in_hand=tuple(a for a in case.pending if a.message != self._message.id) if case else (),
-            elsewhere=tuple(attempt for other in cases for attempt in other.failed),
+            elsewhere=failed,
         )
 
     def _hand_over(self, case: Case) -> str:
         return replies.hand_over(case, self._intake.book(case), self._handoff(case.id))
 
-    def _record_advice(self, case: Case, fixes: Iterable[str], asked: StoredMessage) -> None:
+    def _record_advice(self, case: Case, fixes: Iterable[Suggestion], asked: StoredMessage) -> None:
         """The model's suggestions. One that only explains the step in hand is part of that step."""
         book, meaning = self._intake.book(case), self._intake.meaning
-        for text in fixes:
-            case = self._store.get(case.id)
-            steps = [step.name for step in steps_named(text, book)]
-            if any(attempt.step in steps or same_fix(text, attempt.fix, meaning) for attempt in case.pending):
-                continue
-            if case.pending and not steps and not gist(text).actions:
+        for each in fixes:
+            case, fix = self._store.get(case.id), fix_of(each.text)
+            steps = [step.name for step in steps_named(fix, book)]
+            explains = any(a.step in steps or same_fix(fix, fix_of(a.fix), meaning) for a in case.pending)
+            if explains or (case.pending and not steps and not fix.kinds):
                 continue
             named: list[tuple[str, str | None]] = [(step, step) for step in steps if book.id != GENERAL]
-            for fix, step in named or [(_label(text), None)]:
+            for name, step in named or [(as_line(each.name), None)]:
                 attempt = Attempt(
-                    new_id(), fix, Outcome.PENDING, asked.at, True, text, step, case.reopened, asked.id
+                    new_id(), name, Outcome.PENDING, asked.at, True, each.text, step, case.reopened, asked.id
                 )
                 self._store.add_attempt(case.id, attempt)
-
-
-def _label(text: str) -> str:
-    parts = sentences(text)
-    main = next((part for part in parts if gist(part).actions), parts[0])
-    return shorten(advice.bare(main), MAX_FIX)

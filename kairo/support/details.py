@@ -15,12 +15,6 @@ _MONEY = re.compile(
     r"|(?<![\w.:-])\d+\.\d\d(?![\w.:]\w|\w)",
     re.IGNORECASE,
 )
-_EXPECTED = re.compile(
-    r"(?:should(?: only)? (?:be|have been|say|cost)|instead of|rather than|supposed to be|expect\w+"
-    r"|agreed|quoted|promised"
-    r"|usual\w*|normal\w*|plan (?:is|costs)|signed up for|not)(?: (?:the|my|on|to|pay|only|just|is|usual|a|me))* $",
-    re.IGNORECASE,
-)
 
 
 def _labelled(words: str) -> re.Pattern[str]:
@@ -50,13 +44,13 @@ _REFERENCES = (
 )
 
 
-def find_details(text: str) -> list[Detail]:
+def find_details(text: str, expected: str = "") -> list[Detail]:
+    """`expected` holds the sums that should have been charged."""
     found = [
         Detail(label, match["value"]) for label, pattern in _REFERENCES for match in pattern.finditer(text)
     ]
-    for match in _MONEY.finditer(text):
-        expected = _EXPECTED.search(text[max(0, match.start() - 50) : match.start()])
-        found.append(Detail("Expected" if expected else "Amount", match[0]))
+    owed = _MONEY.findall(expected)
+    found += [Detail("Expected" if amount in owed else "Amount", amount) for amount in _MONEY.findall(text)]
     return list(dict.fromkeys(found))[:MAX_DETAILS]
 
 

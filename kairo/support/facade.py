@@ -12,18 +12,18 @@ from kairo.inputs import checked_text, moment
 from kairo.memory.store.messages import MessageStore
 from kairo.models.embedder import Embedder
 from kairo.support import playbooks, progress
+from kairo.support.closeness import Meaning
 from kairo.support.composer import Composer
 from kairo.support.details import MAX_DETAILS, parse_detail
 from kairo.support.escalation import ASKED, NO_STEP_LEFT
-from kairo.support.fixes import next_step, spent, steps_meant, symptom_of
+from kairo.support.fixes import fix_of
 from kairo.support.handoff import keep_edits, write_handoff
 from kairo.support.intake import Intake
-from kairo.support.meaning import Meaning
+from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import Playbook
-from kairo.support.records import MAX_HANDOFF, Attempt, Case, CaseStatus, Mood, Outcome
-from kairo.support.routing import MAX_ISSUE
+from kairo.support.records import MAX_HANDOFF, MAX_ISSUE, Attempt, Case, CaseStatus, Mood, Outcome
+from kairo.support.spent import next_step, spent
 from kairo.support.store import CaseStore, erasable
-from kairo.support.tried import Tried
 
 MAX_LINE = 300  # a fix, a detail or a resolution
 
@@ -110,7 +110,7 @@ class Support:
         if case.status == CaseStatus.RESOLVED:
             raise InvalidInputError("This case is resolved. Reopen it to get another step.")
         cases = self._store.all()
-        barred = spent(case, cases, intake.meaning)
+        barred = spent(case, cases, intake.book(case), intake.meaning)
         found = next_step(case, cases, intake.book(case), barred, intake.meaning)
         with self._bank.db.transaction():
             case = self.get(case_id)
@@ -137,10 +137,11 @@ class Support:
             _choice(Outcome, outcome, "outcome"),
             self._intake(),
         )
-        steps = steps_meant(fix, intake.book(self.get(case_id)), intake.meaning)
+        case = self.get(case_id)
+        filed = intake.filed(fix_of(fix), intake.book(case), case)
         with self._bank.db.transaction():
             case = self.get(case_id)
-            for tried in [Tried(step.name, fix, step.name) for step in steps] or [Tried(fix, fix)]:
+            for tried in filed:
                 case = progress.note_tried(self._store, case, tried, outcome, moment(at))
             if outcome == Outcome.WORKED:
                 case = progress.resolve(self._store, case)

@@ -1,150 +1,102 @@
-"""Whether two wordings are one fix, and which step comes next."""
+"""What a fix comes down to, whether two wordings are one fix, and which of a playbook's steps it is."""
 
-import re
-from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from heapq import nlargest
 
-from kairo.support.meaning import Meaning
-from kairo.support.playbooks import GENERAL, Playbook, Step
-from kairo.support.records import Attempt, Case, CaseStatus, Outcome
-from kairo.support.vocabulary import WHOLE_ACTIONS, Gist, gist, has_phrase, plain, terms
+from kairo.language.findings import Findings, Marked, findings
+from kairo.language.labels.support import KINDS, REPLY, Mark
+from kairo.language.words import stem, stems
+from kairo.support.closeness import Meaning
+from kairo.support.phrases import canonical, devices, has_phrase, terms
+from kairo.support.playbooks import Playbook, Step
 
 # Closeness at which two wordings are one fix. Chosen on the paraphrases in tests/support/test_fixes.py, and
 # set low: holding back a new idea costs less than repeating a failed one.
 SAME_FIX = 0.55
-SAME_FIX_DESPITE_WORDS = 0.8  # when their verbs or their devices differ
-RELATED = 0.2  # two problems outside the playbooks that may be one, told in other words
+SAME_FIX_DESPITE_WORDS = 0.8  # when their kinds or what they act on differ
 NAMES_STEP = 0.62  # for filing the user's own words under a playbook's step
 
-_LEAD_IN = re.compile(
-    r"^.*\b(?:try(?:ing)?(?: to)?|suggest(?: that)?(?: you)?|recommend(?: that)?(?: you)?|please|(?:can|could) you"
-    r"|you (?:can|could|should|may|might)(?: want to| need to)?) (?=\w+ \w)"
-)
-_PURPOSE = re.compile(
-    r",? (?:(?:and|to) see (?:if|whether)|to (?:fix|resolve|help|clear|refresh|ensure|make sure)"
-    r"|so that|which|as (?:this|it)) .*"
-)
+# A restart is one fix however it is put. The other kinds need their object: the ink is not the cable.
+WHOLE = KINDS - {Mark.CLEAN, Mark.REPLACE, Mark.CHECK, Mark.CONTACT}
 
 
-def core(text: str) -> str:
-    """A suggestion without its courtesies and its reasons."""
-    return _PURPOSE.sub("", _LEAD_IN.sub("", plain(text))) or plain(text)
+@dataclass(frozen=True)
+class Fix:
+    text: str
+    kinds: frozenset[Mark]
+    devices: frozenset[str]
+    parts: frozenset[str]  # what else it acts on
+
+    @property
+    def terms(self) -> frozenset[str]:
+        """With the names of its kinds, so that a playbook's "check bill" finds "went over the invoice"."""
+        return terms(self.text) | {stem(kind.name.lower()) for kind in self.kinds}
+
+    def on_other_device(self, other: "Fix") -> bool:
+        return bool(self.devices and other.devices and not self.devices & other.devices)
+
+    def is_plainly(self, other: "Fix") -> bool:
+        """The same kind of repair, to the same thing."""
+        shared = self.kinds & other.kinds
+        alike = shared & WHOLE or self.parts & other.parts or not self.parts | other.parts
+        return bool(shared and alike) and not self.on_other_device(other)
 
 
-def same_words(one: Gist, other: Gist) -> bool:
-    shared = one.actions & other.actions
-    if not shared or other_device(one, other):
-        return False
-    if shared & WHOLE_ACTIONS or one.things & other.things:
+def fix_in(found: Findings, run: Marked | None = None) -> Fix:
+    """The fix that a run names, or the whole text."""
+    text = run.text if run else found.text
+    chances = {kind: max(each.chance for each in runs) for kind in KINDS if (runs := found.runs(kind, run))}
+    # One fix is of one kind, and a whole text may hold several.
+    kinds = set(nlargest(1, chances, key=chances.__getitem__) if run else chances)
+    # The word itself settles it, whatever the reader makes of the sentence.
+    kinds |= {kind for kind in WHOLE - {Mark.PASSWORD} if stem(kind.name.lower()) in canonical(text)}
+    parts = canonical(" ".join(part.text for part in found.runs(Mark.PART, within=run)))
+    return Fix(text, frozenset(kinds), devices(text), parts - devices(text))
+
+
+@lru_cache(maxsize=512)
+def fix_of(text: str) -> Fix:
+    """Of a step's name, a line on a case or the model's words."""
+    return fix_in(findings(text.replace("*", ""), REPLY))
+
+
+def same_fix(one: Fix, other: Fix, meaning: Meaning) -> bool:
+    if one.is_plainly(other):
         return True
-    return not one.things and not other.things
-
-
-def same_fix(text: str, wording: str, meaning: Meaning) -> bool:
-    """Whether `text` proposes what `wording` did."""
-    one, other = gist(text), gist(core(wording))
-    if same_words(one, other):
-        return True
-    differ = other_device(one, other) or bool(
-        one.actions and other.actions and not one.actions & other.actions
-    )
     # Two steps for one printer are close in meaning just because both name the printer.
-    differ = differ or bool(
-        one.devices & other.devices and one.things and other.things and not one.things & other.things
-    )
-    return meaning.closest(core(text), [core(wording)]) >= (SAME_FIX_DESPITE_WORDS if differ else SAME_FIX)
+    pairs = ((one.kinds, other.kinds), (one.devices, other.devices), (one.parts, other.parts))
+    differ = any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in pairs)
+    return meaning.closest(one.text, [other.text]) >= (SAME_FIX_DESPITE_WORDS if differ else SAME_FIX)
 
 
-def symptom_of(text: str, book: Playbook) -> str | None:
-    found = terms(text)
-    return next(
-        (name for name, phrases in book.symptoms.items() if any(has_phrase(found, p) for p in phrases)), None
-    )
-
-
-def assumed_symptom(book: Playbook) -> str | None:
-    """A playbook lists its commonest symptom last. The one that covers everything has no such symptom."""
-    return None if book.id == GENERAL else next(reversed(list(book.symptoms)), None)
-
-
-def steps_named(text: str, book: Playbook) -> list[Step]:
-    """The steps that a text names in so many words."""
-    found, said = terms(text), gist(text)
+def steps_named(fix: Fix, book: Playbook) -> list[Step]:
+    """The steps that it names in so many words."""
+    found = fix.terms
     return [
         step
         for step in book.steps
         if any(has_phrase(found, phrase) for phrase in (step.name, *step.also))
-        or (said.actions & gist(step.name).actions & WHOLE_ACTIONS and same_words(said, gist(step.name)))
-    ]
-
-
-def steps_meant(text: str, book: Playbook, meaning: Meaning) -> list[Step]:
-    """The steps that a text names, or else the one that it describes."""
-    if named := steps_named(text, book):
-        return named
-    said = gist(text)
-    scored = [
-        (meaning.closest(core(text), [step.name, step.say]), n)
-        for n, step in enumerate(book.steps)
-        if not other_device(said, own := gist(step.name))
-        and not (said.actions and own.actions and (said.actions ^ own.actions) & WHOLE_ACTIONS)
-    ]
-    score, best = max(scored, default=(0.0, 0))
-    return [book.steps[best]] if score >= NAMES_STEP else []
-
-
-def spent(case: Case | None, cases: Iterable[Case], meaning: Meaning) -> tuple[Attempt, ...]:
-    """What has failed for this problem or one of its kind, and what the user has just passed over.
-
-    Cases of one playbook share their failures, so the promise holds even if a return was filed as a new case.
-    """
-    related = [
-        other
-        for other in cases
-        if case is None
-        or other.id == case.id
         or (
-            other.playbook == case.playbook
-            and (case.playbook != GENERAL or _may_be_one(case, other, meaning))
+            fix.kinds & WHOLE
+            and fix.kinds & WHOLE & fix_of(step.name).kinds
+            and fix.is_plainly(fix_of(step.name))
         )
     ]
-    failed = [attempt for other in related for attempt in other.failed]
-    # A step that waits in a sibling case was given for what may be this very problem.
-    failed += [attempt for other in related if case and other.id != case.id for attempt in other.pending]
-    if case is None or case.status == CaseStatus.RESOLVED:
-        return tuple(failed)
-    return (*failed, *(a for a in case.attempts if a.outcome == Outcome.SKIPPED and a.round == case.reopened))
 
 
-def next_step(
-    case: Case, cases: Sequence[Case], book: Playbook, used: Sequence[Attempt], meaning: Meaning
-) -> tuple[Step, Attempt | None] | None:
-    """What worked last time, with that attempt, or else the playbook's first step that is still untried."""
-    barred = {attempt.step or attempt.fix for attempt in used}
-    for attempt in used:
-        if attempt.step not in {step.name for step in book.steps}:
-            barred |= {step.name for step in steps_meant(attempt.fix, book, meaning)}
-    steps = {step.name: step for step in book.steps}
-    alike = [c for c in cases if c.playbook == case.playbook != GENERAL and c.symptom == case.symptom]
-    for attempt in [*reversed(case.worked), *(a for other in alike for a in reversed(other.worked))]:
-        if (attempt.step or attempt.fix) in barred:
-            continue
-        if attempt.step in steps:
-            return steps[attempt.step], attempt
-        if not any(same_fix(attempt.fix, other.fix, meaning) for other in used):
-            return Step(attempt.fix, attempt.wording if attempt.suggested else f"“{attempt.fix}”."), attempt
-    symptom = case.symptom or assumed_symptom(book)
-    for step in book.steps:
-        if (not step.symptoms or symptom in step.symptoms) and step.name not in barred:
-            return step, None
-    return None
+def steps_meant(fix: Fix, book: Playbook, meaning: Meaning) -> list[Step]:
+    """The steps that it names, or else the one that it describes."""
+    if named := steps_named(fix, book):
+        return named
 
+    def closeness(step: Step) -> float:
+        own = fix_of(step.name)
+        if fix.on_other_device(own) or (fix.kinds and own.kinds and (fix.kinds ^ own.kinds) & WHOLE):
+            return 0
+        if stems(fix.text) and stems(fix.text) <= own.terms:
+            return 1  # "cables", in a list of what was tried
+        return meaning.closest(fix.text, [step.name, step.say])
 
-def other_device(one: Gist, other: Gist) -> bool:
-    return bool(one.devices and other.devices and not one.devices & other.devices)
-
-
-def _may_be_one(case: Case, other: Case, meaning: Meaning) -> bool:
-    one, two = gist(case.issue), gist(other.issue)
-    if one.devices and two.devices:
-        return not other_device(one, two)
-    return not meaning.available or meaning.closest(case.issue, [other.issue]) >= RELATED
+    best = max(book.steps, key=closeness, default=None)
+    return [best] if best and closeness(best) >= NAMES_STEP else []

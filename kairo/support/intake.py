@@ -1,37 +1,30 @@
 """Bringing the cases up to date with a user's message."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from kairo.language.display import shorten
+from kairo.language.findings import Findings, findings
+from kairo.language.labels.support import Cue
+from kairo.language.words import stems
 from kairo.memory.records import StoredMessage
 from kairo.support import progress
+from kairo.support.closeness import Meaning
 from kairo.support.escalation import ASKED
-from kairo.support.fixes import same_words, symptom_of
-from kairo.support.meaning import Meaning
+from kairo.support.fixes import Fix, fix_of, steps_meant
+from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import GENERAL, Playbook
-from kairo.support.reading import Reading, is_acknowledgement, read
-from kairo.support.records import Case, CaseStatus, Mention, Mood, Need, Outcome
-from kairo.support.routing import UNDESCRIBED, Topic, choose_case, find_topic, split_problems
+from kairo.support.progress import Tried
+from kairo.support.records import MAX_ISSUE, UNDESCRIBED, Case, CaseStatus, Mention, Mood, Need, Outcome
+from kairo.support.replies import DID_IT_HELP
+from kairo.support.reports import Report, whole
+from kairo.support.routing import Routed, Router
 from kairo.support.store import CaseStore
-from kairo.support.tried import Tried, find_tried
-from kairo.support.verdict import verdict
-from kairo.support.vocabulary import either, gist
 
 # Coming back to the same conversation after this long is another contact: a night or a working day has passed.
 NEW_CONTACT_AFTER = timedelta(hours=8)
-
-_REFERS = either("that|it|this|suggest\\w*|advice|idea|tip|fix|steps?")
-
-
-@dataclass(frozen=True)
-class _Part:
-    """What a message says about one problem."""
-
-    reading: Reading
-    topic: Topic
-    case: Case | None
-    tried: list[Tried]
+DESCRIBES = 2  # words with a meaning, in a complaint that names no thing; "it does not work" has one
 
 
 @dataclass(frozen=True)
@@ -46,17 +39,25 @@ class Intake:
 
     def open(self, text: str, at: datetime) -> Case:
         """A new case from a description, whatever other cases there are."""
-        reading = read(text)
-        topic = find_topic(reading, self.books, self.meaning)
-        book = self.books[topic.playbook or GENERAL]
-        tried = find_tried(reading.text, book, self.meaning)
+        report, router = whole(findings(text)), Router(self.books, self.meaning)
+        book = router.playbook(report, text) or self.books[GENERAL]
+        tried, _ = self._fixes(Routed(report, book, None))
         with self.store.db.transaction():
-            case = self.store.add(topic.issue, book.id, topic.symptom, at)
-            self.store.set_details(case.id, topic.details)
-            self.store.add_mention(case.id, Mention(at, reading.mood, new_contact=True))
+            issue = as_line(report.issue if report.complaint else text)
+            case = self.store.add(issue, book.id, symptom_of(report.complaint or text, book), at)
+            self.store.set_details(case.id, report.details)
+            self.store.add_mention(case.id, Mention(at, report.mood, new_contact=True))
             for each in tried:
                 case = progress.note_tried(self.store, case, each, Outcome.FAILED, at)
-            return self.store.update(case.id, mood=reading.mood)
+            return self.store.update(case.id, mood=report.mood)
+
+    def read(self, message: StoredMessage) -> Findings:
+        """As an answer to the step in hand, or to the question about it: only then is "yes" a success."""
+        case = self.store.in_conversation(message.conversation)
+        if not case or not case.pending:
+            return findings(message.text)
+        asked = case.mentions[-1].need == Need.ASK
+        return findings(message.text, DID_IT_HELP if asked else f"**Try this:** {case.pending[-1].wording}")
 
     def take(self, message: StoredMessage, *, overheard: bool = False) -> list[Case]:
         """The cases that the message is about. A message counts once, however often it is answered.
@@ -65,41 +66,55 @@ class Intake:
         """
         if known := self.store.of_message(message.id):
             return known
-        current, cases = self.store.in_conversation(message.conversation), self.store.all()
-        # Everything that needs the embedder comes first, so that the bank is not locked meanwhile.
-        texts = split_problems(read(message.text).text, self.books, self.meaning)
-        parts = [self._part(text, current, cases) for text in texts]
+        current = self.store.in_conversation(message.conversation)
+        # Everything that needs a model comes first, so that the bank is not locked meanwhile.
+        routed = Router(self.books, self.meaning, self.store.all(), current).route(self.read(message))
         if overheard:
-            parts = [
-                p for p in parts if (current and p.case == current) or (p.topic.problem and p.topic.playbook)
-            ]
-        if len(parts) > 1 and all(part.case and part.case == parts[0].case for part in parts):
-            parts = [self._part(" ".join(texts), parts[0].case, cases)]
+            routed = [r for r in routed if (current and r.case == current) or (r.report.complaint and r.book)]
+        parts = [(each, *self._fixes(each)) for each in routed]
         with self.store.db.transaction():
             # The case that is mentioned last is the one in hand, and that should be the first problem.
-            for part in reversed(parts):
-                if case := self.store.get(part.case.id) if part.case else self._open(part, message):
-                    self._apply(case, part, message)
+            for each, tried, cures in reversed(parts):
+                if case := self._case(each, message.at):
+                    self._apply(case, each.report, tried, cures, message)
             self._move_on(message)
             return self.store.of_message(message.id)
 
-    def _part(self, text: str, current: Case | None, cases: list[Case]) -> _Part:
-        reading = read(text)
-        topic = find_topic(reading, self.books, self.meaning)
-        case = choose_case(reading, topic, current, cases, self.meaning)
-        waiting = next((case for case in cases if case.pending), None)
-        if case and case.pending:
-            reading = self._judged(reading)
-        elif waiting and not case and not topic.playbook and not topic.named and _REFERS.search(text):
-            reading = self._judged(reading)
-            case = waiting if reading.outcome else None
-        book = self.book(case) if case else self.books[topic.playbook or GENERAL]
-        return _Part(reading, topic, case, find_tried(text, book, self.meaning))
+    def filed(self, fix: Fix, book: Playbook, case: Case | None, symptom: str | None = None) -> list[Tried]:
+        """The user's words for a fix, under the name that it has on the case or in the playbook."""
+        steps = steps_meant(fix, book, self.meaning)
+        steps = [step for step in steps if step in book.steps_for(case.symptom if case else symptom)] or steps
+        for attempt in case.pending if case else ():
+            # "I restarted it", of the restart just suggested, is that attempt and not another.
+            if not attempt.step and fix.is_plainly(fix_of(attempt.fix)):
+                return [Tried(attempt.fix, fix.text)]
+        named = [Tried(step.name, fix.text, step.name) for step in steps]
+        return named or [Tried(as_line(fix.text), fix.text)]
 
-    def _judged(self, reading: Reading) -> Reading:
-        outcome = verdict(reading, self.meaning)
-        return replace(
-            reading, outcome=outcome, mood=Mood.SATISFIED if outcome == Outcome.WORKED else reading.mood
+    def _fixes(self, routed: Routed) -> tuple[list[Tried], list[Tried]]:
+        case = routed.case
+        book = self.book(case) if case and case.issue != UNDESCRIBED else routed.book or self.books[GENERAL]
+        symptom = symptom_of(routed.report.complaint, book)
+        tried, cures = (
+            [each for fix in fixes for each in self.filed(fix, book, case, symptom)]
+            for fixes in routed.report.fixes
+        )
+        return tried, cures
+
+    def _case(self, routed: Routed, at: datetime) -> Case | None:
+        """The report's case, opened if need be, with whatever the report adds to its description."""
+        report, book = routed.report, routed.book or self.books[GENERAL]
+        if routed.case:
+            case = self.store.get(routed.case.id)
+        elif report.complaint or report.says(Cue.PERSON) or report.fixes[0]:
+            case = self.store.add(UNDESCRIBED, book.id, None, at)
+        else:
+            return None
+        named = report.thing or book.id != GENERAL or len(stems(report.complaint)) >= DESCRIBES
+        if case.issue == UNDESCRIBED and report.complaint and named:
+            case = self.store.update(case.id, issue=as_line(report.issue), playbook=book.id)
+        return self.store.update(
+            case.id, symptom=case.symptom or symptom_of(report.complaint, self.book(case))
         )
 
     def _move_on(self, message: StoredMessage) -> None:
@@ -116,119 +131,85 @@ class Intake:
                 self.store.add_mention(case.id, turn)
                 return
 
-    def _open(self, part: _Part, message: StoredMessage) -> Case | None:
-        reading, topic = part.reading, part.topic
-        described = bool(topic.subjects) and (topic.problem or (reading.persists and bool(topic.playbook)))
-        if reading.wants_person and not topic.playbook:
-            described = False
-        vague = not described and topic.problem and not reading.question and len(reading.text.split()) > 2
-        if not (described or vague or reading.wants_person):
-            return None
-        issue = topic.issue if described else UNDESCRIBED
-        return self.store.add(issue, topic.playbook or GENERAL, topic.symptom, message.at)
-
-    def _apply(self, case: Case, part: _Part, message: StoredMessage) -> None:
-        store, reading, topic = self.store, part.reading, part.topic
-        last = case.mentions[-1] if case.mentions else None
+    def _apply(
+        self, case: Case, report: Report, tried: list[Tried], cures: list[Tried], message: StoredMessage
+    ) -> None:
+        store = self.store
         seen = [mention for mention in case.mentions if mention.conversation == message.conversation]
-        returns = not last or not seen or message.at - last.at > NEW_CONTACT_AFTER
-        outcome = _outcome(case, part, returns=returns)
+        returns = not seen or message.at - case.mentions[-1].at > NEW_CONTACT_AFTER
+        outcome = _outcome(case, report, tried, returns=returns)
         if outcome == Outcome.FAILED and case.status == CaseStatus.RESOLVED:
             if not returns:  # "Oh no, it's down again", minutes after "that worked"
-                cures = [attempt for attempt in case.worked if attempt.round == case.reopened]
-                case = progress.settle(store, case, cures, Outcome.FAILED)
+                undone = [attempt for attempt in case.worked if attempt.round == case.reopened]
+                case = progress.settle(store, case, undone, Outcome.FAILED)
             case = progress.reopen(store, case, came_back=returns)
-        case = self._describe(case, part)
-        case = self._record_outcome(case, part, outcome, message)
-        if reading.wants_person:
+        if report.details:
+            store.set_details(case.id, (*case.details, *report.details))
+        if case.status != CaseStatus.RESOLVED:
+            for fixes, result in ((tried, Outcome.FAILED), (cures, Outcome.WORKED)):
+                for each in fixes:
+                    case = progress.note_tried(store, case, each, result, message.at, message.id)
+            if outcome in (Outcome.FAILED, Outcome.SKIPPED) or (report.credits and not cures):
+                case = progress.settle(store, case, case.pending, outcome or Outcome.WORKED)
+            if outcome == Outcome.WORKED:
+                case = progress.resolve(store, case)
+        if report.says(Cue.PERSON) and outcome != Outcome.WORKED:
             case = progress.escalate(store, progress.reopen(store, case, came_back=returns), ASKED)
-        need = _need(case, reading, outcome, described=topic.problem or bool(part.tried))
+        need = _need(case, report, outcome)
         store.add_mention(
             case.id,
-            Mention(message.at, reading.mood, returns, case.reopened, need, message.id, message.conversation),
+            Mention(message.at, report.mood, returns, case.reopened, need, message.id, message.conversation),
         )
         # A plain "no" after an outburst does not mean that the user has calmed down.
-        mood = case.mood if reading.mood == Mood.CALM else reading.mood
+        mood = case.mood if report.mood == Mood.CALM else report.mood
         case = store.update(case.id, mood=mood, updated_at=max(message.at, case.updated_at))
-        if not reading.wants_person:
+        if need != Need.PERSON:
             progress.review(store, case, self.book(case))
 
-    def _describe(self, case: Case, part: _Part) -> Case:
-        topic = part.topic
-        if (
-            case.issue == UNDESCRIBED
-            and topic.subjects
-            and (topic.problem or topic.playbook)
-            and case.mentions
-        ):
-            case = self.store.update(case.id, issue=topic.issue, playbook=topic.playbook or GENERAL)
-        if topic.details:
-            self.store.set_details(case.id, (*case.details, *topic.details))
-        symptom = case.symptom or (None if part.tried else symptom_of(part.reading.text, self.book(case)))
-        return self.store.update(case.id, symptom=symptom)
 
-    def _record_outcome(
-        self, case: Case, part: _Part, outcome: Outcome | None, message: StoredMessage
-    ) -> Case:
-        store, pending = self.store, case.pending
-        if case.status == CaseStatus.RESOLVED:
-            return case
-        # "I restarted it", of the restart just suggested, is that attempt and not another.
-        own = [
-            tried
-            for tried in part.tried
-            if not any(
-                tried.step == attempt.step
-                if tried.step and attempt.step
-                else same_words(gist(tried.wording), gist(attempt.wording))
-                for attempt in pending
-            )
-        ]
-        cure = own[-1] if outcome == Outcome.WORKED and own and own[-1] == part.tried[-1] else None
-        for tried in own:
-            result = Outcome.WORKED if tried == cure else Outcome.FAILED
-            case = progress.note_tried(store, case, tried, result, message.at, message.id)
-        if outcome in (Outcome.FAILED, Outcome.SKIPPED) or (outcome == Outcome.WORKED and not cure):
-            case = progress.settle(store, case, pending, outcome)
-        return progress.resolve(store, case) if outcome == Outcome.WORKED else case
+def as_line(text: str) -> str:
+    """An issue or a fix, as a case shows it."""
+    return shorten(text[:1].upper() + text[1:], MAX_ISSUE)
 
 
-def _outcome(case: Case, part: _Part, *, returns: bool) -> Outcome | None:
+def _outcome(case: Case, report: Report, tried: list[Tried], *, returns: bool) -> Outcome | None:
     """How the last step went. To make the complaint again is to say that it failed."""
-    reading, topic = part.reading, part.topic
-    if case.status == CaseStatus.RESOLVED and not returns and not reading.persists and not topic.problem:
-        return None  # "No, that's all."
-    if reading.outcome:
-        return reading.outcome
-    asked = bool(case.pending) and not returns and case.mentions[-1].need == Need.ASK
-    if reading.assents:
-        return Outcome.WORKED if asked else None
-    if reading.wants_history:
+    if case.status == CaseStatus.RESOLVED and report.outcome != Outcome.WORKED:
+        back = (
+            report.complaint or report.says(Cue.AGAIN) or (report.outcome == Outcome.FAILED and report.thing)
+        )
+        return Outcome.FAILED if back and not report.says(Cue.HISTORY) else None  # Not "No, that's all."
+    if report.outcome:
+        return report.outcome
+    if {each.fix for each in tried} & {attempt.fix for attempt in case.pending}:
+        return Outcome.FAILED
+    if report.says(Cue.HISTORY):
         return None
     if returns:
-        return Outcome.FAILED if topic.problem else None
-    adds_detail = not set(topic.details) <= set(case.details)
-    if topic.problem and topic.playbook == case.playbook != GENERAL and reading.problem and not adds_detail:
-        return Outcome.FAILED if not reading.question or reading.text.lower().startswith("why") else None
-    if reading.question or reading.wants_person or is_acknowledgement(reading.text):
+        return Outcome.FAILED if report.complaint or report.says(Cue.AGAIN) else None
+    if any(map(report.says, (Cue.QUESTION, Cue.PERSON, Cue.OKAY))) or not set(report.details) <= set(
+        case.details
+    ):
         return None
-    if reading.mood.level >= Mood.FRUSTRATED.level:
+    if (
+        report.complaint and report.thing and case.playbook != GENERAL
+    ) or report.mood.level >= Mood.FRUSTRATED.level:
         return Outcome.FAILED
     # Asked once already, and still no word of success: move on rather than ask for ever.
-    return Outcome.SKIPPED if asked and not adds_detail else None
+    return Outcome.SKIPPED if case.pending and case.mentions[-1].need == Need.ASK else None
 
 
-def _need(case: Case, reading: Reading, outcome: Outcome | None, *, described: bool) -> Need:
-    if reading.wants_person:
-        return Need.PERSON
+def _need(case: Case, report: Report, outcome: Outcome | None) -> Need:
+    question, okay = report.says(Cue.QUESTION), report.says(Cue.OKAY)
     if outcome == Outcome.WORKED:
         return Need.CLOSE
-    if reading.wants_history and outcome != Outcome.FAILED:
+    if report.says(Cue.PERSON):
+        return Need.PERSON
+    if report.says(Cue.HISTORY) and outcome != Outcome.FAILED:
         return Need.HISTORY
-    if case.status == CaseStatus.RESOLVED or (not case.pending and is_acknowledgement(reading.text)):
-        return Need.ANSWER
-    if case.pending and reading.question:
+    if case.status == CaseStatus.RESOLVED:
         return Need.ANSWER
     if case.pending:
-        return Need.REMINDER if outcome == Outcome.PENDING or is_acknowledgement(reading.text) else Need.ASK
-    return Need.STEP if outcome or described or not reading.question else Need.ANSWER
+        return Need.ANSWER if question else Need.REMINDER if outcome == Outcome.PENDING or okay else Need.ASK
+    news = outcome or report.complaint or report.fixes[0]
+    return Need.STEP if news or not (question or okay) else Need.ANSWER

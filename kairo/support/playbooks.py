@@ -66,6 +66,12 @@ class Playbook:
     steps: tuple[Step, ...] = ()
     escalate: Thresholds = Thresholds()
     contact: Line = ""  # where the user can take a hand-off
+    separate: bool = False  # each account or service that is named has its own case, and its own failures
+
+    def steps_for(self, symptom: str | None) -> list[Step]:
+        """Without a symptom, the last is assumed, as the commonest. The general playbook has no commonest."""
+        symptom = symptom or (None if self.id == GENERAL else next(reversed(list(self.symptoms)), None))
+        return [step for step in self.steps if not step.symptoms or symptom in step.symptoms]
 
 
 def load(folder: Path | None = None) -> dict[str, Playbook]:

@@ -1,6 +1,7 @@
 """The changes that a case goes through, whether a message, a button or a command causes them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.storage.database import new_id
@@ -8,7 +9,15 @@ from kairo.support.escalation import ASKED, reason_to_escalate
 from kairo.support.playbooks import Playbook, Step
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.store import CaseStore
-from kairo.support.tried import Tried
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A fix that the user names."""
+
+    fix: str
+    wording: str
+    step: str | None = None
 
 
 def settle(store: CaseStore, case: Case, attempts: Iterable[Attempt], outcome: Outcome) -> Case:

@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Any
 
 MAX_HANDOFF = 20_000
+MAX_ISSUE = 200
+UNDESCRIBED = "Not described yet"  # the issue of a case whose user has not said what is wrong
 
 
 class CaseStatus(StrEnum):

@@ -89,8 +89,10 @@ def offer(step: Step, worked: Attempt | None, *, meanwhile: bool = False) -> str
 
 
 def closed(case: Case) -> str:
-    cure = " If it comes back, I will start with what worked." if case.worked else ""
-    return f"I am glad that it is sorted, and I have marked the case as resolved.{cure}"
+    if not any(attempt.round == case.reopened for attempt in case.worked):
+        return "I have marked the case as resolved. Tell me if it comes back."
+    cure = "If it comes back, I will start with what worked."
+    return f"I am glad that it is sorted, and I have marked the case as resolved. {cure}"
 
 
 def hand_over(case: Case, book: Playbook, handoff: str) -> str:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kairo.support import playbooks
-from kairo.support.meaning import Meaning
+from kairo.support.closeness import Meaning
 from tests.helpers import reply_with
 
 START = datetime(2026, 3, 2, 10, tzinfo=UTC)

@@ -171,6 +171,15 @@ def test_an_operators_playbooks_replace_the_shipped_ones(kairo, tmp_path):
         assert "Take it to the counter." in user.chat("No.", "support", first.conversation).text
 
 
+def test_an_operators_own_phrases_place_a_problem_and_name_its_steps(kairo, tmp_path):
+    steps = 'also = ["citric acid"]\n[[steps]]\nname = "Fit a gasket"\nsay = "Fit one."\nalso = ["swap seal"]'
+    (tmp_path / "coffee.toml").write_text(BOOK + steps, encoding="utf-8")
+    with Kairo.open(replace(kairo.settings, playbooks=tmp_path)) as theirs:
+        told = "My espressos are weak. I ran citric acid through it and replaced the seals."
+        case = theirs.user("bo").support.open(told)
+    assert (case.playbook, [a.fix for a in case.failed]) == ("coffee", ["Descale it", "Fit a gasket"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_playbook_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "Coffee.TOML").write_bytes(BOOK.replace("\n", "\r\n").encode(encoding))

@@ -4,11 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kairo.language.findings import findings
+from kairo.language.labels.support import Cue
 from kairo.support import Detail, Mood, Outcome
-from kairo.support.details import find_details, parse_detail
-from kairo.support.reading import read
-from kairo.support.tried import find_tried
-from kairo.support.verdict import verdict
+from kairo.support.details import parse_detail
+from kairo.support.intake import Intake
+from kairo.support.phrases import symptom_of
+from kairo.support.reports import split, whole
+from kairo.support.store import CaseStore
+
+STEP = "**Try this:** Switch the device off completely, wait 30 seconds and switch it on again."
+
+
+def read(text):
+    return whole(findings(text, STEP))
 
 
 def lines(text):
@@ -74,39 +83,34 @@ I have a password manager | I can't talk to anyone on video calls, it keeps free
 """)
 
 
-@pytest.fixture
-def misread(meaning):
-    def check(texts, wanted):
-        found = {text: verdict(read(text), meaning) for text in texts}
-        return {text: outcome for text, outcome in found.items() if outcome != wanted}
-
-    return check
+def misread(texts, wanted):
+    return {text: outcome for text in texts if (outcome := read(text).outcome) != wanted}
 
 
-def test_a_failure_is_understood_in_many_wordings(misread):
+def test_a_failure_is_understood_in_many_wordings():
     assert misread(FAILED, Outcome.FAILED) == {}
 
 
-def test_a_success_is_understood_in_many_wordings(misread):
+def test_a_success_is_understood_in_many_wordings():
     assert misread(WORKED, Outcome.WORKED) == {}
 
 
-def test_a_step_that_is_still_to_be_tried_has_not_failed(misread):
+def test_a_step_that_is_still_to_be_tried_has_not_failed():
     assert misread(NOT_YET, Outcome.PENDING) == {}
 
 
-def test_a_question_or_a_detail_is_no_verdict(misread):
+def test_a_question_or_a_detail_is_no_verdict():
     assert misread(NO_VERDICT, None) == {}
 
 
-def test_an_unclear_answer_is_never_taken_for_its_opposite(meaning):
-    assert verdict(read("You're a lifesaver, it's printing."), meaning) != Outcome.FAILED
-    assert verdict(read("Não funcionou."), meaning) != Outcome.WORKED
+def test_an_unclear_answer_is_never_taken_for_its_opposite():
+    assert read("You're a lifesaver, it's printing.").outcome != Outcome.FAILED
+    assert read("Não funcionou.").outcome != Outcome.WORKED
 
 
 def test_a_request_for_a_person_is_told_from_a_mention_of_one():
-    assert [text for text in PERSON if not read(text).wants_person] == []
-    assert [text for text in NO_PERSON if read(text).wants_person] == []
+    assert [text for text in PERSON if not read(text).says(Cue.PERSON)] == []
+    assert [text for text in NO_PERSON if read(text).says(Cue.PERSON)] == []
 
 
 @pytest.mark.parametrize(
@@ -180,8 +184,16 @@ TRIED = [
 ]
 
 
-def test_fixes_that_the_user_tried_alone_are_found(books, meaning):
-    found = {text: [each.fix for each in find_tried(text, books[book], meaning)] for book, text, _ in TRIED}
+def test_fixes_that_the_user_tried_alone_are_found(alex, books, meaning):
+    intake = Intake(CaseStore(alex.bank.db), books, meaning)
+    found = {
+        text: [
+            each.fix
+            for fix in whole(findings(text)).fixes[0]
+            for each in intake.filed(fix, books[book], None, symptom_of(text, books[book]))
+        ]
+        for book, text, _ in TRIED
+    }
     wrong = {
         text: found[text]
         for _, text, wanted in TRIED
@@ -201,7 +213,7 @@ def test_fixes_that_the_user_tried_alone_are_found(books, meaning):
     ],
 )
 def test_details(text, details):
-    assert [str(detail) for detail in find_details(text)] == details
+    assert [str(detail) for detail in whole(findings(text)).details] == details
 
 
 def test_a_detail_without_a_label_is_a_note():
@@ -211,6 +223,8 @@ def test_a_detail_without_a_label_is_a_note():
 @given(st.lists(st.sampled_from(" ".join([*FAILED, *WORKED]).split()) | st.text(max_size=8), max_size=30))
 def test_any_message_can_be_read(words):
     text = " ".join(words)
-    reading = read(text)
-    assert (reading.mood == Mood.SATISFIED) == (reading.outcome == Outcome.WORKED)
-    assert all(detail.value in text for detail in find_details(text))
+    reports = split(findings(text, STEP))
+    assert "".join(report.text for report in reports) == text
+    for report in reports:
+        assert not report.complaint or report.issue in text
+        assert all(detail.value in text for detail in report.details)

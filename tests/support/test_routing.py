@@ -2,8 +2,9 @@
 
 from kairo import Message
 from kairo.chat.briefing import Turn
-from kairo.support.reading import read
-from kairo.support.routing import UNDESCRIBED, find_topic, split_problems
+from kairo.language.findings import findings
+from kairo.support.records import UNDESCRIBED
+from kairo.support.routing import Router
 
 COMPLAINTS = {
     "billing": [
@@ -100,10 +101,6 @@ def test_two_problems_in_one_message_are_told_apart(books, meaning):
         "My bill is wrong. I was charged $80 instead of $50.": ["billing"],
         "I can't log in, so I can't pay my bill.": ["sign-in"],
     }
-    found = {
-        text: [
-            find_topic(read(part), books, meaning).playbook for part in split_problems(text, books, meaning)
-        ]
-        for text in texts
-    }
+    router = Router(books, meaning)
+    found = {text: [each.book.id for each in router.route(findings(text))] for text in texts}
     assert found == texts

@@ -46,3 +46,17 @@ class Mark(Enum):
     REPLACE = auto()
     CHECK = auto()
     CONTACT = auto()
+
+
+KINDS = frozenset(
+    {Mark.RESTART, Mark.REINSTALL, Mark.PASSWORD, Mark.UPDATE, Mark.RECONNECT}
+    | {Mark.CLEAN, Mark.REPLACE, Mark.CHECK, Mark.CONTACT}
+)
+# Dropping one of the model's sentences costs little, and a repeated fix or a false promise costs much.
+THRESHOLDS = {
+    Mark.ADVICE: 0.3,
+    Cue.CLAIM: 0.4,
+    Cue.SYMPATHY: 0.7,
+    Cue.PERSON: 0.65,
+    Mark.THING: 0.35,
+} | dict.fromkeys(KINDS, 0.35)

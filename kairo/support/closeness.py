@@ -8,7 +8,6 @@ import numpy as np
 from kairo.errors import ModelUnavailableError
 from kairo.models.embedder import Embedder
 from kairo.storage.bank import Bank
-from kairo.support.examples import classify
 
 MAX_CACHED = 1_000
 
@@ -19,17 +18,7 @@ class Meaning:
     def __init__(self, embedder: Embedder, bank: Bank) -> None:
         self._embedder = embedder
         self._bank = bank
-        self._scores: dict[tuple[str, str], dict[str, float]] = {}
         self.available = True
-
-    def scores(self, text: str, decision: str) -> dict[str, float]:
-        """What the examples make of a text. Empty without the embedder."""
-        if self.available and (text, decision) not in self._scores:
-            try:
-                self._scores[text, decision] = classify(text, decision, self._embedder)
-            except ModelUnavailableError:
-                self.available = False
-        return self._scores.get((text, decision), {})
 
     def closest(self, text: str, others: Sequence[str]) -> float:
         """0 for unrelated texts and 1 for the same text."""
