@@ -36,13 +36,15 @@ class Composer:
 
     def briefing(self) -> Briefing:
         self._catch_up()
+        earlier = self._store.in_conversation(self._message.conversation)
         about = self._intake.take(self._message)
         if not about:
             return self._answer(None)
         case = next((case for case in reversed(about) if case.status != CaseStatus.RESOLVED), about[-1])
         mention = next(m for m in reversed(case.mentions) if m.message == self._message.id)
         lead = [replies.also_noted(other) for other in reversed(about) if other.id != case.id]
-        if lead and mention.need == Need.STEP and not case.attempts:
+        turned = earlier and earlier.id != case.id and case.attempts and not mention.new_contact
+        if turned or (lead and mention.need == Need.STEP and not case.attempts):
             lead.append(replies.turning_to(case))
         if mention.need == Need.HISTORY:
             return Briefing(answer=replies.history(case))

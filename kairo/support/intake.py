@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from kairo.language.display import shorten
 from kairo.language.findings import Findings, findings
 from kairo.language.labels.support import Cue
-from kairo.language.words import stems
+from kairo.language.words import stems, words
 from kairo.memory.records import StoredMessage
 from kairo.support import progress
 from kairo.support.closeness import Meaning
@@ -104,15 +104,20 @@ class Intake:
     def _case(self, routed: Routed, at: datetime) -> Case | None:
         """The report's case, opened if need be, with whatever the report adds to its description."""
         report, book = routed.report, routed.book or self.books[GENERAL]
+        vague = report.outcome == Outcome.FAILED and len(words(report.text)) > 2
         if routed.case:
             case = self.store.get(routed.case.id)
-        elif report.complaint or report.says(Cue.PERSON) or report.fixes[0]:
+        elif report.complaint or vague or report.says(Cue.PERSON) or report.fixes[0]:
             case = self.store.add(UNDESCRIBED, book.id, None, at)
         else:
             return None
-        named = report.thing or book.id != GENERAL or len(stems(report.complaint)) >= DESCRIBES
-        if case.issue == UNDESCRIBED and report.complaint and named:
-            case = self.store.update(case.id, issue=as_line(report.issue), playbook=book.id)
+        # Once KAIRO has asked what is wrong, a plain remark is the answer.
+        remark = case.mentions and not (report.outcome or report.fixes[0] or any(map(report.says, Cue)))
+        told = report.complaint or (report.text.strip() if remark else "")
+        named = report.thing or book.id != GENERAL or len(stems(told)) >= DESCRIBES
+        if case.issue == UNDESCRIBED and told and named:
+            issue = as_line(report.issue if report.complaint else told)
+            case = self.store.update(case.id, issue=issue, playbook=book.id, symptom=symptom_of(told, book))
         return self.store.update(
             case.id, symptom=case.symptom or symptom_of(report.complaint, self.book(case))
         )

@@ -46,7 +46,7 @@ def test_after_one_case_is_solved_a_bare_failure_is_the_others(customer):
     customer.says("I can't log in.")
     customer.says("My wifi is down too.")
     customer.says("That fixed the wifi.")
-    customer.says("Resetting didn't help.")
+    assert "I can't log in" in customer.says("Resetting didn't help.")
     assert [status for _, status, _ in summary(customer)] == ["open", "resolved"]
     assert customer.fixes("failed") == ["Reset the password"]
 
@@ -85,6 +85,12 @@ def test_a_problem_can_end_with_no_fix_credited(customer, text):
     assert "what worked" not in customer.says(text)
     assert (summary(customer), customer.case.resolution) == ([("connectivity", "resolved", ["skipped"])], "")
     assert "This worked" not in customer.returns("The internet is down again.")
+
+
+def test_a_vague_complaint_is_asked_about_once(customer):
+    assert "What is going wrong?" in customer.says("It just does not work.")
+    assert "Try this" in customer.says("The television.")
+    assert customer.case.issue == "The television."
 
 
 def test_the_users_own_cure_has_the_credit(customer):
