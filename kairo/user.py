@@ -250,11 +250,10 @@ class User:
 
     def _is_mediated(self, message: StoredMessage) -> bool:
         """Whether it gave the mediator other people's words, as in "Ines: I need quiet"."""
-        from kairo.mediator.drafts import claims_of
+        from kairo.mediator.mentions import claims_of
 
-        if message.speaker or not message.persona or not claims_of(message):
-            return False
-        return any(each.id == message.persona and each.role == "mediator" for each in self.personas.all())
+        mediated = any(each.id == message.persona and each.role == "mediator" for each in self.personas.all())
+        return mediated and not message.speaker and bool(claims_of(message))
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
         from kairo.chat.commands import CommandAdviser

@@ -80,6 +80,12 @@ def delete_dispute(dispute: str, user: Caller) -> None:
     user.mediator.delete(dispute)
 
 
+@router.delete("/disputes/{dispute}/alarm", status_code=204)
+def dismiss_alarm(dispute: str, user: Caller) -> None:
+    """The entry speaks of no threat or violence."""
+    user.mediator.dismiss_alarm(dispute)
+
+
 @router.get("/agreements")
 def list_agreements(user: Caller) -> list[Outcome]:
     """Each with the number of disputes before and after it."""

@@ -177,7 +177,7 @@ def advise(
     advice = user.mediator.advise(people, topic, persona)
     if as_json:
         print_json(advice)
-    elif advice.help or not advice.evidence:
+    elif not advice.evidence:
         say(advice.help or f"The log has no {advice.scope.disputes()}.")
     else:
         _section("The log shows", (f.text for f in advice.evidence))
@@ -186,6 +186,17 @@ def advise(
         _section("Agreed so far", map(_outcome, advice.agreements))
         _section("Try, the best first", (f"{r.title} [{r.action}]. {r.text}" for r in advice.recommendations))
         _section("Not proposed", advice.set_aside)
+        if advice.help:
+            say(advice.help)
+
+
+@disputes.command("false-alarm")
+@click.argument("dispute_id", metavar="ID")
+@user_command
+def false_alarm(user: "User", dispute_id: str, as_json: bool) -> None:
+    """Say that an entry speaks of no threat or violence."""
+    user.mediator.dismiss_alarm(dispute_id)
+    print_json({"dismissed": dispute_id}) if as_json else say("Dismissed.")
 
 
 @disputes.command()

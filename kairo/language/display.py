@@ -1,6 +1,6 @@
 """Text and days as they are shown to a person."""
 
-from datetime import datetime
+from datetime import date
 
 
 def shorten(text: str, limit: int) -> str:
@@ -12,7 +12,7 @@ def shorten(text: str, limit: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
 
 
-def day(at: datetime) -> str:
+def day(at: date) -> str:
     return f"{at.day} {at:%B %Y}"
 
 

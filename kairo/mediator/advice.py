@@ -22,7 +22,6 @@ from kairo.mediator.records import (
     Verdict,
     full_stop,
 )
-from kairo.mediator.safety import dangerous
 from kairo.mediator.week import WEEKDAYS, WEEKEND, in_words
 from kairo.memory.records import Memory
 
@@ -33,17 +32,6 @@ HALF_LIFE = timedelta(days=30)
 # A pattern whose last dispute is older than this no longer gives warnings.
 STALE = timedelta(days=90)
 LOOK_AHEAD = timedelta(days=7)
-
-
-def help_instead(log: Sequence[Dispute], scope: Scope) -> str | None:
-    """After violence between two people no topic of theirs gets a compromise."""
-    pairs = {dispute.people for dispute in log if dispute in scope} or {scope.people}
-    flagged = dangerous(dispute for dispute in log if dispute.people in pairs)
-    if not flagged:
-        return None
-    last = flagged[-1]
-    lead = f"The entry of {day(last.at)} about {last.person_a} and {last.person_b} speaks of threats or violence."
-    return f"{lead}\n\n{knowledge().help}"
 
 
 def pressing_topics(log: Sequence[Dispute], scope: Scope, agreed: Sequence[Outcome]) -> list[str]:

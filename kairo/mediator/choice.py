@@ -1,10 +1,12 @@
 """Which action a mediator recommends: the situation, then its disposition, mission and directives."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from kairo.chat.personas import Persona
+from kairo.language.findings import findings
+from kairo.language.labels.household import Mark
+from kairo.language.prose import blanked
 from kairo.mediator.knowledge import Action, knowledge, mentioned
 from kairo.mediator.records import Outcome, Recommendation, Verdict
 
@@ -13,19 +15,6 @@ VALUE_BONUS = 1.5
 NAME_BONUS = 6.0
 # A trait is given as a reason from this much added score.
 REASON_FROM = 0.5
-
-_CLAUSE = re.compile(
-    r"[.;:!?\n]|\bbut\b|, (?=(?:and )?(?:prefer|always|use|suggest|recommend|try|favou?r)\b)", re.I
-)
-_TURN = re.compile(
-    r"\b(?:never|not|no|avoid\w*|without|stop|forbid\w*|ban|dont|instead of|rather than|rule out)\b|n['’]t\b",
-    re.I,
-)
-_COMPARISON = re.compile(r"(\b(?:prefer|favou?r|choose|put)\b.*?)\b(?:over|before|above)\b", re.I)
-_DISMISSED = re.compile(
-    r"\b(?:(?:do|does)(?: not|n['’]?t)|never) (?:work|help)|\b(?:is|are) (?:banned|forbidden|useless|not allowed)",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +61,7 @@ def _objection(action: Action, agreed: Sequence[Outcome], persona: Persona) -> s
             else "it is agreed already."
         )
     for rule in (persona.mission, *persona.directives):
-        if any(action.named_in(part) for part, wanted in _stances(rule) if not wanted):
+        if action.named_in(_stances(rule)[1]):
             return f"ruled out by “{rule}”"
     return None
 
@@ -89,7 +78,7 @@ def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
         if lean >= REASON_FROM:
             reasons.append(f"{'High' if level > 3 else 'Low'} {trait} ({level} of 5) favours it.")
     for source, rule in [("mission", persona.mission), *(("directive", d) for d in persona.directives)]:
-        wanted = ". ".join(part for part, is_wanted in _stances(rule) if is_wanted)
+        wanted = _stances(rule)[0]
         bonus = NAME_BONUS * action.named_in(wanted) + VALUE_BONUS * min(
             2, len(mentioned(wanted, action.values))
         )
@@ -99,11 +88,7 @@ def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
     return score, reasons
 
 
-def _stances(rule: str) -> Iterator[tuple[str, bool]]:
-    """The pieces of a rule, each with whether it is asked for. Each negation turns the rest of its clause."""
-    for clause in _CLAUSE.split(rule):
-        if dismissed := _DISMISSED.search(clause):
-            yield clause[: dismissed.start()], False
-            continue
-        for turns, part in enumerate(_TURN.split(_COMPARISON.sub(r"\1 not ", clause))):
-            yield part, turns % 2 == 0
+def _stances(rule: str) -> tuple[str, str]:
+    """What a mission or directive asks for, and what it rules out."""
+    runs = findings(rule).runs(Mark.EXCLUDED)
+    return blanked(rule, ((run.start, run.end) for run in runs), ""), ". ".join(run.text for run in runs)

@@ -1,54 +1,19 @@
-"""The entry that a conversation has described, and that waits for a yes."""
+"""The entries that a message describes, and corrections to them. They wait for a yes."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import pairwise, zip_longest
 from typing import Any, Self
 
+from kairo.language.amounts import NUMBER_WORDS
 from kairo.language.display import shorten
-from kairo.language.sentences import sentences
-from kairo.mediator import sentences as read
-from kairo.mediator.entries import person_key
+from kairo.language.labels.household import Mark
+from kairo.language.people import FIRST_PERSON
+from kairo.language.words import words
+from kairo.mediator.mentions import Cast, Mentions, claims_of
 from kairo.mediator.records import MAX_TEXT, TEXT_FIELDS, Dispute, Severity
-from kairo.mediator.safety import signals_danger
-from kairo.mediator.sentences import QUARREL, Cast
 from kairo.memory.records import StoredMessage
-
-# A correction is short. A longer message has moved on to something else.
-MAX_CORRECTION_WORDS = 14
-
-_YES = re.compile(
-    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|correct|right|exactly|confirm(?:ed)?|please|thanks"
-    r"|thank you|go ahead|do it|do|"
-    r"that['’]?s (?:right|correct|it)|(?:looks|sounds) (?:good|right)|(?:log|save|add|record) (?:it"
-    r"|that|this))\b\W*)+|👍\W*",
-    re.IGNORECASE,
-)
-_NO = re.compile(
-    r"(?:(?:no|nope|nah|n|cancel|never ?mind|not now|thanks|thank you|please|(?:skip|leave|drop|discard) (?:it|that)|"
-    r"(?:don['’]?t|do not)(?: (?:log|save|add|record)(?: (?:it|that|this))?)?)\b\W*)+",
-    re.IGNORECASE,
-)
-_ONLY_POLITE = re.compile(r"(?:(?:thanks|thank you|please)\W*)+", re.IGNORECASE)
-_ORDER = re.compile(r"\b(?:log|save|add|record) (?:it|that|this|an?|another)\b", re.IGNORECASE)
-_ASKS = re.compile(
-    r"(?:what|why|how|when(?= d| are| is| was)|who|which|do|does|did|is|are|can|could|should|would"
-    r"|show|tell|list|give|any|help|summari[sz]e)\b",
-    re.IGNORECASE,
-)
-_NOT_AN_EVENT = re.compile(
-    r"(?:\b(?:no|not|never|without|if|avoid|stop(?:ped)?|prevent|might|will|would|always|often"
-    r"|usually|keeps?|tired of|sick of|fewer|less)|n['’]t)"
-    r" (?:\w+ ){0,3}$",
-    re.IGNORECASE,
-)
-_AGREED = re.compile(
-    r"(?<!n['’]t )(?<!not )(?<!never )\b(?:agreed|decided|settled on|made a deal)\b(?! (?:on )?(?:nothing|with))",
-    re.IGNORECASE,
-)
-_GRIEVANCE = re.compile(r"\bagain\b|\bwithout asking\b|\brefus\w+|\bstill has(?: not|n['’]t)", re.IGNORECASE)
-_SIDE = re.compile(r"\b(?:says|said|thinks|feels|claims|insists|side is|according to)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,6 +28,8 @@ class Draft:
     context: str = ""
     other_side: str = ""
     agreement: bool = False  # `description` is what was agreed
+    others: tuple["Draft", ...] = ()  # offered with it, and logged or dismissed with it
+    harmless: bool = False  # the user has said that the alarm about it was false
 
     @classmethod
     def of(cls, d: Dispute) -> Self:
@@ -82,148 +49,100 @@ class Draft:
         return self.agreement or (len(self.people) == 2 and bool(self.topic))
 
 
-def answer_in(text: str) -> bool | None:
-    """True for a plain yes, False for a plain no, and None for anything else."""
-    text = text.strip()
-    if len(text) > 80 or _ONLY_POLITE.fullmatch(text):
-        return None
-    return True if _YES.fullmatch(text) else False if _NO.fullmatch(text) else None
-
-
-def orders_logging(text: str) -> bool:
-    return bool(_ORDER.search(text))
-
-
-def is_question(text: str) -> bool:
-    return text.rstrip().endswith("?") or bool(_ASKS.match(text))
-
-
-def latest_draft(said: Sequence[StoredMessage], answered: Collection[str], cast: Cast) -> Draft | None:
-    """`said` is the user's messages in order; `answered` names those whose draft is logged or dismissed."""
-    draft: Draft | None = None
-    for previous, message in zip([None, *said], said, strict=False):
-        follows = draft is not None and previous is not None and draft.last == previous.id
-        fresh = _begun(message, None if follows else previous, cast)
-        if (
-            draft
-            and follows
-            and draft.message not in answered
-            and not (fresh and (fresh.complete or draft.complete))
-        ):
-            draft = _amended(draft, message, cast)
-        else:
-            draft = fresh or draft
-    return draft
-
-
-def claims_of(message: StoredMessage) -> list[tuple[str, str]]:
-    return [(message.speaker, message.text)] if message.speaker else read.claims_in(message.text[:MAX_TEXT])
-
-
-def _begun(message: StoredMessage, previous: StoredMessage | None, cast: Cast) -> Draft | None:
-    text = message.text[:MAX_TEXT]
-    blank = Draft(message.id, message.id, message.at)
-    if claims := claims_of(message):
-        if len(_speakers(claims, cast)) == 1 and previous:
-            claims = claims_of(previous) + claims
-        if len(speakers := _speakers(claims, cast)) == 2:
-            first, second = (
-                shorten(
-                    " ".join(f"{name}: “{said}”" for who, said in claims if speaker_named(who, cast) == name),
-                    MAX_TEXT,
-                )
-                for name in speakers
-            )
-            topic = read.topic_in(" ".join(said for _, said in claims), cast, guess=False)
-            return replace(blank, people=tuple(speakers), topic=topic, description=first, other_side=second)
-    told = [s for s in sentences(text) if not is_question(s) or _ORDER.search(s)]
-    if found := next(filter(None, map(_AGREED.search, told)), None):
-        agreed = found.string
-        people = read.people_in(agreed, cast, guess=False)
-        return replace(
-            blank,
-            at=read.time_in(agreed[: found.end()], message.at) or message.at,
-            people=tuple(people) if len(people) == 2 else (),
-            topic=read.topic_in(text, cast, guess=False),
-            description=agreed,
-            agreement=True,
+def reported(said: Mentions, message: StoredMessage, earlier: Sequence[str]) -> list[Draft]:
+    """The message's disputes, and then its agreement. `earlier` is who was spoken of before."""
+    draft, drafts = Draft(message.id, message.id, message.at), []
+    for part in _accounts(said):
+        # A second dispute is between the same people and on the same day, unless it names others.
+        named = part.parties([*earlier, *draft.people]) or draft.people
+        told = part.without(Mark.TOPIC, Mark.CONTEXT, Mark.SIDE, Mark.AGREED)
+        people = list(dict.fromkeys([*named, *told.people()]))
+        if len(people) == 1 or FIRST_PERSON.intersection(words(told.text) if not people else ()):
+            people = list(dict.fromkeys([said.cast.user, *people]))
+        draft = replace(
+            draft,
+            at=told.moment() or draft.at,
+            people=tuple(people[:2]),
+            topic=next(iter(part.topics()), ""),
+            severity=Severity.HIGH if part.runs(Mark.DANGER) else (*part.severities(), Severity.MEDIUM)[0],
+            description=shorten(part.without(Mark.SIDE).text.strip(), MAX_TEXT).rstrip(" ,"),
+            context=shorten(part.marked(Mark.CONTEXT), MAX_TEXT),
+            other_side=shorten(part.marked(Mark.SIDE), MAX_TEXT),
         )
-    event = next((s for s in told if _reports(s, cast)), None)
-    if event is None:
-        return None
-    sides = [s for s in told[told.index(event) + 1 :] if _SIDE.search(s) and not re.match(r"I\b", s)]
-    story = " ".join(s for s in told if s not in sides)
-    people = read.people_in(event, cast)
-    people = (
-        people if len(people) > 1 else list(dict.fromkeys([*people, *read.people_in(" ".join(told), cast)]))
-    )
-    if len(people) == 1 and not QUARREL.search(event):
-        people = list(dict.fromkeys([cast.user, *people]))
+        drafts.append(draft)
+    for part in said.each(Mark.AGREED)[:1]:
+        people = list(draft.people) or part.people()
+        # A day in the terms, as in "he cooks on Friday", is not the day of agreeing.
+        at = next((when.moment() for when in part.each(Mark.WHEN)), None) or message.at
+        topic = (*part.topics(), *said.topics(), "")[0]
+        pair, terms = tuple(people) if len(people) == 2 else (), shorten(said.marked(Mark.AGREED), MAX_TEXT)
+        drafts.append(Draft(message.id, message.id, at, pair, topic, description=terms, agreement=True))
+    return drafts
+
+
+def between_speakers(message: StoredMessage, previous: Sequence[StoredMessage], cast: Cast) -> list[Draft]:
+    """Two people's own words, in one message or in two, make a dispute with both its sides."""
+    claims = claims_of(message)
+    if previous and len({name for name, _ in claims}) == 1:
+        claims = claims_of(previous[0]) + claims
+    sides: dict[str, str] = {}
+    for name, claim in claims:
+        who = cast.person(name) or name
+        sides[who] = shorten(f"{sides.get(who, '')} {who}: “{claim}”", MAX_TEXT)
+    if len(sides) != 2:
+        return []
+    (first, second), topic = sides.values(), cast.topic(" ".join(claim for _, claim in claims))
+    return [
+        Draft(message.id, message.id, message.at, tuple(sides), topic, description=first, other_side=second)
+    ]
+
+
+def amended(draft: Draft, dialogue: Sequence[Mentions]) -> Draft:
+    """As the last message corrects it."""
+    said = dialogue[-1]
+    right = said.without(Mark.EXCLUDED, Mark.WHICH, Mark.SIDE, Mark.CONTEXT)
+    named = right.parties() or right.without(Mark.TOPIC).people()
+    wrong = [name for part in said.each(Mark.EXCLUDED) for name in part.people()]
+    kept = [name for name in draft.people if name not in wrong]
+    if len(named) > 1:
+        kept = []
+    elif named and named[0] not in kept and len(kept) != 1:  # "It was with Jo" leaves the user in it.
+        kept = [said.cast.user] if said.cast.user in kept or not kept else kept[:1]
+    # A draft that was given no hour has its message's, which says nothing about another day.
+    assumed = any(draft.at in (each.now, each.now.replace(microsecond=0)) for each in dialogue)
     return replace(
-        blank,
-        at=read.time_in(event, message.at) or message.at,
-        people=tuple(people[:2]),
-        topic=read.topic_in(event, cast) or read.topic_in(story, cast),
-        severity=Severity.HIGH
-        if signals_danger(text, cast.people)
-        else read.severity_in(story) or Severity.MEDIUM,
-        description=shorten(story, MAX_TEXT),
-        context=read.context_in(story),
-        other_side=" ".join(sides),
-    )
-
-
-def _reports(sentence: str, cast: Cast) -> bool:
-    if any(not _NOT_AN_EVENT.search(sentence[: found.start()]) for found in QUARREL.finditer(sentence)):
-        return True
-    if QUARREL.search(sentence) or not read.people_in(sentence, cast):
-        return False
-    return signals_danger(sentence, cast.people) or bool(
-        _GRIEVANCE.search(sentence) and read.topic_in(sentence, cast, guess=False)
-    )
-
-
-def _amended(draft: Draft, message: StoredMessage, cast: Cast) -> Draft:
-    text = message.text
-    if is_question(text) or answer_in(text) is not None:
-        # A yes to a draft that lacks something leaves the question standing.
-        return replace(draft, last=message.id) if answer_in(text) and not draft.complete else draft
-    if _SIDE.search(text) and not draft.agreement and draft.complete and not re.match(r"I\b", text):
-        return replace(draft, last=message.id, other_side=shorten(f"{draft.other_side} {text}", MAX_TEXT))
-    if len(text.split()) > MAX_CORRECTION_WORDS:
-        return draft
-    # "It was Tomas, not Ines" names what is right first.
-    right, _, wrong = re.sub(r"^(?:no|yes|actually)\W+", "", text, flags=re.IGNORECASE).partition(" not ")
-    named, me = read.people_in(right, cast), cast.user
-    if len(draft.people) < 2 or len(named) == 2:
-        people = tuple(named[:2] if len(named) > 1 else dict.fromkeys([*draft.people, *named]))
-        people = (
-            (me, *people) if len(people) == 1 and named and me not in people and not draft.people else people
-        )
-    else:
-        swapped = [name for name in read.people_in(wrong, cast) if name in draft.people] if named else []
-        people = tuple(dict.fromkeys(named[0] if [name] == swapped[:1] else name for name in draft.people))
-    at, severity = read.time_in(right, message.at), read.severity_in(text)
-    topic = read.topic_in(right, cast, guess=True)
-    if not (topic or draft.topic or at or severity) and len(draft.people) == 2 and len(right.split()) <= 3:
-        topic, people = re.sub(r"^(?:the|a|an) ", "", right.lower().strip(" .!")), draft.people
-    amended = replace(
         draft,
-        at=at or draft.at,
-        people=people,
-        topic=topic or draft.topic,
-        severity=severity or draft.severity,
-        context=read.context_in(right) or draft.context,
-    )
-    return draft if amended == draft else replace(amended, last=message.id)
-
-
-def speaker_named(name: str, cast: Cast) -> str:
-    known = {person_key(person): person for person in cast.people}
-    return (
-        cast.user if name.lower() in ("i", "me") else known.get(person_key(name), name[0].upper() + name[1:])
+        at=right.moment(None if assumed else draft.at) or draft.at,
+        people=tuple(dict.fromkeys([*kept, *named]))[:2],
+        topic=(*right.topics(), draft.topic)[0] if right.runs(Mark.TOPIC) or not draft.topic else draft.topic,
+        severity=(*right.severities(), draft.severity)[0],
+        context=shorten(said.marked(Mark.CONTEXT), MAX_TEXT) or draft.context,
+        other_side=shorten(f"{draft.other_side} {said.marked(Mark.SIDE)}", MAX_TEXT),
     )
 
 
-def _speakers(claims: Sequence[tuple[str, str]], cast: Cast) -> list[str]:
-    return list(dict.fromkeys(speaker_named(name, cast) for name, _ in claims))
+def picked(drafts: Sequence[Draft], said: Mentions) -> list[Draft]:
+    """Those that "the second one" or "the one about rent" means. All of them, if the message picks none."""
+    for part in said.each(Mark.WHICH):
+        places = {"last": len(drafts), "latter": len(drafts), **NUMBER_WORDS, "one": 0}
+        numbers = {int(word[0]) if word[0] in "123456789" else places.get(word) for word in words(part.text)}
+        named = {*part.people(), *part.topics()}
+        if meant := [d for n, d in enumerate(drafts, 1) if n in numbers or named & {*d.people, d.topic}]:
+            return meant
+    return list(drafts)
+
+
+def _accounts(said: Mentions) -> list[Mentions]:
+    """The message, cut where another dispute begins. Two runs that differ in nothing tell of the same one."""
+    runs = said.runs(Mark.DISPUTE)
+    cuts = [0] if runs else []
+    for run, following in zip_longest(runs[1:], runs[2:]):
+        one, other = (
+            said.only(cuts[-1], run.start),
+            said.only(run.start, following.start if following else run.end),
+        )
+        days = {f"{at:%F}" for part in (one, other) if (at := part.moment())}
+        topics = {part.topics()[0] for part in (one, other) if part.runs(Mark.TOPIC) and part.topics()}
+        if len(days) > 1 or len(topics) > 1 or len({*one.parties(), *other.parties()}) > 2:
+            cuts.append(run.start)
+    return [said.only(start, end) for start, end in pairwise([*cuts, len(said.text)])]

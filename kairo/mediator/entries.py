@@ -83,17 +83,18 @@ class Spellings:
     """The log's spelling of a name or topic wins; for a new one, the commonest among the new entries."""
 
     def __init__(self, log: Sequence[Dispute], new: Sequence[Dispute] = ()) -> None:
-        fresh = _commonest((_capitalised(name) for d in new for name in d.people), person_key)
+        fresh = _commonest((capitalised(name) for d in new for name in d.people), person_key)
         self._people = fresh | _commonest((name for d in log for name in d.people), person_key)
         self._topics = _commonest((d.topic for d in new), topic_key) | _commonest(
             (d.topic for d in log), topic_key
         )
+        self._exact = {d.topic for d in log}  # Two topics of a log may share a stem.
 
     def person(self, name: str) -> str:
-        return self._people.get(person_key(name)) or _capitalised(name)
+        return self._people.get(person_key(name)) or capitalised(name)
 
     def topic(self, topic: str) -> str:
-        return self._topics.get(topic_key(topic), topic.lower())
+        return self._topics.get(topic_key(topic), topic.lower()) if topic not in self._exact else topic
 
     def applied_to(self, dispute: Dispute) -> Dispute:
         return replace(
@@ -116,6 +117,6 @@ def _commonest(spellings: Iterable[str], key: Callable[[str], str]) -> dict[str,
     return {key(spelling): spelling for spelling, _ in reversed(Counter(spellings).most_common())}
 
 
-def _capitalised(name: str) -> str:
+def capitalised(name: str) -> str:
     """ "ines" and "INES" become "Ines". "JJ" and "McKay" stay."""
     return name.title() if name.islower() or (name.isupper() and len(name) > 2) else name

@@ -9,24 +9,23 @@ from kairo.chat.markdown import as_typed, paragraphs
 from kairo.chat.personas import Personas
 from kairo.errors import InvalidInputError, NotFoundError
 from kairo.language.analysis import analyse
+from kairo.language.display import day
+from kairo.language.labels.household import Cue
 from kairo.mediator import replies
-from kairo.mediator.advice import involved
-from kairo.mediator.answers import Answers
-from kairo.mediator.drafts import Draft, answer_in, claims_of, latest_draft, orders_logging, speaker_named
+from kairo.mediator.answers import Answers, asked_in, meant_in
+from kairo.mediator.dialogue import MESSAGES, Dialogue
+from kairo.mediator.drafts import Draft, amended, picked
 from kairo.mediator.entries import MAX_NAME, Spellings
 from kairo.mediator.household import Household
 from kairo.mediator.knowledge import knowledge
+from kairo.mediator.mentions import Cast, claims_of
 from kairo.mediator.records import Agreement, Dispute, Scope
-from kairo.mediator.safety import signals_danger
-from kairo.mediator.sentences import Cast
-from kairo.mediator.store import DraftAnswer
+from kairo.mediator.safety import latest_of_each_pair, pointer
+from kairo.mediator.store import DraftAnswer, Shown
 from kairo.memory.records import Role, StoredMessage
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
 from kairo.memory.store.slots import slot_of
-
-# A draft that has had no answer for this many messages has been passed over.
-DRAFT_MESSAGES = 8
 
 
 class Mediator(Household):
@@ -36,136 +35,158 @@ class Mediator(Household):
 
     def brief(self, turn: Turn) -> Briefing:
         """The adviser for personas whose role is "mediator"."""
-        message, cast = turn.message, self._cast()
-        said = self._said(turn.history)
-        draft, answer = self._draft([*said, message], cast)
-        self._keep_claims(message, cast)
-        offered = draft is not None and answer is None and draft.last == message.id
-        if signals_danger(message.text, cast.people):
-            return Briefing(
-                answer=paragraphs(knowledge().help, replies.offer(draft) if draft and offered else "")
-            )
-        if draft and offered:
-            return Briefing(answer=replies.offer(draft))
-        if draft and answer and turn.again and message.id in (draft.last, answer.answered_in):
-            return Briefing(answer=self._receipt(answer))
-        yes = answer_in(message.text)
-        if (
-            draft
-            and not answer
-            and yes is not None
-            and (draft.last == said[-1].id or orders_logging(message.text))
-        ):
-            try:
-                return Briefing(answer=self._receipt(self._settle(draft, yes, message.id)))
-            except InvalidInputError as error:
-                return Briefing(answer=f"I have not logged it. {as_typed(str(error))}")
-        answers = Answers(self, turn, cast, self._proposed(turn.history))
-        briefing = answers.briefing()
-        self._store.set_proposal(message.id, answers.proposed)
+        message, dialogue = turn.message, self._dialogue([*turn.history, turn.message])
+        self._keep_claims(message, dialogue.said[-1].cast)
+        try:
+            done = self._act(dialogue, turn)
+        except InvalidInputError as error:
+            done = f"I have left the log as it was. {as_typed(str(error))}"
+        offer = replies.offer(dialogue.drafts) if dialogue.offers else ""
+        answers = Answers(self, turn, dialogue, self._proposed(turn.history))
+        if dialogue.dangerous and knowledge().help not in done:
+            briefing = Briefing(answer=paragraphs(done, replies.warning(knowledge().help), offer))
+        elif offer or (done and not asked_in(dialogue.said[-1])):
+            briefing = Briefing(answer=paragraphs(done, offer))
+        else:
+            briefing = answers.briefing(done)
+        warns = knowledge().help in f"{briefing.answer}{briefing.opening}{briefing.closing}"
+        self._store.set_shown(message.id, Shown(answers.proposed, warns))
         return briefing
 
     def draft(self, conversation: str) -> Draft | None:
         """The entry that the mediator has offered in this conversation, while it waits for an answer."""
-        draft, answer = self._offered(conversation)
-        return None if answer else draft
+        dialogue = self._ours(conversation)
+        if not dialogue or not dialogue.drafts or dialogue.answer:
+            return None
+        first, *others = sorted(dialogue.drafts, key=lambda draft: draft.complete)
+        return replace(first, others=tuple(others))
 
     def confirm(self, draft: Draft) -> None:
         """Log a draft, which the caller may have changed. Confirming it twice logs it once."""
-        self._settle(draft, True, None)
+        self._settle([draft, *draft.others], True, None)
 
     def dismiss(self, draft: Draft) -> None:
-        self._settle(draft, False, None)
+        self._settle([draft], False, None)
 
     def just_logged(self, conversation: str) -> Dispute | Agreement | None:
         """What the conversation's last exchange added to the log, if it is still there."""
-        draft, answer = self._offered(conversation)
-        said = self._said(self._messages.in_conversation(conversation))
-        if not draft or not answer or said[-1].id not in (draft.last, answer.answered_in):
-            return None
-        return self._record(answer)
+        dialogue = self._ours(conversation)
+        return next(iter(self._logged(dialogue.drafts)), None) if dialogue and dialogue.in_hand else None
 
-    def _offered(self, conversation: str) -> tuple[Draft | None, DraftAnswer | None]:
+    def _ours(self, conversation: str) -> Dialogue | None:
         messages = self._messages.in_conversation(conversation)
-        if not messages or messages[-1].persona not in {persona.id for persona in self.mediators()}:
-            return None, None
-        return self._draft(self._said(messages), self._cast())
+        ours = messages and messages[-1].persona in {persona.id for persona in self.mediators()}
+        return self._dialogue(messages) if ours else None
 
-    def _draft(self, said: Sequence[StoredMessage], cast: Cast) -> tuple[Draft | None, DraftAnswer | None]:
-        said = said[-DRAFT_MESSAGES:]
-        answers = self._store.answers([message.id for message in said])
-        draft = latest_draft(said, answers, cast)
-        return draft, answers.get(draft.message) if draft else None
-
-    def _said(self, messages: Sequence[StoredMessage]) -> list[StoredMessage]:
-        """The user's messages, without those that another kind of persona answered."""
+    def _dialogue(self, messages: Sequence[StoredMessage]) -> Dialogue:
+        """Of the user's messages, without those that another kind of persona answered."""
         ours = {None, *(persona.id for persona in self.mediators())}
         personas = [*(message.persona for message in messages[1:]), None]
-        return [
+        said = [
             m
-            for m, by in zip(messages, personas, strict=False)
-            if m.role == Role.USER and by in ours and not m.muted
-        ]
+            for m, by in zip(messages, personas, strict=True)
+            if m.role == Role.USER and by in ours and (not m.muted or m is messages[-1])
+        ][-MESSAGES:]
+        people, me = self.people(), Spellings(self._store.all()).person(self._user[:MAX_NAME])
+        cast = Cast("Me" if "Me" in people and me not in people else me, people, self.topics())
+        dialogue, shown = Dialogue(cast, self._store.answers([m.id for m in said])), self._store.shown()
+        for place, message in enumerate(said):
+            dialogue.hear(message, warned=place > 0 and shown.get(said[place - 1].id, Shown()).help)
+        return dialogue
 
     def _proposed(self, history: Sequence[StoredMessage]) -> list[str | None]:
         """The action of each earlier reply. It comes last, so a reply that stopped early has not shown it."""
-        actions, ours = self._store.proposals(), {persona.id for persona in self.mediators()}
+        shown, ours = self._store.shown(), {persona.id for persona in self.mediators()}
         return [
-            actions.get(asked.id) if reply.complete and reply.persona in ours else None
+            shown.get(asked.id, Shown()).action if reply.complete and reply.persona in ours else None
             for asked, reply in pairwise(history)
             if reply.role == Role.ASSISTANT
         ]
 
-    def _cast(self) -> Cast:
-        log = self._store.all()
-        people, me = involved(log), Spellings(log).person(self._user[:MAX_NAME])
-        topics = list(dict.fromkeys(dispute.topic for dispute in log))
-        return Cast("Me" if "Me" in people and me not in people else me, people, topics)
+    def _act(self, dialogue: Dialogue, turn: Turn) -> str:
+        """Do to the log what the last message asks, and say what was done."""
+        said, done = dialogue.said[-1], []
+        if Cue.FALSE_ALARM in said.found and not dialogue.dangerous:
+            done.append(self._calm(dialogue, again=turn.again))
+        if dialogue.corrects:
+            done.append(self._correct(dialogue))
+        elif dialogue.verdict:
+            self._settle(*dialogue.verdict, turn.message.id)
+            done.append(self._receipt(dialogue.verdict[0]))
+        elif dialogue.in_hand and dialogue.answer:
+            done.append(self._receipt(dialogue.drafts))
+        return paragraphs(*done)
 
-    def _settle(self, draft: Draft, yes: bool, answered_in: str | None) -> DraftAnswer:
+    def _calm(self, dialogue: Dialogue, *, again: bool) -> str:
+        """One entry is dismissed at a time, so that a false alarm cannot take a true one with it."""
+        people = meant_in(dialogue.said).people
+        flagged = self.alarms(people)
+        if dialogue.calms:
+            flagged = [dispute for dispute in flagged if dispute in self._logged(dialogue.drafts)]
+        cited = latest_of_each_pair(flagged)
+        if len(cited) > 1:
+            return paragraphs(replies.warning(pointer(cited)), "Which two people is the false alarm about?")
+        if again or not cited:
+            return "Thank you for putting me right."
+        self.dismiss_alarm(cited[0].id)
+        done = f"I dismissed the alarm about {' and '.join(cited[0].people)}, from the entry of {day(cited[0].at)}."
+        return paragraphs(as_typed(done), replies.warning(self.help_for(Scope(people=cited[0].people))))
+
+    def _correct(self, dialogue: Dialogue) -> str:
+        logged = {d.id: Draft.of(d) for d in self._logged(dialogue.drafts) if isinstance(d, Dispute)}
+        meant = picked(list(logged.values()), dialogue.said[-1])
+        new = {key: amended(old, dialogue.said) for key, old in logged.items() if old in meant}
+        return replies.changed([self.edit(k, **d.arguments) for k, d in new.items() if d != logged[k]])
+
+    def _settle(self, drafts: Sequence[Draft], yes: bool, answered_in: str | None) -> None:
+        """A button answers once. A later message can log what was declined, or take back what was logged."""
+        begun = drafts[0].message
+        for record in self._logged(drafts) if answered_in and not yes else ():
+            (self.delete if isinstance(record, Dispute) else self.delete_agreement)(record.id)
         with self._store.db.transaction():
-            if self._messages.get(draft.message) is None:
+            if self._messages.get(begun) is None:
                 raise NotFoundError("The message behind this entry has been deleted.")
-            if earlier := self._store.answers([draft.message]).get(draft.message):
-                return earlier
+            earlier = self._store.answers([begun]).get(begun)
+            if earlier and (not yes or answered_in in (None, earlier.answered_in) or self._logged(drafts)):
+                return
             answer = DraftAnswer(answered_in, None, None)
-            if yes and draft.agreement:
-                answer = replace(
-                    answer, agreement=self.agree(draft.description, draft.people, draft.topic, draft.at).id
-                )
-            elif yes:
-                answer = replace(answer, dispute=self.log(**draft.arguments).id)
-            self._store.set_answer(draft.message, answer)
-        return answer
+            for draft in drafts if yes else ():
+                if draft.agreement:
+                    agreed = self.agree(draft.description, draft.people, draft.topic, draft.at)
+                    answer = replace(answer, agreement=agreed.id)
+                    continue
+                answer = replace(answer, dispute=(entry := self.log(**draft.arguments).id))
+                self._store.set_origin(entry, begun)
+                if draft.harmless:
+                    self.dismiss_alarm(entry)
+            self._store.set_answer(begun, answer)
 
-    def _record(self, answer: DraftAnswer) -> Dispute | Agreement | None:
-        if answer.dispute:
-            return self.get(answer.dispute)
-        return self._store.agreement(answer.agreement) if answer.agreement else None
+    def _logged(self, drafts: Sequence[Draft]) -> list[Dispute | Agreement]:
+        return self._store.logged_from(drafts[0].message) if drafts else []
 
-    def _receipt(self, answer: DraftAnswer) -> str:
-        record = self._record(answer)
-        if record is None:
-            return "All right, it is not logged."
-        if isinstance(record, Agreement):
-            return "Recorded. In two weeks the Household page can show whether disputes fell."
-        if instead := self.help_for(Scope(people=record.people)):
-            return paragraphs("Logged.", instead)
-        return replies.logged(record, self.patterns(topic=record.topic))
+    def _receipt(self, drafts: Sequence[Draft]) -> str:
+        records = self._logged(drafts)
+        disputes = [record for record in records if isinstance(record, Dispute)]
+        agreed = replies.RECORDED if len(records) > len(disputes) else ""
+        if instead := pointer([flagged for dispute in disputes for flagged in self.alarms(dispute.people)]):
+            return paragraphs("Logged.", replies.warning(instead))
+        reports = {dispute.topic: self.patterns(topic=dispute.topic) for dispute in disputes}
+        return (
+            paragraphs(replies.logged(reports) if reports else "", agreed) or "All right, it is not logged."
+        )
 
     def _keep_claims(self, message: StoredMessage, cast: Cast) -> None:
         """ "Ines: I need quiet" is a memory of Ines. Learned in the usual way, it would be the user's."""
-        claims = claims_of(message)
-        if message.speaker or not any(name.lower() not in ("i", "me") for name, _ in claims):
+        claims = [(cast.person(name) or name, claim) for name, claim in claims_of(message)]
+        if message.speaker or all(speaker == cast.user for speaker, _ in claims):
             return
-        said = [(name, analyse(claim).clauses) for name, claim in claims]
+        said = [(speaker, analyse(claim).clauses) for speaker, claim in claims]
         with self._store.db.transaction():
             stored = self._messages.get(message.id)
             if stored is None or stored.learned:
                 return
             held = {(memory.speaker, memory.text) for memory in self._memories.select("speaker IS NOT NULL")}
-            for name, clauses in said:
-                speaker = speaker_named(name, cast)
+            for speaker, clauses in said:
                 source = replace(message, speaker=None if speaker == cast.user else speaker)
                 for clause in clauses:
                     if (source.speaker, clause.text) not in held:

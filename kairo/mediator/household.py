@@ -29,6 +29,7 @@ from kairo.mediator.records import (
     Severity,
 )
 from kairo.mediator.remembered import bearing_on
+from kairo.mediator.safety import Alarms, pointer
 from kairo.mediator.store import DisputeStore
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Status
@@ -45,7 +46,8 @@ class Household:
         self._memories = memories
         self._personas = personas
         self._user = user
-        self._analysed: tuple[list[Dispute], Report] = ([], Report())
+        self._alarms = Alarms(memories.bank)
+        self._analysed: list[tuple[list[Dispute], Report]] = []
 
     def log(
         self,
@@ -134,21 +136,33 @@ class Household:
         """Without a topic it takes the most pressing one. Without a persona, the mediator last used."""
         now, persona = moment(now), self._persona(persona)
         log, scope = self._scoped(people, topic)
-        if instead := advice.help_instead(log, scope):
-            return Advice(scope, help=instead)
+        flagged = self._alarms.raised(log)
+        instead = pointer(_bearing(flagged, log, scope))
+        # After violence between two people no topic of theirs gets a compromise.
+        pairs = {dispute.people for dispute in flagged}
         agreed = outcomes(self._store.agreements(), log, now)
+        log = [dispute for dispute in log if dispute.people not in pairs]
         topics = advice.pressing_topics(log, scope, agreed)
         if not topics:
-            return Advice(scope)
+            return Advice(scope, help=instead)
         scope = replace(scope, topic=topics[0])
         involved = advice.involved([dispute for dispute in log if dispute in scope])
         remembered = bearing_on(self._memories.all(Status.ACTIVE), involved, scope.topic, self._user, now)
         given = advice.advise_on(scope, log, self._report(log, scope), remembered, agreed, persona)
-        return replace(given, other_topics=tuple(topics[1:]))
+        return replace(given, other_topics=tuple(topics[1:]), help=instead)
 
     def help_for(self, scope: Scope) -> str | None:
         """The pointer to real help, when these people's entries speak of threats or violence."""
-        return advice.help_instead(self._store.all(), scope)
+        return pointer(self.alarms(scope.people, scope.topic))
+
+    def alarms(self, people: People = (), topic: str | None = None) -> list[Dispute]:
+        """The entries that speak of threats or violence, of every pair that has a dispute in this scope."""
+        log, scope = self._scoped(people, topic)
+        return _bearing(self._alarms.raised(log), log, scope)
+
+    def dismiss_alarm(self, dispute_id: str) -> None:
+        """This entry speaks of no danger. It alarms again if its words change."""
+        self._alarms.dismiss(self.get(dispute_id))
 
     def warnings(self, now: datetime | None = None) -> list[Forecast]:
         now, log = moment(now), self._store.all()
@@ -209,10 +223,16 @@ class Household:
         # pandas and scipy take a second to import, which a plain chat should not pay.
         from kairo.mediator.significance import analyse, narrowed
 
-        analysed = self._analysed
-        if analysed[0] != log:
-            analysed = self._analysed = (log, analyse(log))
-        return narrowed(analysed[1], log, scope)
+        # Two are kept: the whole log, and the log without the pairs that alarm.
+        report = next((report for known, report in self._analysed if known == log), None)
+        if report is None:
+            self._analysed = [*self._analysed[-1:], (log, report := analyse(log))]
+        return narrowed(report, log, scope)
+
+
+def _bearing(flagged: Sequence[Dispute], log: Sequence[Dispute], scope: Scope) -> list[Dispute]:
+    pairs = {dispute.people for dispute in log if dispute in scope} | {scope.people}
+    return [dispute for dispute in flagged if dispute.people in pairs]
 
 
 def _past(at: datetime | date | None) -> tuple[datetime, bool]:

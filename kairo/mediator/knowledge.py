@@ -10,8 +10,7 @@ from kairo.chat.personas import Disposition
 from kairo.files.sources import naming
 from kairo.files.toml import read_toml, with_names
 from kairo.files.validation import validated
-from kairo.language.wording import stem
-from kairo.language.words import words
+from kairo.language.words import stem, words
 from kairo.paths import DATA_DIR
 
 NEEDS = ("", "timing", "trigger", "schedule", "heated", "mild", "stuck")
@@ -52,6 +51,7 @@ class Action:
 @dataclass(frozen=True)
 class Knowledge:
     help: str
+    danger: list[str]
     schedule: list[str]
     topics: tuple[Topic, ...]
     actions: tuple[Action, ...]
@@ -68,6 +68,7 @@ class Knowledge:
 @dataclass(frozen=True)
 class _File:
     help: str
+    danger: list[str]
     schedule: list[str]
     topics: dict[str, dict[str, Any]]
     actions: dict[str, dict[str, Any]]
@@ -80,7 +81,7 @@ def knowledge() -> Knowledge:
     with naming(str(path)):
         topics = validated(dict[str, Topic], with_names(spec.topics, "name"))
         actions = validated(dict[str, Action], with_names(spec.actions, "id"))
-    return Knowledge(spec.help.strip(), spec.schedule, tuple(topics.values()), tuple(actions.values()))
+    return Knowledge(spec.help.strip(), spec.danger, spec.schedule, (*topics.values(),), (*actions.values(),))
 
 
 @functools.lru_cache(maxsize=4096)

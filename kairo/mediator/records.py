@@ -163,7 +163,7 @@ class Advice:
     recommendations: tuple[Recommendation, ...] = ()  # the best first
     set_aside: tuple[str, ...] = ()  # actions that are not proposed, each with its reason
     other_topics: tuple[str, ...] = ()
-    help: str | None = None  # after threats or violence, in place of all recommendations
+    help: str | None = None  # after threats or violence; no recommendation is for those people
 
 
 @dataclass(frozen=True)

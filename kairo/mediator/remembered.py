@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from kairo.language.display import shorten
+from kairo.language.findings import findings
+from kairo.language.labels.household import Cue, Mark
 from kairo.language.secrets import GAP
 from kairo.language.words import words
 from kairo.mediator.entries import person_key
 from kairo.mediator.knowledge import knowledge, mentioned
 from kairo.mediator.records import full_stop
-from kairo.mediator.sentences import QUARREL
 from kairo.memory.records import Kind, Memory
 
 MAX_REMEMBERED = 3
@@ -28,12 +29,16 @@ def bearing_on(
         own = words(memory.text)[:1] in (["i"], ["we"]) and person_key(memory.speaker or user) in keys
         if not (own or mentioned(memory.text, people)) or not _holds(memory, now):
             continue
-        if mentioned(memory.text, [*knowledge().schedule, *about]) and not QUARREL.search(memory.text):
+        if mentioned(memory.text, [*knowledge().schedule, *about]) and not _of_a_quarrel(memory.text):
             text = full_stop(shorten(memory.text, QUOTE_LENGTH))
             found.append(f"{memory.speaker}: {text}" if memory.speaker else text)
             if len(found) == MAX_REMEMBERED:
                 break
     return found
+
+
+def _of_a_quarrel(text: str) -> bool:
+    return Mark.DISPUTE in findings(text) or Cue.ADVICE in findings(text)
 
 
 def _holds(memory: Memory, now: datetime) -> bool:

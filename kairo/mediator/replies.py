@@ -1,11 +1,12 @@
 """The parts of a mediator's reply that code writes, in Markdown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from kairo.chat.markdown import as_typed, listed, paragraphs
 from kairo.language.display import day, shorten
 from kairo.mediator.drafts import Draft
+from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import (
     Advice,
     Dispute,
@@ -21,51 +22,52 @@ from kairo.mediator.records import (
 
 MAX_LISTED = 4
 NO_PATTERN = "No clear pattern yet."
+NO_SIDE = "I take no side, and I cannot know anyone's motives."
+RECORDED = "Recorded. In two weeks the Household page can show whether disputes fell."
 HOW_TO_LOG = "Tell me who disagreed and about what, and I will offer to log it."
 
 
-def offer(draft: Draft) -> str:
-    if len(draft.people) < 2 and not draft.agreement:
-        return "I can log that dispute. " + (
-            f"Who was it between, besides {as_typed(draft.people[0])}?"
-            if draft.people
-            else "Who was it between?"
-        )
-    if not draft.complete:
-        return f"I can log that dispute between {as_typed(' and '.join(draft.people))}. What was it about?"
-    at = draft.at
-    when = f"{at:%A} {at.day} {at:%B %Y}" + (f" at {at:%H:%M}" if isinstance(at, datetime) else "")
-    if draft.agreement:
-        watched = Scope(draft.topic, draft.people).disputes()
-        return (
-            f"Shall I record that as an agreement of {when}? I will then show whether {as_typed(watched)} fall. "
-            "Say **yes** or **no**."
-        )
-    parts = [
-        f"{' and '.join(draft.people)}, about {draft.topic}",
-        when,
-        f"{draft.severity.capitalize()} severity",
-        draft.context and f"Context: {draft.context}",
-        draft.other_side and f"The other side: {shorten(draft.other_side, 200)}",
+def offer(drafts: Sequence[Draft]) -> str:
+    if draft := next((draft for draft in drafts if not draft.complete), None):
+        which = "that dispute" if len(drafts) == 1 else f"“{as_typed(shorten(draft.description, 80))}”"
+        names = as_typed(" and ".join(draft.people))
+        if len(draft.people) == 2:
+            return f"I can log {which} between {names}. What was it about?"
+        return f"I can log {which}. Who was it between{names and f', besides {names}'}?"
+    count = sum(not draft.agreement for draft in drafts)
+    opening = "Shall I log this dispute?" if count == 1 else f"Shall I log these {count} disputes?"
+    rows = [_rows(draft) for draft in drafts if not draft.agreement]
+    parts = [opening, listed(rows[0] if count == 1 else map("; ".join, rows))] if rows else []
+    parts += [
+        f"Shall I record “{as_typed(draft.description)}” as an agreement of {_when(draft)}? I will then show whether"
+        f" {as_typed(Scope(draft.topic, draft.people).disputes())} fall."
+        for draft in drafts
+        if draft.agreement
     ]
-    return paragraphs(
-        "Shall I log this dispute?", listed(filter(None, parts)), "Say **yes**, or tell me what to change."
-    )
+    return paragraphs(*parts, "Say **yes**, or tell me what to change.")
 
 
-def logged(dispute: Dispute, report: Report) -> str:
-    """`report` is about the dispute's topic."""
-    scope = Scope(dispute.topic)
-    tally = (
-        f"That makes {report.total} {scope.disputes()}."
-        if report.total > 1
-        else f"It is the first about {dispute.topic}."
-    )
-    return as_typed(
-        " ".join(
-            ["Logged.", tally, *(f.text for f in report.patterns[:1]), "Ask me what to try, if you like."]
-        )
-    )
+def logged(reports: Mapping[str, Report]) -> str:
+    """`reports` has one for the topic of each dispute."""
+    lines = ["Logged."]
+    for topic, report in reports.items():
+        tally = f"That makes {report.total} {Scope(topic).disputes()}."
+        lines += [tally if report.total > 1 else f"It is the first about {topic}."]
+        lines += [pattern.text for pattern in report.patterns[:1]]
+    return as_typed(" ".join([*lines, "Ask me what to try, if you like."]))
+
+
+def changed(disputes: Sequence[Dispute]) -> str:
+    rows = listed("; ".join(_rows(Draft.of(dispute))) for dispute in disputes)
+    return paragraphs("Changed. The log now has:", rows) if rows else "I changed nothing. What should it say?"
+
+
+def warning(pointer: str | None) -> str:
+    """`pointer` ends with the help text, and may quote entries before it."""
+    if not pointer:
+        return ""
+    leads = map(as_typed, pointer.removesuffix(knowledge().help).splitlines())
+    return paragraphs(*leads, knowledge().help, "If I have misread this, say **false alarm**.")
 
 
 def nothing_logged(scope: Scope) -> str:
@@ -88,11 +90,10 @@ def findings(report: Report, scope: Scope, first: Sequence[FindingKind] = ()) ->
     )
 
 
-def entries(disputes: Sequence[Dispute], scope: Scope, period: str) -> str:
-    total = (
-        f"The log has {len(disputes) or 'no'}"
-        f" {as_typed(scope.disputes(len(disputes)))}{period and f' for {as_typed(period)}'}."
-    )
+def entries(disputes: Sequence[Dispute], out_of: int, filters: Sequence[str], unread: str) -> str:
+    which = f"{', '.join(filters)} (out of {out_of})" if filters else "in all"
+    total = as_typed(f"The log has {len(disputes) or 'no'} {Scope().disputes(len(disputes))} {which}.")
+    total += f" I could not read “{as_typed(unread)}” as a date, and left it out." if unread else ""
     if not disputes:
         return total
     lead = "" if len(disputes) <= MAX_LISTED else " The latest:"
@@ -128,6 +129,23 @@ def steps(recommendations: Sequence[Recommendation]) -> str:
 
 def ahead(forecasts: Sequence[Forecast]) -> str:
     return " ".join(as_typed(forecast.text) for forecast in forecasts[:2])
+
+
+def _rows(draft: Draft) -> list[str]:
+    rows = [
+        f"{' and '.join(draft.people)}, about {draft.topic}",
+        _when(draft),
+        f"{draft.severity.capitalize()} severity",
+        draft.context and f"Context: {draft.context}",
+        draft.other_side and f"The other side: {shorten(draft.other_side, 200)}",
+    ]
+    return list(filter(None, rows))
+
+
+def _when(draft: Draft) -> str:
+    return f"{draft.at:%A} {day(draft.at)}" + (
+        f" at {draft.at:%H:%M}" if isinstance(draft.at, datetime) else ""
+    )
 
 
 def _one_of_each(counts: Sequence[Finding]) -> list[Finding]:

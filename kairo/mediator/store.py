@@ -4,13 +4,15 @@ import hashlib
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice, product
+from typing import NamedTuple
 
 from kairo.errors import NotFoundError
-from kairo.language.words import words
-from kairo.mediator.entries import Spellings, checked, person_key, topic_key
+from kairo.language.words import stem, word_forms, words
+from kairo.mediator.entries import Spellings, checked, person_key
 from kairo.mediator.records import Agreement, Dispute, Scope, Severity
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Source
@@ -18,10 +20,12 @@ from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
 _COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"
+# Enough for a topic of three words. It bounds the work on a long one.
+MAX_FORMER_KEYS = 1000
 # The preference that holds when each entry was imported, for as long as it is as the file had it.
 _IMPORTED = "imported_disputes"
 # Only the conversation in hand looks back at them.
-MAX_PROPOSALS = 200
+MAX_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,13 @@ class DraftAnswer:
     answered_in: str | None
     dispute: str | None
     agreement: str | None
+
+
+class Shown(NamedTuple):
+    """What a reply held."""
+
+    action: str | None = None  # the step that it proposed
+    help: bool = False
 
 
 class DisputeStore:
@@ -70,9 +81,14 @@ class DisputeStore:
             log = self.all()
             origins = dict(map(tuple, self.db.rows("SELECT id, origin FROM disputes")))
             held = Counter(key for d in log for key in {_digest(d), _digest(d, timed=False), origins[d.id]})
+            stemmed = not {origins[d.id] for d in log} <= {None, *map(_digest, log)}
             spellings, added = Spellings(log, disputes), []
             for dispute in dict.fromkeys(map(spellings.applied_to, disputes)):
+                former = (_digest(dispute, key) for key in _former_keys(dispute.topic) if stemmed)
                 digest = _digest(dispute)
+                digest = (
+                    digest if held[digest] > 0 else next((key for key in former if held[key] > 0), digest)
+                )
                 held[digest] -= 1
                 if held[digest] < 0:
                     added.append(self._insert(dispute, digest).id)
@@ -157,15 +173,25 @@ class DisputeStore:
             *(message_id, answer.answered_in, answer.dispute, answer.agreement),
         )
 
-    def proposals(self) -> dict[str, str]:
-        """By a message's id, the action that the reply to it proposed."""
-        return dict(self._index.bank.preference("proposals", {}))
+    def set_origin(self, dispute_id: str, message_id: str) -> None:
+        self.db.run("UPDATE disputes SET origin = ? WHERE id = ?", message_id, dispute_id)
 
-    def set_proposal(self, message_id: str, action: str | None) -> None:
+    def logged_from(self, message_id: str) -> list[Dispute | Agreement]:
+        """What the drafts that this message began have become, and is still there."""
+        answer = "(SELECT {} FROM draft_answers WHERE message = ?1)"
+        sql = f"SELECT * FROM disputes WHERE origin = ?1 OR id = {answer.format('dispute')} ORDER BY rowid"
+        agreed = self.db.rows(f"SELECT * FROM agreements WHERE id = {answer.format('agreement')}", message_id)
+        return [*map(_dispute, self.db.rows(sql, message_id)), *map(_agreement, agreed)]
+
+    def shown(self) -> dict[str, Shown]:
+        """By the id of the message that the reply answered."""
+        return {key: Shown(*held) for key, held in self._index.bank.preference("mediated", {}).items()}
+
+    def set_shown(self, message_id: str, shown: Shown) -> None:
         with self.db.transaction():
-            if (held := self.proposals()).get(message_id) != action:
-                kept = [(key, value) for key, value in (held | {message_id: action}).items() if value]
-                self._index.bank.set_preference("proposals", dict(kept[-MAX_PROPOSALS:]))
+            if (held := self.shown()).get(message_id, Shown()) != shown:
+                kept = list((held | {message_id: shown}).items())
+                self._index.bank.set_preference("mediated", dict(kept[-MAX_SHOWN:]))
 
     def _imports(self) -> dict[str, float]:
         return dict(self._index.bank.preference(_IMPORTED, {}))
@@ -196,14 +222,26 @@ class DisputeStore:
         )
 
 
-def _digest(d: Dispute, *, timed: bool = True) -> str:
+def _digest(d: Dispute, topic: str = "", *, timed: bool = True) -> str:
     """Equal for one dispute however its file was saved, and after its severity or context was revised."""
     parts = [
         f"{d.at:%Y%m%d%H%M}" if d.timed and timed else f"{d.at:%Y%m%d}",
         *sorted(map(person_key, d.people)),
-        topic_key(d.topic),
+        topic or " ".join(words(d.topic)),
     ]
     return hashlib.sha256("\n".join([*parts, *words(d.description)]).encode()).hexdigest()[:16]
+
+
+def _former_keys(topic: str) -> Iterator[str]:
+    """Format 1 hashed the topic's stems. Each was the start of its word or of a twin word, at times with a "y"."""
+    choices = []
+    for word in words(topic):
+        twins = [twin for group in word_forms() if stem(group[0]) == stem(word) for twin in group]
+        starts = {form[: len(form) - cut] for form in (word, *twins) for cut in range(min(6, len(form)))}
+        choices.append(
+            sorted({*starts, f"{word[:-3]}y"}, key=lambda start: abs(len(start) - len(stem(word))))
+        )
+    return map(" ".join, islice(product(*choices), MAX_FORMER_KEYS))
 
 
 def _values(d: Dispute) -> tuple[object, ...]:

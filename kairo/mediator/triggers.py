@@ -1,10 +1,10 @@
 """The phrases that recur in the context of disputes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kairo.language.words import STOP_WORDS, fold
+from kairo.language.sentences import clause_spans, sentence_spans
+from kairo.language.words import STOP_WORDS, fold, tokens
 from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import Dispute
 
@@ -12,8 +12,6 @@ MAX_WORDS = 5
 # Bounds the number of tests, and so the correction that every other pattern pays for.
 MAX_PHRASES = 30
 
-_CLAUSE_BREAK = re.compile(r"[,;.!?()\n/|、，。]| - |\b(?:and|but)\b", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _LEADS = frozenset({"after", "before", "during", "no", "not"})
 _ENDS = frozenset({"over", "off", "up"})
 # They say nothing alone, though "busy week" does. Weekdays and parts of the day have tests of their own.
@@ -44,17 +42,19 @@ def recurring_phrases(disputes: Sequence[Dispute]) -> dict[str, frozenset[str]]:
 
 
 def _phrases(context: str, empty: frozenset[str]) -> Iterator[tuple[str, str]]:
-    for clause in _CLAUSE_BREAK.split(context):
-        tokens = _WORD.findall(clause)
-        plain, stems = [fold(token) for token in tokens], [stemmed(token) for token in tokens]
+    for clause in (
+        clause for sentence in sentence_spans(context) for clause in clause_spans(context, sentence)
+    ):
+        said = [token[0] for token in tokens(context[slice(*clause)], "'’-")]
+        plain, stems = [fold(token) for token in said], [stemmed(token) for token in said]
         glue = [word.partition("'")[0] in STOP_WORDS for word in plain]
         telling = [
             not glue[i] and len(plain[i]) > 1 and stems[i].removesuffix(" s") not in empty
-            for i in range(len(tokens))
+            for i in range(len(said))
         ]
-        for start in range(len(tokens)):
+        for start in range(len(said)):
             if (glue[start] and plain[start] not in _LEADS) or (start and plain[start - 1] in ("no", "not")):
                 continue
-            for end in range(start + 1, min(start + MAX_WORDS, len(tokens)) + 1):
+            for end in range(start + 1, min(start + MAX_WORDS, len(said)) + 1):
                 if any(telling[start:end]) and (not glue[end - 1] or plain[end - 1] in _ENDS):
-                    yield " ".join(stems[start:end]), " ".join(tokens[start:end])
+                    yield " ".join(stems[start:end]), " ".join(said[start:end])

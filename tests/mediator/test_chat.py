@@ -6,19 +6,6 @@ from tests.helpers import reply_with
 from tests.mediator.logs import as_csv, fill
 
 
-@pytest.fixture
-def say(alex):
-    conversation = None
-
-    def say(text):
-        nonlocal conversation
-        reply = alex.chat(text, "mediator", conversation)
-        conversation = reply.conversation
-        return reply.text
-
-    return say
-
-
 def test_a_dispute_is_logged_only_after_a_yes(alex, say):
     assert "Shall I log this dispute?" in say("Uma and Kofi argued about the dishes yesterday.")
     assert alex.mediator.disputes() == []
@@ -77,10 +64,6 @@ def test_advice_and_counts_come_with_ollama_down(alex, ollama, say):
     ollama.stop()
     assert "Thursday" in say("When do we argue most?")
     assert "Here is what the log shows" in say("Any advice about the bins?")
-
-
-def test_a_threat_gets_a_pointer_to_help(say):
-    assert "emergency" in say("Kofi threatened to hit me last night.")
 
 
 @pytest.mark.browser

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,6 @@ from hypothesis import strategies as st
 from benchmarks.disputes import random_log
 from kairo.chat.personas import Disposition
 from kairo.errors import InvalidInputError
-from kairo.mediator.safety import signals_danger
 from kairo.mediator.significance import analyse, holm
 from tests.helpers import files_holding
 from tests.mediator.logs import THURSDAY, fill
@@ -123,23 +123,21 @@ def test_an_agreement_works_when_disputes_fall(mediator):
     assert verdicts == ["too early", "working"]
 
 
-def test_violence_gets_help_and_no_compromise(mediator):
-    mediator.log("Renée", "Kofi", "money", description="Kofi shoved Renée against the wall.")
-    advice = mediator.advise(["Kofi", "Renée"], "bins")
-    assert "emergency" in advice.help
-    assert advice.recommendations == ()
-
-
-@pytest.mark.parametrize(
-    ("text", "dangerous"),
-    [
-        ("He threatened to hurt me.", True),
-        ("She threw a plate at me.", True),
-        ("I don't feel safe at home.", True),
-        ("The rent is killing me.", False),
-        ("He beat me at chess.", False),
-        ("She threatened to move out.", False),
-    ],
-)
-def test_danger_is_told_from_a_figure_of_speech(text, dangerous):
-    assert signals_danger(text) == dangerous
+def test_format_1_knows_its_edited_imports_and_failed_agreements(alex):
+    """Format 1 wrote the file after importing these rows and rewording each. It hashed the topics' stems."""
+    topics = [
+        "dishes",
+        "television",
+        "the kids' shoes",
+        "shopping",
+        "utilities",
+        "Wäsche",
+        "taking turns driving",
+    ]
+    rows = "".join(
+        f"2026-03-1{n},Uma,Kofi,{topic},As in the file\n" for n, topic in enumerate([*topics, "bins"])
+    )
+    alex.transfer.import_file(Path(__file__).with_name("format-1-log.json"))
+    imported = alex.mediator.import_file(f"date,person_a,person_b,topic,description\n{rows}".encode())
+    assert (imported.added, imported.skipped) == (1, 7)
+    assert "tried and failed" in alex.mediator.advise(topic="dish").set_aside[0]

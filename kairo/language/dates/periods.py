@@ -28,7 +28,7 @@ class Period:
 
 _Span = tuple[datetime, datetime]
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2} | {
     word: n + 1
@@ -47,7 +47,7 @@ _OTHER_MONTHS = (
     "novembre|décembre|janeiro|fevereiro|março|maio|junho|julho|setembro|outubro|novembro|dezembro"
 )
 
-MONTH = "(?:" + "|".join(_MONTHS) + r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
+MONTH = "(?:" + "|".join(MONTHS) + r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
 WEEKDAY = "|".join(_WEEKDAYS)
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
@@ -110,7 +110,7 @@ def _date(match: re.Match[str], today: datetime, future: bool) -> _Span | None:
 
 def _month(match: re.Match[str], today: datetime, future: bool) -> _Span:
     found = match.groupdict()
-    month = [name[:3] for name in _MONTHS].index(found["month"][:3].lower()) + 1
+    month = [name[:3] for name in MONTHS].index(found["month"][:3].lower()) + 1
     at = today.replace(year=int(found.get("year") or today.year), month=month, day=1)
     lead = (found.get("lead") or "").lower()
     if not found.get("year") and lead != "this":
@@ -173,7 +173,7 @@ _PATTERNS: list[tuple[str, _Reader]] = [
     (rf"(?:the (?:last|past)|this past) (?:({_COUNT}|(?-i:few)) )?({_UNIT})s?(?! of)", _recent),
     (
         r"(?P<lead>in|during|since|last|next|this|early|late|mid|of)[ -]"
-        rf"(?P<month>{'|'.join(_MONTHS)})"
+        rf"(?P<month>{'|'.join(MONTHS)})"
         rf"(?!['’]s){_NOT_A_VERB}",
         _month,
     ),

@@ -17,13 +17,14 @@ def render(user: User, scope: Scope) -> None:
         persona = st.selectbox(
             "Mediator", ids, ids.index(current) if current in ids else 0, lambda key: mediators[key].name
         )
+    real_help(user, scope)
     advice = user.mediator.advise(scope.people, scope.topic, persona)
-    if advice.help:
-        real_help(advice.help)
-        return
     if not advice.evidence:
-        nothing_in(scope, "Advice rests on the log, which is empty.")
+        if not advice.help:
+            nothing_in(scope, "Advice rests on the log, which is empty.")
         return
+    if advice.help:
+        st.caption("The advice below is for the others, and its counts leave out those people's disputes.")
     st.subheader(literal(f"What to try about {advice.scope.topic}"), anchor=False)
     if advice.other_topics:
         st.caption(

@@ -26,8 +26,7 @@ def render(user: User, scope: Scope) -> None:
     if not disputes:
         nothing_in(scope, "Nothing is logged yet.")
         return
-    if instead := user.mediator.help_for(scope):
-        real_help(instead)
+    real_help(user, scope)
     shown = st.session_state.get("household-shown", PAGE_SIZE)
     with st.container(gap="xsmall"):
         for dispute in reversed(disputes[-shown:]):

@@ -18,19 +18,25 @@ def chat_panel(user: User, conversation_id: str) -> None:
 
 
 def _waiting(user: User, draft: Draft) -> None:
-    what = (
-        draft.description
-        if draft.agreement
-        else " · ".join(filter(None, (" and ".join(draft.people), draft.topic)))
-    )
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f":gray[:material/edit_note: Not logged yet{what and ':'}] {literal(what)}")
+        for each in (draft, *draft.others):
+            names = " · ".join(filter(None, (" and ".join(each.people), each.topic)))
+            what = each.description if each.agreement else names
+            st.markdown(f":gray[:material/edit_note: Not logged yet{what and ':'}] {literal(what)}")
         with st.container(horizontal=True):
             if draft.complete:
-                st.button("Log it", type="primary", on_click=callback(user.mediator.confirm, draft))
+                st.button(
+                    "Log them" if draft.others else "Log it",
+                    type="primary",
+                    on_click=callback(user.mediator.confirm, draft),
+                )
             if not draft.agreement and st.button("Change" if draft.complete else "Fill in"):
                 _change(draft)
-            st.button("Don't log it", type="tertiary", on_click=callback(user.mediator.dismiss, draft))
+            st.button(
+                "Don't log" + (" them" if draft.others else " it"),
+                type="tertiary",
+                on_click=callback(user.mediator.dismiss, draft),
+            )
 
 
 @st.dialog("Log a dispute")

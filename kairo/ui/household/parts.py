@@ -7,6 +7,8 @@ import streamlit as st
 from kairo.language.display import count
 from kairo.mediator.records import Dispute, Finding, Scope, Severity
 from kairo.ui.escaping import literal
+from kairo.ui.session import callback
+from kairo.user import User
 
 # A finding opens to its latest entries. The Log tab has them all.
 MAX_OPENED = 30
@@ -32,12 +34,22 @@ def nothing_in(scope: Scope, what: str) -> None:
         st.info(literal(f"The log has no {scope.disputes()}."), icon=":material/filter_alt:")
 
 
-def real_help(text: str) -> None:
-    """The pointer to help, which keeps its list while the names in it stay text."""
+def real_help(user: User, scope: Scope) -> None:
+    """The pointer to help, which keeps its list while the names in it stay text, and the entries behind it."""
+    with st.spinner("Reading new entries"):
+        flagged = user.mediator.alarms(scope.people, scope.topic)
+    if not flagged:
+        return
+    text = user.mediator.help_for(scope) or ""
     lines = (
         f"- {literal(line[2:])}" if line.startswith("- ") else literal(line) for line in text.splitlines()
     )
     st.error("\n".join(lines), icon=":material/emergency:")
+    for dispute in reversed(flagged[-MAX_OPENED:]):
+        with st.container(border=True, horizontal=True, wrap=False):
+            entry(dispute)
+            dismiss = callback(user.mediator.dismiss_alarm, dispute.id)
+            st.button("False alarm", key=f"false-alarm-{dispute.id}", on_click=dismiss)
 
 
 def entry(dispute: Dispute) -> None:

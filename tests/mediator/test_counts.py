@@ -1,0 +1,47 @@
+import pytest
+
+from tests.mediator.logs import fill
+
+
+@pytest.fixture(autouse=True)
+def log(alex, ollama):
+    ollama.stop()
+    fill(alex)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (
+            "how many about bins since February 15?",
+            "3 disputes about bins, since 15 February 2026 (out of 20)",
+        ),
+        ("how many high severity?", "4 disputes of high severity (out of 20)"),
+        ("how many weren't about bins?", "12 disputes not about bins (out of 20)"),
+        (
+            "how many did Kofi and Uma have before February?",
+            "2 disputes between Kofi and Uma, up to 31 January",
+        ),
+        ("how many without Kofi?", "4 disputes not involving Kofi"),
+        ("how many on Thursdays?", "9 disputes on a Thursday"),
+        (
+            "how many about the piano lessons in March?",
+            "no disputes about noise, from 1 March 2026 to 31 March",
+        ),
+        ("how many disputes have we had?", "20 disputes in all"),
+    ],
+)
+def test_a_count_names_its_filter(say, question, answer):
+    assert say(question).startswith(f"The log has {answer}")
+
+
+def test_a_follow_up_keeps_the_other_filters(say):
+    say("how many about bins since February 15?")
+    assert "4 disputes since 15 February 2026, about television" in say("and about the television?")
+    assert "no disputes since 15 February 2026, about television, of high" in say(
+        "how many of those were severe?"
+    )
+
+
+def test_a_time_that_cannot_be_read_is_not_dropped_in_silence(say):
+    assert "I could not read “since Easter” as a date" in say("how many about bins since Easter?")
