@@ -268,7 +268,10 @@ class User:
             "support": self.support.advise,
             "mediator": self.mediator.brief,
         }
-        return [commands, StyleAdviser(self.reflections), own[persona.role]]
+        first = (
+            (lambda turn: self.mediator.beside(commands, turn)) if persona.role == "mediator" else commands
+        )
+        return [first, StyleAdviser(self.reflections), own[persona.role]]
 
     def _erasable(self) -> list[TextColumns]:
         parts = (self.conflicts, self.support, self.mediator, self.tidy_up)

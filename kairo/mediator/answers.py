@@ -21,7 +21,6 @@ from kairo.memory.records import Source
 ADVICE_TOKENS = 80
 TALK_TOKENS = 140
 
-_ASKS = (Cue.ENTRIES, Cue.PATTERNS, Cue.AGREEMENTS, Cue.ADVICE, Cue.BLAME)
 _KINDS = {
     Cue.BY_PERSON: (FindingKind.PERSON,),
     Cue.BY_TOPIC: (FindingKind.TOPIC,),
@@ -31,10 +30,6 @@ _KINDS = {
 }
 _WORDING = "In two short sentences, say that you understand and why this advice helps. Give no other advice."
 _RULES = "Do not count, and do not say when disputes happen."
-
-
-def asked_in(said: Mentions) -> Cue | None:
-    return max((cue for cue in _ASKS if cue in said.found), key=said.found.chance, default=None)
 
 
 def meant_in(said: Sequence[Mentions]) -> Scope:
@@ -63,8 +58,8 @@ class Answers:
             if Cue.FOLLOW not in questions[0].found:
                 break
             questions.insert(0, earlier)
-        question = next((each for each in reversed(questions) if asked_in(each)), self._said)
-        match asked_in(question):
+        question = next((each for each in reversed(questions) if each.asks), self._said)
+        match question.asks:
             case Cue.ENTRIES:
                 answer = self._entries(questions)
             case Cue.PATTERNS:
@@ -103,7 +98,8 @@ class Answers:
         )
 
     def _advice(self, scope: Scope, lead: str) -> Briefing:
-        if self._dialogue.alarmed and not self._scope.people and Cue.EVERYONE not in self._said.found:
+        others = self._scope.people and self._dialogue.involved.isdisjoint(self._scope.people)
+        if self._dialogue.alarmed and not others and Cue.EVERYONE not in self._said.found:
             return Briefing(answer=paragraphs(lead, replies.warning(knowledge().help)))
         advice = self._household.advise(scope.people, scope.topic, self._turn.persona, self._now)
         if not advice.evidence and advice.help:
@@ -120,14 +116,14 @@ class Answers:
         if seen or not steps:
             return Briefing(answer=paragraphs(opening, closing))
         # The action is chosen here, so the model may not bring in another.
-        others = [action for action in knowledge().actions if action.id != self.proposed]
+        rest = [action for action in knowledge().actions if action.id != self.proposed]
         topic, title = advice.scope.topic, steps[0].title.lower()
         plain = f"Here is what I would try first about {as_typed(topic)}."
         return Briefing(
             context=f"The household's dispute is about {topic}. Your advice is: {title}. {_WORDING} {_RULES}",
             opening=opening,
             closing=closing,
-            screen=Impartial("", others, plain, advising=True, max_sentences=2),
+            screen=Impartial("", rest, plain, advising=True, max_sentences=2),
             fallback=plain,
             max_tokens=ADVICE_TOKENS,
         )

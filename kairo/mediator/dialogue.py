@@ -20,6 +20,7 @@ class Dialogue:
     said: list[Mentions]
     drafts: list[Draft]  # the latest that were offered together
     alarmed = False  # a message told of danger, and that has not been taken back
+    involved: frozenset[str] = frozenset()  # whom such messages name
     # Of the last message:
     dangerous = False
     calms = False  # it takes back the danger that a message told of
@@ -43,7 +44,10 @@ class Dialogue:
         found = findings(message.text, f"{ALARMED if warned else ''} {self._question(settled)}".strip())
         said = Mentions(found, self._cast, message.at, message.text)
         fresh = between_speakers(message, self._heard[-1:] if not self.in_hand else [], self._cast)
-        amends = self.in_hand and (Cue.AMEND in found or Mark.SIDE in found)
+        fills = not said.asks and any(
+            said.topics() if len(d.people) == 2 else said.people() for d in self._lacking()
+        )
+        amends = self.in_hand and (fills or Cue.AMEND in found or Mark.SIDE in found)
         if not fresh and not (amends and found.chance(Cue.AMEND) > found.chance(Mark.DISPUTE)):
             fresh = reported(said, message, [name for each in self.said for name in each.people()])
         self.said.append(said)
@@ -71,6 +75,7 @@ class Dialogue:
         self.calms = dismisses and self.alarmed
         self.alarmed = self.dangerous or (self.alarmed and not dismisses)
         if self.dangerous:
+            self.involved |= {said.cast.user, *said.people()}
             self.drafts = [replace(draft, harmless=False) for draft in self.drafts]
         elif self.calms and self.in_hand:
             self.drafts = [replace(draft, harmless=True, severity=Severity.MEDIUM) for draft in self.drafts]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.markdown import as_typed, paragraphs
 from kairo.chat.personas import Personas
 from kairo.errors import InvalidInputError, NotFoundError
@@ -12,7 +12,7 @@ from kairo.language.analysis import analyse
 from kairo.language.display import day
 from kairo.language.labels.household import Cue
 from kairo.mediator import replies
-from kairo.mediator.answers import Answers, asked_in, meant_in
+from kairo.mediator.answers import Answers, meant_in
 from kairo.mediator.dialogue import MESSAGES, Dialogue
 from kairo.mediator.drafts import Draft, amended, picked
 from kairo.mediator.entries import MAX_NAME, Spellings
@@ -45,13 +45,27 @@ class Mediator(Household):
         answers = Answers(self, turn, dialogue, self._proposed(turn.history))
         if dialogue.dangerous and knowledge().help not in done:
             briefing = Briefing(answer=paragraphs(done, replies.warning(knowledge().help), offer))
-        elif offer or (done and not asked_in(dialogue.said[-1])):
+        elif offer or (done and not dialogue.said[-1].asks):
             briefing = Briefing(answer=paragraphs(done, offer))
         else:
             briefing = answers.briefing(done)
         warns = knowledge().help in f"{briefing.answer}{briefing.opening}{briefing.closing}"
         self._store.set_shown(message.id, Shown(answers.proposed, warns))
         return briefing
+
+    def beside(self, commands: Adviser, turn: Turn) -> Briefing | None:
+        """Stands in for the adviser of memory commands. "Save it" and "that's wrong" may be about a draft, and
+        "forget it, he only hit me once" needs both answers."""
+        dialogue = self._dialogue([*turn.history, turn.message])
+        if dialogue.dangerous or (dialogue.verdict and not dialogue.verdict[1]):
+            own, other = self.brief(turn), commands(turn)
+            return (
+                replace(own, answer=paragraphs(own.answer, other.answer or ""))
+                if own.answer and other
+                else own
+            )
+        about_draft = dialogue.in_hand and dialogue.drafts[0].message != turn.message.id
+        return None if about_draft or Cue.FALSE_ALARM in dialogue.said[-1].found else commands(turn)
 
     def draft(self, conversation: str) -> Draft | None:
         """The entry that the mediator has offered in this conversation, while it waits for an answer."""

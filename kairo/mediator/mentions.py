@@ -8,7 +8,7 @@ from typing import Self
 
 from kairo.language.dates.past import moment_in
 from kairo.language.findings import Findings, Marked, findings
-from kairo.language.labels.household import Mark
+from kairo.language.labels.household import Cue, Mark
 from kairo.language.people import FIRST_PERSON, PRONOUNS
 from kairo.language.prose import Stretch, blanked
 from kairo.language.words import STOP_WORDS, fold, tokens, words
@@ -17,6 +17,7 @@ from kairo.mediator.knowledge import knowledge, mentioned
 from kairo.mediator.records import MAX_TEXT, Scope, Severity
 from kairo.memory.records import StoredMessage
 
+_ASKS = (Cue.ENTRIES, Cue.PATTERNS, Cue.AGREEMENTS, Cue.ADVICE, Cue.BLAME)
 _DETERMINERS = ("my", "our", "the", "a", "an", "his", "her", "their")
 _SPEAKER = re.compile(
     r"(?:^|(?<=[.!?\"”]) +|\n)\s*([^\W\d_]{1,30}(?: [A-Z]\w+)?)(?: (?:says|said))?(?:: *|(?<=says|said),? (?=[\"“]))"
@@ -55,6 +56,10 @@ class Mentions:
     cast: Cast
     now: datetime
     text: str  # the message, with spaces in place of the parts that are left out
+
+    @property
+    def asks(self) -> Cue | None:
+        return max((cue for cue in _ASKS if cue in self.found), key=self.found.chance, default=None)
 
     def runs(self, mark: Mark) -> list[Marked]:
         return [run for run in self.found.runs(mark) if self.text[run.start : run.end].strip()]

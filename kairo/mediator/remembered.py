@@ -5,7 +5,7 @@ from datetime import datetime
 
 from kairo.language.display import shorten
 from kairo.language.findings import findings
-from kairo.language.labels.household import Cue, Mark
+from kairo.language.labels.household import Mark
 from kairo.language.secrets import GAP
 from kairo.language.words import words
 from kairo.mediator.entries import person_key
@@ -29,16 +29,14 @@ def bearing_on(
         own = words(memory.text)[:1] in (["i"], ["we"]) and person_key(memory.speaker or user) in keys
         if not (own or mentioned(memory.text, people)) or not _holds(memory, now):
             continue
-        if mentioned(memory.text, [*knowledge().schedule, *about]) and not _of_a_quarrel(memory.text):
+        if mentioned(memory.text, [*knowledge().schedule, *about]) and Mark.DISPUTE not in findings(
+            memory.text
+        ):
             text = full_stop(shorten(memory.text, QUOTE_LENGTH))
             found.append(f"{memory.speaker}: {text}" if memory.speaker else text)
             if len(found) == MAX_REMEMBERED:
                 break
     return found
-
-
-def _of_a_quarrel(text: str) -> bool:
-    return Mark.DISPUTE in findings(text) or Cue.ADVICE in findings(text)
 
 
 def _holds(memory: Memory, now: datetime) -> bool:

@@ -119,7 +119,7 @@ def evidence(advice: Advice) -> str:
 
 def steps(recommendations: Sequence[Recommendation]) -> str:
     if not recommendations:
-        return "Every step that I know for this has been tried, or is ruled out."
+        return "I have no further step to suggest for this."
     first, *others = recommendations
     return paragraphs(
         f"**{first.title}.** {as_typed(first.text)}",

@@ -13,6 +13,7 @@ NOW = datetime(2026, 4, 15, 20, 30, tzinfo=UTC)  # a Wednesday
         ("on the 3rd", date(2026, 4, 3)),
         ("the 31st", date(2026, 3, 31)),
         ("Friday the 3rd", date(2026, 4, 3)),
+        ("on the fourth", date(2026, 4, 4)),
         ("sat", date(2026, 4, 11)),
         ("a week ago", date(2026, 4, 8)),
         ("last night at 11", datetime(2026, 4, 14, 23, tzinfo=UTC)),

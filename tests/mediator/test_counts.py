@@ -23,7 +23,7 @@ def log(alex, ollama):
             "2 disputes between Kofi and Uma, up to 31 January",
         ),
         ("how many without Kofi?", "4 disputes not involving Kofi"),
-        ("how many on Thursdays?", "9 disputes on a Thursday"),
+        ("how many on Thursdays?", "10 disputes on a Thursday"),
         (
             "how many about the piano lessons in March?",
             "no disputes about noise, from 1 March 2026 to 31 March",

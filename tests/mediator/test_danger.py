@@ -27,8 +27,10 @@ def flagged(mediator):
         "He hit me that night",
         "Tomas pushed me to the wall",
         "Kofi threatened to hit me last night.",
+        "Uma hit me in a row about the remote",
         "She threw a plate at me.",
         "I don't feel safe at home.",
+        "Don't remember this, but he hit me.",
         "Er hat mich geschlagen.",
         "他打我",
     ],
@@ -106,7 +108,7 @@ def test_a_false_alarm_in_the_chat_dismisses_one_entry_at_a_time(mediator, flagg
 
 
 def test_what_was_taken_back_does_not_alarm_once_it_is_logged(mediator, say):
-    assert "emergency" in say("Uma hit me in a row about the remote")
+    assert "emergency" in say("Uma and I argued about the remote and she kicked me")
     assert "Medium severity" in say("false alarm, it was a pillow fight")
     assert "emergency" not in say("yes")
     assert len(mediator.disputes()) == 21

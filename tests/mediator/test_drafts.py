@@ -73,6 +73,12 @@ def test_a_later_message_takes_an_entry_back_or_logs_a_declined_one(alex, say):
     assert logged(alex) == []
 
 
+def test_an_answer_to_the_offer_is_no_command_to_the_memory(alex, say):
+    say("Uma and Kofi argued about the dishes.")
+    assert "Monday 13 April" in say("That's wrong, it was on Monday.")
+    assert say("Yes, remember that.").startswith("Logged.")
+
+
 def test_a_yes_to_something_else_logs_nothing(alex, say):
     say("Uma and Kofi argued about the dishes.")
     say("What is the capital of Peru?")

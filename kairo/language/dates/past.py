@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from kairo.language.amounts import NUMBER_WORDS
 from kairo.language.dates.periods import MONTHS, WEEKDAY, Period, find_period
 from kairo.language.dates.written import read_clock
 from kairo.language.words import words
@@ -15,6 +16,10 @@ MAX_TERSE = 4
 _WEEKDAYS = tuple(WEEKDAY.split("|"))
 _NO_YEAR = re.compile(r"(?<![\d/])(?!24/7)\d\d?/\d\d?(?![\d/])")
 _DAY_OF_MONTH = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|one))", re.IGNORECASE)
+_ORDINAL = re.compile(
+    rf"(?<=\bthe )({'|'.join(w for w in NUMBER_WORDS if w.endswith(('st', 'nd', 'rd', 'th')))})(?= of |\W*$)",
+    re.IGNORECASE,
+)
 _CLOCK = re.compile(
     r"\b(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m|noon|midday|midnight)\b"
     r"|\b(?:(\d\d?:\d\d)|(?:at|around) (\d\d?)(?![.,/:]\d| ?(?:%|degrees|[ap]\.?m)))\b",
@@ -67,6 +72,7 @@ def limits_in(text: str, now: datetime) -> tuple[date | None, date | None]:
 
 
 def _period(text: str, now: datetime) -> Period | None:
+    text = _ORDINAL.sub(lambda found: f"{NUMBER_WORDS[found[1].lower()]}th", text)
     said = words(text)
     names = (*_WEEKDAYS, *(MONTHS if len(said) == 1 else ())) if len(said) <= MAX_TERSE else ()
     spelt = [f"in {name}" for name in names for word in said if len(word) > 2 and name.startswith(word)]
