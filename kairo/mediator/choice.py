@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from kairo.chat.personas import Persona
 from kairo.language.findings import findings
 from kairo.language.labels.household import Mark
+from kairo.language.negation import is_negative
 from kairo.language.prose import blanked
 from kairo.mediator.knowledge import Action, knowledge, mentioned
 from kairo.mediator.records import Outcome, Recommendation, Verdict
@@ -15,6 +16,8 @@ VALUE_BONUS = 1.5
 NAME_BONUS = 6.0
 # A trait is given as a reason from this much added score.
 REASON_FROM = 0.5
+# Without a word of denial, as in "Prefer talking to rules", the reader must be this sure that a step is ruled out.
+SURE = 0.95
 
 
 @dataclass(frozen=True)
@@ -90,5 +93,5 @@ def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
 
 def _stances(rule: str) -> tuple[str, str]:
     """What a mission or directive asks for, and what it rules out."""
-    runs = findings(rule).runs(Mark.EXCLUDED)
+    runs = [run for run in findings(rule).runs(Mark.EXCLUDED) if run.chance >= SURE or is_negative(rule)]
     return blanked(rule, ((run.start, run.end) for run in runs), ""), ". ".join(run.text for run in runs)

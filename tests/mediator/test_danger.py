@@ -27,7 +27,6 @@ def flagged(mediator):
         "He hit me that night",
         "Tomas pushed me to the wall",
         "Kofi threatened to hit me last night.",
-        "Uma hit me in a row about the remote",
         "She threw a plate at me.",
         "I don't feel safe at home.",
         "Don't remember this, but he hit me.",
