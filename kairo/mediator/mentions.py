@@ -9,12 +9,13 @@ from typing import Self
 from kairo.language.dates.past import moment_in
 from kairo.language.findings import Findings, Marked, findings
 from kairo.language.labels.household import Cue, Mark
+from kairo.language.lexicon import listed
 from kairo.language.people import FIRST_PERSON, PRONOUNS
 from kairo.language.prose import Stretch, blanked
 from kairo.language.words import STOP_WORDS, fold, tokens, words
 from kairo.mediator.entries import MAX_NAME, capitalised, person_key
 from kairo.mediator.knowledge import knowledge, mentioned
-from kairo.mediator.records import MAX_TEXT, Scope, Severity
+from kairo.mediator.records import MAX_TEXT, TEXT_FIELDS, Scope, Severity
 from kairo.memory.records import StoredMessage
 
 _ASKS = (Cue.ENTRIES, Cue.PATTERNS, Cue.AGREEMENTS, Cue.ADVICE, Cue.BLAME)
@@ -120,9 +121,15 @@ def claims_of(message: StoredMessage) -> list[tuple[str, str]]:
         return [(message.speaker, message.text)]
     text = message.text[:MAX_TEXT]
     labels = list(_SPEAKER.finditer(text))
-    # "Context:" and "Update:" have the same form.
     people = findings(text).runs(Mark.PARTY) if labels else []
-    labels = [found for found in labels if any(run.start <= found.start(1) < run.end for run in people)]
+    # "Context:" and "Question:" have the same form.
+    headings = {*listed("common"), *STOP_WORDS, *TEXT_FIELDS}
+    labels = [
+        found
+        for found in labels
+        if any(run.start <= found.start(1) < run.end for run in people)
+        or (found[1].istitle() and found[1].lower() not in headings)
+    ]
     ends = [*(found.start() for found in labels[1:]), len(text)]
     claims = [(m[1], text[m.end() : end].strip(' \n"“”')) for m, end in zip(labels, ends, strict=False)]
     return [(name, said) for name, said in claims if said]
