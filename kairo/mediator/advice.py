@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from kairo.chat.personas import Persona
 from kairo.language.display import day
+from kairo.language.phrases import mentioned
 from kairo.language.words import content_words
-from kairo.mediator.choice import Situation, recommend
-from kairo.mediator.knowledge import knowledge, mentioned
+from kairo.mediator.knowledge import knowledge
+from kairo.mediator.recommending import Situation, recommend
 from kairo.mediator.records import (
     Advice,
     Dispute,

@@ -7,12 +7,12 @@ from kairo.chat.markdown import as_typed, paragraphs
 from kairo.language.labels.household import Cue, Mark
 from kairo.language.words import stems
 from kairo.mediator import replies
-from kairo.mediator.choice import barred
 from kairo.mediator.dialogue import Dialogue
 from kairo.mediator.filters import Condition, conditions, unread_time
 from kairo.mediator.household import Household
 from kairo.mediator.knowledge import knowledge
 from kairo.mediator.mentions import Mentions
+from kairo.mediator.recommending import barred
 from kairo.mediator.records import FindingKind, Outcome, Scope
 from kairo.mediator.screen import Impartial
 from kairo.memory.records import Source

@@ -7,7 +7,7 @@ from kairo.language.findings import LIKELY, findings
 from kairo.language.labels.household import ALARMED, ASKED_WHAT, ASKED_WHO, LOGGED, OFFERED, Cue, Mark
 from kairo.mediator.drafts import Draft, amended, between_speakers, picked, reported
 from kairo.mediator.mentions import Cast, Mentions
-from kairo.mediator.records import Severity
+from kairo.mediator.records import MAX_TEXT, Severity
 from kairo.mediator.safety import signals_danger
 from kairo.mediator.store import DraftAnswer
 from kairo.memory.records import StoredMessage
@@ -41,8 +41,9 @@ class Dialogue:
     def hear(self, message: StoredMessage, *, warned: bool) -> None:
         """`warned` is whether the reply before it pointed to help."""
         settled = self.answer is not None and self.answer.answered_in in (None, *(m.id for m in self._heard))
-        found = findings(message.text, f"{ALARMED if warned else ''} {self._question(settled)}".strip())
-        said = Mentions(found, self._cast, message.at, message.text)
+        text = message.text[:MAX_TEXT]
+        found = findings(text, f"{ALARMED if warned else ''} {self._question(settled)}".strip())
+        said = Mentions(found, self._cast, message.at, text)
         fresh = between_speakers(message, self._heard[-1:] if not self.in_hand else [], self._cast)
         fills = not said.asks and any(
             said.topics() if len(d.people) == 2 else said.people() for d in self._lacking()
@@ -52,7 +53,7 @@ class Dialogue:
             fresh = reported(said, message, [name for each in self.said for name in each.people()])
         self.said.append(said)
         self._heard.append(message)
-        self._weigh_danger(said)
+        self._weigh_danger(said, message.text)
         if amends := amends and not fresh:
             meant = picked(self.drafts, said) if Mark.WHICH in found else self._lacking() or self.drafts
             self.drafts = [amended(draft, self.said) if draft in meant else draft for draft in self.drafts]
@@ -67,11 +68,11 @@ class Dialogue:
         self.offers = self.in_hand and not self.answer and (bool(fresh) or not self.verdict)
         self.drafts = [replace(draft, last=message.id) if self.in_hand else draft for draft in self.drafts]
 
-    def _weigh_danger(self, said: Mentions) -> None:
+    def _weigh_danger(self, said: Mentions, whole: str) -> None:
         found = said.found
         # "It was a joke, he never hit me" repeats the words that alarmed, so a clear dismissal outweighs them.
         dismisses = Cue.FALSE_ALARM in found and found.chance(Mark.DANGER) < LIKELY
-        self.dangerous = not dismisses and (Mark.DANGER in found or signals_danger(found.text))
+        self.dangerous = not dismisses and (Mark.DANGER in found or signals_danger(whole))
         self.calms = dismisses and self.alarmed
         self.alarmed = self.dangerous or (self.alarmed and not dismisses)
         if self.dangerous:

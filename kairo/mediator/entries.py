@@ -9,9 +9,9 @@ from datetime import date, datetime, time
 
 from kairo.errors import InvalidInputError
 from kairo.inputs import checked_text, moment
+from kairo.language.phrases import stemmed
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import fold
-from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import MAX_TEXT, YEARS, Dispute, Scope, Severity
 
 MAX_NAME = 60

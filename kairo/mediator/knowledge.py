@@ -1,7 +1,7 @@
-"""The topics, actions and help text of data/mediation.toml, and how their words are matched."""
+"""The topics, actions and help text of data/mediation.toml."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from string import Formatter
 from typing import Any
@@ -10,7 +10,7 @@ from kairo.chat.personas import Disposition
 from kairo.files.sources import naming
 from kairo.files.toml import read_toml, with_names
 from kairo.files.validation import validated
-from kairo.language.words import stem, words
+from kairo.language.phrases import mentioned
 from kairo.paths import DATA_DIR
 
 NEEDS = ("", "timing", "trigger", "schedule", "heated", "mild", "stuck")
@@ -82,15 +82,3 @@ def knowledge() -> Knowledge:
         topics = validated(dict[str, Topic], with_names(spec.topics, "name"))
         actions = validated(dict[str, Action], with_names(spec.actions, "id"))
     return Knowledge(spec.help.strip(), spec.danger, spec.schedule, (*topics.values(),), (*actions.values(),))
-
-
-@functools.lru_cache(maxsize=4096)
-def stemmed(text: str) -> str:
-    """Equal for two inflections or spellings of the same words."""
-    return " ".join(stem(word) for word in words(text))
-
-
-def mentioned(text: str, phrases: Iterable[str]) -> list[str]:
-    """The phrases that occur in `text` as whole words."""
-    within = f" {stemmed(text)} "
-    return [phrase for phrase in phrases if (key := stemmed(phrase)) and f" {key} " in within]

@@ -11,10 +11,11 @@ from kairo.language.findings import Findings, Marked, findings
 from kairo.language.labels.household import Cue, Mark
 from kairo.language.lexicon import listed
 from kairo.language.people import FIRST_PERSON, PRONOUNS
+from kairo.language.phrases import mentioned
 from kairo.language.prose import Stretch, blanked
 from kairo.language.words import STOP_WORDS, fold, tokens, words
 from kairo.mediator.entries import MAX_NAME, capitalised, person_key
-from kairo.mediator.knowledge import knowledge, mentioned
+from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import MAX_TEXT, TEXT_FIELDS, Scope, Severity
 from kairo.memory.records import StoredMessage
 

@@ -6,10 +6,11 @@ from datetime import datetime
 from kairo.language.display import shorten
 from kairo.language.findings import findings
 from kairo.language.labels.household import Mark
+from kairo.language.phrases import mentioned
 from kairo.language.secrets import GAP
 from kairo.language.words import words
 from kairo.mediator.entries import person_key
-from kairo.mediator.knowledge import knowledge, mentioned
+from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import full_stop
 from kairo.memory.records import Kind, Memory
 

@@ -26,7 +26,7 @@ class Alarms:
 
     def raised(self, log: Sequence[Dispute]) -> list[Dispute]:
         """The entries that speak of danger, but for false alarms. Each wording is read once."""
-        kept, dismissed = self._bank.preference(_VERDICTS, {}), self._bank.preference(_DISMISSED, {})
+        kept, dismissed = self._held(_VERDICTS), self._held(_DISMISSED)
         keys = {text: _digest(text, _reader()) for dispute in log for text in _texts(dispute)}
         verdicts = {key: kept[key] if key in kept else signals_danger(text) for text, key in keys.items()}
         if verdicts != kept:
@@ -36,8 +36,13 @@ class Alarms:
 
     def dismiss(self, dispute: Dispute) -> None:
         with self._bank.db.transaction():
-            dismissed = self._bank.preference(_DISMISSED, {})
-            self._bank.set_preference(_DISMISSED, dismissed | {dispute.id: _digest(*_texts(dispute))})
+            dismissed = self._held(_DISMISSED) | {dispute.id: _digest(*_texts(dispute))}
+            self._bank.set_preference(_DISMISSED, dismissed)
+
+    def _held(self, name: str) -> dict[str, object]:
+        """Whatever a damaged export put here counts for nothing, so that it cannot stop the alarms."""
+        held = self._bank.preference(name)
+        return held if isinstance(held, dict) else {}
 
 
 def latest_of_each_pair(flagged: Iterable[Dispute]) -> list[Dispute]:

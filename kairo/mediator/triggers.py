@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from kairo.language.phrases import stemmed
 from kairo.language.sentences import clause_spans, sentence_spans
 from kairo.language.words import STOP_WORDS, fold, tokens
-from kairo.mediator.knowledge import stemmed
 from kairo.mediator.records import Dispute
 
 MAX_WORDS = 5

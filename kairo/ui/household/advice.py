@@ -5,7 +5,7 @@ import streamlit as st
 from kairo.mediator.records import Advice, Recommendation, Scope
 from kairo.ui.escaping import literal
 from kairo.ui.household.agreements import card
-from kairo.ui.household.parts import findings, nothing_in, real_help
+from kairo.ui.household.widgets import findings, nothing_in, real_help
 from kairo.ui.session import callback
 from kairo.user import User
 

@@ -8,7 +8,7 @@ from kairo.inputs import moment
 from kairo.language.display import day
 from kairo.mediator.records import YEARS, Outcome, Scope, Verdict
 from kairo.ui.escaping import literal
-from kairo.ui.household.parts import notice
+from kairo.ui.household.widgets import notice
 from kairo.ui.session import attempt, callback
 from kairo.user import User
 

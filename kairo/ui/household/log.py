@@ -9,7 +9,7 @@ from kairo.language.display import count
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
 from kairo.ui.household.form import fields
-from kairo.ui.household.parts import entry, nothing_in, notice, real_help
+from kairo.ui.household.widgets import entry, nothing_in, notice, real_help
 from kairo.ui.session import attempt, callback, current_user
 from kairo.user import User
 

@@ -5,7 +5,7 @@ import streamlit as st
 from kairo.language.display import count
 from kairo.mediator.records import FindingKind, Scope
 from kairo.ui.household import charts
-from kairo.ui.household.parts import findings, nothing_in
+from kairo.ui.household.widgets import findings, nothing_in
 from kairo.user import User
 
 _COUNTS = {

@@ -7,8 +7,9 @@ from kairo.chat.personas import Persona
 from kairo.language.findings import findings
 from kairo.language.labels.household import Mark
 from kairo.language.negation import is_negative
+from kairo.language.phrases import mentioned
 from kairo.language.prose import blanked
-from kairo.mediator.knowledge import Action, knowledge, mentioned
+from kairo.mediator.knowledge import Action, knowledge
 from kairo.mediator.records import Outcome, Recommendation, Verdict
 
 # A value in the mission outweighs a trait one point off neutral; an action named in a directive outweighs any trait.
