@@ -218,6 +218,7 @@ class User:
             **self.transfer.jobs(),
             **self.tidy_up.jobs(),
             "scan": self._scan,
+            "read_log": lambda _: self.mediator.read_some(),
         }
 
     def run_jobs(self, up_to: Priority = Priority.IDLE) -> None:

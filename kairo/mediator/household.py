@@ -29,7 +29,7 @@ from kairo.mediator.records import (
     Severity,
 )
 from kairo.mediator.remembered import bearing_on
-from kairo.mediator.safety import Alarms, pointer
+from kairo.mediator.safety import BATCH, pointer
 from kairo.mediator.store import DisputeStore
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Status
@@ -46,7 +46,7 @@ class Household:
         self._memories = memories
         self._personas = personas
         self._user = user
-        self._alarms = Alarms(memories.bank)
+        self._alarms = self._store.alarms
         self._analysed: list[tuple[list[Dispute], Report]] = []
 
     def log(
@@ -107,6 +107,7 @@ class Household:
         file = Path(file) if isinstance(file, str) else file
         log = read_log(file, day_first, date_column=date_column, year=year)
         added = self._store.add_new(log.disputes)
+        self.unread()
         return Imported(added, len(log.disputes) - added, tuple(log.notes))
 
     def last_import(self) -> list[Dispute]:
@@ -159,6 +160,21 @@ class Household:
         """The entries that speak of threats or violence, of every pair that has a dispute in this scope."""
         log, scope = self._scoped(people, topic)
         return _bearing(self._alarms.raised(log), log, scope)
+
+    def unread(self) -> int:
+        """How many entries are left to a background job to read for danger. A few are read when they are needed."""
+        if (count := len(self._alarms.unread(self._store.all()))) <= BATCH:
+            return 0
+        if not self._memories.bank.jobs.get("read_log"):
+            self._memories.bank.jobs.add("read_log")
+        return count
+
+    def read_some(self) -> None:
+        """That job."""
+        unread = self._alarms.unread(self._store.all())
+        self._alarms.read(unread[-BATCH:])
+        if len(unread) > BATCH:
+            self._memories.bank.jobs.add("read_log")
 
     def dismiss_alarm(self, dispute_id: str) -> None:
         """This entry speaks of no danger. It alarms again if its words change."""

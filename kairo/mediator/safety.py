@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from kairo.language.display import day, shorten
 from kairo.language.findings import ADAPTER, findings
@@ -11,9 +11,11 @@ from kairo.mediator.knowledge import knowledge
 from kairo.mediator.records import Dispute, full_stop
 from kairo.storage.bank import Bank
 
-# Two preferences: the reader's verdict by the digest of a text, and a dismissed entry's digest by its id.
+# Two preferences, by an entry's id: its digest with the reader's verdict, and its digest when it was dismissed.
 _VERDICTS = "danger_verdicts"
 _DISMISSED = "false_alarms"
+# About three seconds of reading. A page waits for no more, and a background job takes as many at a time.
+BATCH = 200
 
 
 def signals_danger(text: str) -> bool:
@@ -25,19 +27,38 @@ class Alarms:
         self._bank = bank
 
     def raised(self, log: Sequence[Dispute]) -> list[Dispute]:
-        """The entries that speak of danger, but for false alarms. Each wording is read once."""
-        kept, dismissed = self._held(_VERDICTS), self._held(_DISMISSED)
-        keys = {text: _digest(text, _reader()) for dispute in log for text in _texts(dispute)}
-        verdicts = {key: kept[key] if key in kept else signals_danger(text) for text, key in keys.items()}
-        if verdicts != kept:
-            self._bank.set_preference(_VERDICTS, verdicts)
-        flagged = (dispute for dispute in log if any(verdicts[keys[text]] for text in _texts(dispute)))
-        return [dispute for dispute in flagged if dismissed.get(dispute.id) != _digest(*_texts(dispute))]
+        """The entries that speak of danger, but for false alarms. Each is read once."""
+        self.read(self.unread(log))
+        verdicts, dismissed = self._held(_VERDICTS), self._held(_DISMISSED)
+        flagged = (d for d in log if verdicts.get(d.id) == [_digest(_reader(), *_texts(d)), True])
+        return [d for d in flagged if dismissed.get(d.id) != _digest(*_texts(d))]
+
+    def unread(self, log: Sequence[Dispute]) -> list[Dispute]:
+        verdicts, keys = self._held(_VERDICTS), (_digest(_reader(), *_texts(d)) for d in log)
+        return [
+            d
+            for d, key in zip(log, keys, strict=True)
+            if verdicts.get(d.id) not in ([key, True], [key, False])
+        ]
+
+    def read(self, disputes: Sequence[Dispute]) -> None:
+        signals = functools.cache(signals_danger)
+        verdicts = {d.id: [_digest(_reader(), *_texts(d)), any(map(signals, _texts(d)))] for d in disputes}
+        self._change(_VERDICTS, verdicts)
 
     def dismiss(self, dispute: Dispute) -> None:
-        with self._bank.db.transaction():
-            dismissed = self._held(_DISMISSED) | {dispute.id: _digest(*_texts(dispute))}
-            self._bank.set_preference(_DISMISSED, dismissed)
+        self._change(_DISMISSED, {dispute.id: _digest(*_texts(dispute))})
+
+    def drop(self, *dispute_ids: str) -> None:
+        """For words that are gone, since a short text can be guessed from its digest."""
+        for name in (_VERDICTS, _DISMISSED):
+            self._change(name, dict.fromkeys(self._held(name).keys() & dispute_ids))
+
+    def _change(self, name: str, changes: Mapping[str, object]) -> None:
+        if changes:
+            with self._bank.db.transaction():
+                changed = {**self._held(name), **changes}
+                self._bank.set_preference(name, {key: value for key, value in changed.items() if value})
 
     def _held(self, name: str) -> dict[str, object]:
         """Whatever a damaged export put here counts for nothing, so that it cannot stop the alarms."""

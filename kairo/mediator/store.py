@@ -13,7 +13,8 @@ from typing import NamedTuple
 from kairo.errors import NotFoundError
 from kairo.language.words import stem, word_forms, words
 from kairo.mediator.entries import Spellings, checked, person_key
-from kairo.mediator.records import Agreement, Dispute, Scope, Severity
+from kairo.mediator.records import TEXT_FIELDS, Agreement, Dispute, Scope, Severity
+from kairo.mediator.safety import Alarms
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Source
 from kairo.memory.store.index import SearchIndex
@@ -48,6 +49,7 @@ class DisputeStore:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self.db = index.bank.db
+        self.alarms = Alarms(index.bank)
 
     def all(self) -> list[Dispute]:
         """The oldest first."""
@@ -66,12 +68,13 @@ class DisputeStore:
             dispute = Spellings(others).applied_to(dispute)
             if not dispute.id:
                 return self._insert(dispute, None)
-            self.get(dispute.id)
+            old = self.get(dispute.id)
             self.db.run(
                 f"UPDATE disputes SET ({_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
                 *(*_values(dispute), dispute.id),
             )
-            self._reworded(dispute.id)
+            same = all(getattr(old, n) == getattr(dispute, n) for n in ("topic", *TEXT_FIELDS[4:]))
+            self._reworded(dispute.id, same_words=same)
             self._note_imports(dropped=[dispute.id])
         return dispute
 
@@ -110,6 +113,7 @@ class DisputeStore:
                 sql = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
                 self.db.run(sql, json_list(dispute_ids))
             self._note_imports(dropped=dispute_ids)
+            self.alarms.drop(*dispute_ids)
         self._index.bank.scrub()
 
     def reindex(self) -> None:
@@ -201,7 +205,9 @@ class DisputeStore:
         if [imports.pop(dispute_id) for dispute_id in dropped if dispute_id in imports] or added:
             self._index.bank.set_preference(_IMPORTED, imports | dict.fromkeys(added, time.time()))
 
-    def _reworded(self, dispute_id: str) -> None:
+    def _reworded(self, dispute_id: str, *, same_words: bool = False) -> None:
+        if not same_words:
+            self.alarms.drop(dispute_id)
         self._index.remove(Source.DISPUTE, [dispute_id])
         self._add_to_index(self.get(dispute_id))
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from kairo.mediator import safety
+from kairo.mediator import household, safety
 from kairo.mediator.records import Scope
 from kairo.mediator.safety import signals_danger
 from tests.mediator.logs import fill
@@ -120,13 +120,38 @@ def test_a_passing_remark_or_an_excuse_dismisses_nothing(mediator, flagged, say,
     assert mediator.alarms() == [flagged]
 
 
-def test_each_wording_is_read_once(mediator, flagged, monkeypatch):
+def test_each_entry_is_read_once(mediator, flagged, monkeypatch):
     assert mediator.alarms() == [flagged]
     read = []
     monkeypatch.setattr(safety, "signals_danger", lambda text: read.append(text) or signals_danger(text))
     mediator.log("Uma", "Kofi", "bins", description="The lid was open.")
     assert mediator.alarms() == mediator.alarms() == [flagged]
-    assert read == ["The lid was open."]
+    assert read == ["The lid was open.", "bins"]
+
+
+def test_a_long_import_is_read_in_the_background(alex, monkeypatch):
+    monkeypatch.setattr(household, "BATCH", 6)
+    mediator = fill(alex)
+    assert mediator.unread() == 20
+    alex.run_jobs()
+    monkeypatch.delattr(safety, "findings")
+    assert (mediator.unread(), mediator.alarms()) == (0, [])
+
+
+@pytest.mark.parametrize("way", ["forget", "edit", "delete"])
+def test_no_digest_outlives_its_words(alex, way):
+    entry = alex.mediator.log("Uma", "Kofi", "bins", description="Kofi shoved Uma at Quillfrog Lane.")
+    assert alex.mediator.alarms() == [entry]
+    alex.mediator.dismiss_alarm(entry.id)
+    alex.mediator.edit(entry.id, severity="low")
+    assert alex.mediator.alarms() == []
+    if way == "forget":
+        alex.memory.forget(alex.memory.add("I live at Quillfrog Lane.").id)
+    elif way == "edit":
+        alex.mediator.edit(entry.id, description="Kofi shoved Uma.")
+    else:
+        alex.mediator.delete(entry.id)
+    assert alex.bank.preference("danger_verdicts") == alex.bank.preference("false_alarms") == {}
 
 
 @pytest.mark.browser

@@ -5,7 +5,7 @@ import streamlit as st
 from kairo.mediator.records import Advice, Recommendation, Scope
 from kairo.ui.escaping import literal
 from kairo.ui.household.agreements import card
-from kairo.ui.household.widgets import findings, nothing_in, real_help
+from kairo.ui.household.widgets import findings, nothing_in, real_help, still_reading
 from kairo.ui.session import callback
 from kairo.user import User
 
@@ -17,6 +17,8 @@ def render(user: User, scope: Scope) -> None:
         persona = st.selectbox(
             "Mediator", ids, ids.index(current) if current in ids else 0, lambda key: mediators[key].name
         )
+    if still_reading(user):
+        return
     real_help(user, scope)
     advice = user.mediator.advise(scope.people, scope.topic, persona)
     if not advice.evidence:

@@ -9,7 +9,7 @@ from kairo.language.display import count
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
 from kairo.ui.household.form import fields
-from kairo.ui.household.widgets import entry, nothing_in, notice, real_help
+from kairo.ui.household.widgets import entry, nothing_in, notice, real_help, still_reading
 from kairo.ui.session import attempt, callback, current_user
 from kairo.user import User
 
@@ -26,7 +26,8 @@ def render(user: User, scope: Scope) -> None:
     if not disputes:
         nothing_in(scope, "Nothing is logged yet.")
         return
-    real_help(user, scope)
+    if not still_reading(user):
+        real_help(user, scope)
     shown = st.session_state.get("household-shown", PAGE_SIZE)
     with st.container(gap="xsmall"):
         for dispute in reversed(disputes[-shown:]):

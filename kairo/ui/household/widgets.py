@@ -34,11 +34,15 @@ def nothing_in(scope: Scope, what: str) -> None:
         st.info(literal(f"The log has no {scope.disputes()}."), icon=":material/filter_alt:")
 
 
+def still_reading(user: User) -> bool:
+    if unread := user.mediator.unread():
+        st.info(f"I am still reading {unread:,} entries for threats and violence. Advice comes after that.")
+    return bool(unread)
+
+
 def real_help(user: User, scope: Scope) -> None:
     """The pointer to help, which keeps its list while the names in it stay text, and the entries behind it."""
-    with st.spinner("Reading new entries"):
-        flagged = user.mediator.alarms(scope.people, scope.topic)
-    if not flagged:
+    if not (flagged := user.mediator.alarms(scope.people, scope.topic)):
         return
     text = user.mediator.help_for(scope) or ""
     lines = (
