@@ -21,8 +21,6 @@ def home(tmp_path, monkeypatch, closed_url):
         if name.startswith("KAIRO_") and name != "KAIRO_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.delenv("OLLAMA_HOST", raising=False)
-    # The scorer takes a quarter of a second a memory. The tests of learning and conflicts switch it on again.
-    monkeypatch.setenv("KAIRO_CONFLICT_SCORER", "off")
     # No test may reach the developer's own Ollama.
     monkeypatch.setattr("kairo.models.ollama.address.DEFAULT_URL", closed_url)
     # Streamlit's AppTest leaves its script as __main__, which multiprocessing would then run in each child.

@@ -6,7 +6,7 @@ from kairo.chat.briefing import Turn
 from kairo.language.analysis import Analysis
 from kairo.language.labels import Act, Flag
 from kairo.language.secrets import GAP
-from kairo.memory.forgetting.naming import named_by, telling_words
+from kairo.memory.forgetting.references import named_by, telling_words
 from kairo.memory.learning import Learner
 from kairo.memory.records import Memory, Role, StoredMessage
 from kairo.memory.store.memories import MemoryStore

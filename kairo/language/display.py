@@ -17,4 +17,11 @@ def day(at: date) -> str:
 
 
 def count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    plural = (
+        f"{one[:-1]}ies"
+        if one.endswith(("ry", "ty", "ly"))
+        else f"{one}es"
+        if one.endswith("x")
+        else f"{one}s"
+    )
+    return f"{number:,} {one if number == 1 else many or plural}"

@@ -1,5 +1,7 @@
 """People, places and things named in a text, found without a model."""
 
+import re
+
 from kairo.language.words import STOP_WORDS, fold, tokens, words
 
 MAX_ENTITIES = 24
@@ -20,6 +22,12 @@ _NOT_ENTITIES = STOP_WORDS | frozenset(
 )
 # A capital says nothing at the start of a sentence, unless what follows treats the word as a name.
 _AFTER_A_NAME = frozenset("is was has lives works moved said told and loves likes hates got".split())  # noqa: SIM905
+_GIVEN = re.compile(
+    r"\b(?:(?<!\bI )(?<!\bwe )(?<!just )(?<!have )called|named|call me|calls me|go by"
+    r"|\w*name is|\w*name's|alias is|hei(?:ß|ss)[et]|llam[oa]|appelle)\s+[\"“']?(\w+(?: (?-i:[A-Z])\w+){0,2})",
+    re.IGNORECASE,
+)
+_SUBJECT = re.compile(r"^(?:my|our|the) (.{1,40}?)(?: (?:is|are|was|were|has|have|went)\b|:)", re.IGNORECASE)
 
 
 def find_entities(text: str) -> tuple[str, ...]:
@@ -39,6 +47,16 @@ def find_entities(text: str) -> tuple[str, ...]:
                 found.setdefault(entity_key(thing), thing)
         i = max(end, i + 1)
     return tuple(name for key, name in found.items() if key)
+
+
+def given_names(text: str) -> set[str]:
+    """The words that a text gives as someone's name, in any case: "a dog called rex"."""
+    return {word for found in _GIVEN.finditer(text) for word in words(found[1])}
+
+
+def subject_words(text: str) -> set[str]:
+    """Those of "my locker" in "My locker is 12"."""
+    return set(words(found[1])) if (found := _SUBJECT.match(text)) else set()
 
 
 def entity_key(name: str) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from kairo.language.clauses import Clause
+from kairo.language.people import FIRST_PERSON
 from kairo.language.secrets import GAP
 from kairo.language.words import content_words, words
 from kairo.memory.learning.kinds import describe
@@ -15,7 +16,7 @@ from kairo.tidying.matching import keys, says_again
 
 # No mark tells an imported fact from a learned one. Every release has given it this confidence.
 _IMPORTED_CONFIDENCE = 0.7
-_FIRST_PERSON = frozenset({"i", "im", "me", "my", "we", "our"})
+
 _BY_HAND = frozenset({"added", "edited", "pinned", "restored"})
 # As many as learning looks through, so that it finds no repeat that was missed here.
 _CANDIDATES = 50
@@ -118,6 +119,6 @@ def _is_imported_fact(memory: Memory, source: StoredMessage) -> bool:
     return (
         source.ref is not None
         and math.isclose(1 - memory.confidence, doubt)
-        and _FIRST_PERSON.isdisjoint(words(source.text))
+        and FIRST_PERSON.isdisjoint(words(source.text))
         and len(keys(source.text) - keys(memory.text) - {"user"}) <= 1
     )

@@ -169,7 +169,8 @@ def test_a_question_that_brings_in_a_note_does_not_wait_for_the_whole_history(ka
     assert lengths == [2, 4, 6, 4, 10]
 
 
-def test_a_question_is_pointed_at_the_latest_telling_and_never_at_an_edited_one(alex, ollama):
+def test_a_question_is_pointed_at_the_latest_telling_and_never_at_an_edited_one(kairo, alex, ollama):
+    kairo.scorer.enabled = False  # It would ask which count holds, and neither would be given meanwhile.
     alex.memory.retain("I have read four novels this year.", at=moment() - timedelta(days=30))
     [newer] = alex.memory.retain("I have read nine novels this year. Any tips for a tenth?")
 

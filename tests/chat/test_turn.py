@@ -188,7 +188,6 @@ def test_a_slow_model_names_the_setting_to_raise(ollama, monkeypatch):
 
 def test_a_new_message_interrupts_learning_which_then_resumes(kairo, alex, ollama):
     ollama.respond = lambda body: Script(pieces=[], hold=threading.Event()) if is_learning(body) else "Noted."
-    kairo.scorer.enabled = True
     kairo.start_worker()
     first = alex.chat("My sister rang today. She keeps bees on her roof.")
     eventually(lambda: any(map(is_learning, ollama.chats)))

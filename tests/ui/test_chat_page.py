@@ -121,7 +121,7 @@ def test_two_sessions_share_one_bank(app, page, ollama):
 
 
 def test_a_doubt_is_settled_under_its_message(app, page):
-    enter(page, app.start(KAIRO_CONFLICT_SCORER="on"), "Noor")
+    enter(page, app.start(), "Noor")
     send(page, "I live in Ghent.")
     expect(page.get_by_text("Remembered: I live in Ghent.")).to_be_visible()
     send(page, "I live in Porto.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kairo.errors import InvalidInputError
-from kairo.language.display import shorten
+from kairo.language.display import count, shorten
 from kairo.language.secrets import GAP
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.forgetting.redaction import says_nothing
@@ -43,10 +43,10 @@ class Forgetting:
 
     def summary(self) -> str:
         """Counts only, so that it is safe to save: "1 memory, and its words in 2 messages and 1 reply"."""
-        parts = [_counted(n, label) for label, n in Counter(edit.label for edit in self.edits).items()]
+        parts = [count(n, label) for label, n in Counter(edit.label for edit in self.edits).items()]
         places = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
         whose = "its" if len(self.memories) == 1 else "their"
-        return _counted(len(self.memories), "memory") + (f", and {whose} words in {places}" if places else "")
+        return count(len(self.memories), "memory") + (f", and {whose} words in {places}" if places else "")
 
 
 class _PreviewOver(Exception):
@@ -244,8 +244,3 @@ def _redact_value(
         return walk(value)
     redacted = walk(document)
     return value if redacted == document else json.dumps(redacted, ensure_ascii=False)
-
-
-def _counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}es" if noun.endswith("x") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"

@@ -8,18 +8,13 @@ from enum import IntEnum
 
 from kairo.language.inflections import MIN_KANA, distinct_words, roots, telling_words, without_ending
 from kairo.language.lexicon import is_empty, is_everyday, is_health_word
+from kairo.language.names import given_names, subject_words
 from kairo.language.rules.books import Language, english, language_of
 from kairo.language.words import stem, words
 from kairo.memory.records import Memory
 
 _CODE = re.compile(r"(?=.{5})(?:.*@.*|.*[^\W\d]{2}\d.*|\d+[^\W\d]+\d.*|\d{6,})")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_NAMING = re.compile(
-    r"\b(?:(?<!\bI )(?<!\bwe )(?<!just )(?<!have )called|named|call me|calls me|go by"
-    r"|\w*name is|\w*name's|alias is|hei(?:ß|ss)[et]|llam[oa]|appelle)\s+[\"“']?(\w+(?: (?-i:[A-Z])\w+){0,2})",
-    re.IGNORECASE,
-)
-_SUBJECT = re.compile(r"^(?:my|our|the) (.{1,40}?)(?: (?:is|are|was|were|has|have|went)\b|:)", re.IGNORECASE)
 
 # A word this long is recognised inside a longer one: a compound, a handle, an address.
 INSIDE_FROM = 6
@@ -60,9 +55,9 @@ def trace(memory: Memory, wording: str | None = None) -> Trace:
     text = wording or memory.text
     language = language_of(text)
     value = set(words(memory.slot.value or "")) if text == memory.text else set()
-    names = {word for match in _NAMING.finditer(text) for word in words(match[1])}
+    names = given_names(text)
     names |= value if memory.slot.attribute == "name" else set()
-    subject = set(words(match[1])) if (match := _SUBJECT.match(text)) else set()
+    subject = subject_words(text)
 
     weights: dict[str, Weight] = {}
     demoted: list[str] = []  # uncommon words in the place of a verb or a subject

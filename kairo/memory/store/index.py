@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import IntFlag
 
 from kairo.language.names import entity_key, find_entities
+from kairo.language.people import FIRST_PERSON
 from kairo.language.sentences import passages
 from kairo.language.words import words
 from kairo.memory.records import Role, Source
@@ -31,7 +32,6 @@ class Trait(IntFlag):
     NAMES = 16
 
 
-_FIRST_PERSON = frozenset({"i", "my", "we", "our", "me"})
 _TIME_WORDS = frozenset(
     """yesterday today tomorrow tonight ago last next recently weekend week month year years since
     monday tuesday wednesday thursday friday saturday sunday""".split()  # noqa: SIM905
@@ -186,7 +186,7 @@ def quoted(term: str) -> str:
 def _traits(text: str, found: list[str], entities: Sequence[str]) -> int:
     return (
         Trait.ASKS.value * ("?" in text[-3:] or text.endswith("？"))
-        + Trait.FIRST_PERSON.value * (not _FIRST_PERSON.isdisjoint(found))
+        + Trait.FIRST_PERSON.value * (not FIRST_PERSON.isdisjoint(found))
         + Trait.DATED.value * (not _TIME_WORDS.isdisjoint(found))
         + Trait.NUMBER.value * bool(_NUMBER.search(text))
         + Trait.NAMES.value * any(not entity.islower() for entity in entities)

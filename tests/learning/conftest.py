@@ -1,7 +1,0 @@
-import pytest
-
-
-@pytest.fixture(autouse=True)
-def home(home, monkeypatch):
-    monkeypatch.delenv("KAIRO_CONFLICT_SCORER")
-    return home
