@@ -1,9 +1,10 @@
 """Train the reader's adapter for cues and marks, and write data/reader/adapter.npz. It needs the `train` extra.
 
-python -m training.reader.adapt DATA_FOLDER [--epochs N] [--resume]
+python -m training.reader.adapt DATA_FOLDER [--epochs N] [--resume] [--bf16]
 
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs are enough.
+--bf16 saves a third of the time on a processor that has instructions for it.
 """
 
 import argparse
@@ -99,7 +100,7 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, epochs, resume):
+def train(examples, outside, epochs, resume, bf16):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
@@ -116,8 +117,9 @@ def train(examples, outside, epochs, resume):
         for share, ids, targets, weights in batches(some, draw, device):
             done = (epoch + share) / epochs
             optimiser.param_groups[0]["lr"] = RATE * min(done / 0.05, (1 - done) / 0.95)
-            _, states = network(ids, down, up, (ids == 0)[:, None, None, :] * -1e4)
-            logits = head(network.dropout(states))
+            with torch.autocast(device, torch.bfloat16, enabled=bf16):
+                _, states = network(ids, down, up, (ids == 0)[:, None, None, :] * -1e4)
+            logits = head(network.dropout(states.float()))
             loss = functional.binary_cross_entropy_with_logits(
                 logits, targets.float(), weights.float(), reduction="sum", pos_weight=rare
             )
@@ -151,12 +153,12 @@ def save(tensors, path):
     np.savez_compressed(path, names=NAMES, **arrays)
 
 
-def main(data, epochs, resume):
+def main(data, **how):
     torch.set_flush_denormal(True)
     torch.set_float32_matmul_precision("high")
     found = cued_examples()
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
-    save(train([example for example in found if not is_held(example)], outside, epochs, resume), ADAPTER)
+    save(train([example for example in found if not is_held(example)], outside, **how), ADAPTER)
     validate_cued.report([example for example in found if is_held(example)])
 
 
@@ -165,4 +167,5 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--resume", action="store_true")
+    parser.add_argument("--bf16", action="store_true")
     main(**vars(parser.parse_args()))
