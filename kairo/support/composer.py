@@ -9,7 +9,7 @@ from kairo.errors import ModelUnavailableError, UnusableOutputError
 from kairo.language.labels.support import Cue, Mark
 from kairo.memory.records import Role, StoredMessage
 from kairo.storage.database import new_id
-from kairo.support import progress, replies
+from kairo.support import replies
 from kairo.support.escalation import NO_STEP_LEFT
 from kairo.support.fixes import fix_of, same_fix, steps_named
 from kairo.support.intake import Intake, as_line
@@ -60,7 +60,7 @@ class Composer:
             return Briefing(answer=replies.WHAT_IS_WRONG)
         returned = mention.new_contact and case.contacts > 1
         lead.append(replies.welcome_back(case) if returned else replies.skipping(case, self._message.id))
-        waiting_for = [attempt for attempt in case.pending if attempt.message != self._message.id]
+        waiting_for = self._waiting(case)
         if mention.need == Need.REMINDER and waiting_for:
             step = replies.still_to_try(waiting_for[-1]) if returned else replies.TAKE_YOUR_TIME
             return Briefing(answer=paragraphs(*lead, step, replies.still_needs_person(case)))
@@ -90,8 +90,7 @@ class Composer:
     def _advance(self, case: Case, lead: list[str]) -> Briefing:
         """The next step, the hand-off, or both."""
         book, barred = self._intake.book(case), self._spent(case)
-        waiting = tuple(attempt for attempt in case.pending if attempt.message != self._message.id)
-        found = next_step(case, self._store.all(), book, (*barred.attempts, *waiting), self._intake.meaning)
+        found = next_step(case, self._store.all(), book, barred.attempts + barred.in_hand, barred.meaning)
 
         def conclude() -> str:
             self._begin()
@@ -99,12 +98,12 @@ class Composer:
             if found is None and current.status == CaseStatus.OPEN:
                 if not current.attempts:
                     return replies.TELL_ME_MORE
-                current = progress.escalate(self._store, current, NO_STEP_LEFT)
+                current = self._store.escalate(current, NO_STEP_LEFT)
             escalated = current.status == CaseStatus.ESCALATED
             handoff = self._hand_over(current) if escalated else ""
             if found is None:
                 return handoff
-            progress.offer(self._store, current, found[0], book, self._message.at, self._message.id)
+            self._store.offer(current, found[0], book, self._message.at, self._message.id)
             return paragraphs(handoff, replies.offer(*found, meanwhile=escalated))
 
         if book.id == GENERAL and case.status == CaseStatus.OPEN and not (found and found[1]):
@@ -175,11 +174,7 @@ class Composer:
                 raise outage
 
         return Briefing(
-            context=context,
-            opening=opening,
-            screen=screen,
-            fallback=replies.WITHOUT_MODEL,
-            max_tokens=max_tokens,
+            context, opening=opening, screen=screen, fallback=replies.WITHOUT_MODEL, max_tokens=max_tokens
         )
 
     def _begin(self) -> None:
@@ -188,24 +183,23 @@ class Composer:
             self._begun = True
             self._store.withdraw_offers(self._message.id)
 
+    def _waiting(self, case: Case) -> tuple[Attempt, ...]:
+        """The steps that were given before this message."""
+        return tuple(attempt for attempt in case.pending if attempt.message != self._message.id)
+
     def _known(self, case: Case | None) -> str:
         """Where the model can have a figure from."""
         facts = [case.issue, *map(str, case.details)] if case else []
         return " ".join([self._message.text, *facts])
 
     def _spent(self, case: Case | None) -> Spent:
-        intake = self._intake
-        books = (intake.book(case),) if case else tuple(intake.books.values())
-        cases = self._store.all()
+        cases, meaning = self._store.all(), self._intake.meaning
         failed = tuple(attempt for other in cases for attempt in other.failed)
-        return Spent(
-            spent(case, cases, books[0], intake.meaning) if case else failed,
-            books,
-            intake.meaning,
-            issue=case.issue if case else "",
-            in_hand=tuple(a for a in case.pending if a.message != self._message.id) if case else (),
-            elsewhere=failed,
-        )
+        if case is None:
+            return Spent(failed, tuple(self._intake.books.values()), meaning, elsewhere=failed)
+        book = self._intake.book(case)
+        own = spent(case, cases, book, meaning)
+        return Spent(own, (book,), meaning, case.issue, in_hand=self._waiting(case), elsewhere=failed)
 
     def _hand_over(self, case: Case) -> str:
         return replies.hand_over(case, self._intake.book(case), self._handoff(case.id))

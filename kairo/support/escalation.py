@@ -1,5 +1,6 @@
 """When a case needs a person."""
 
+from kairo.language.display import count
 from kairo.support.playbooks import Thresholds
 from kairo.support.records import Case
 
@@ -14,16 +15,12 @@ def reason_to_escalate(case: Case, limits: Thresholds) -> str | None:
     mentions = [mention for mention in case.mentions if mention.round == case.reopened]
     contacts = sum(mention.new_contact for mention in mentions)
     if failures >= limits.failures:
-        return f"{counted(failures, 'suggested fix', 'suggested fixes')} failed"
+        return f"{count(failures, 'suggested fix')} failed"
     if contacts >= limits.contacts:
-        return f"it is unresolved after {counted(contacts, 'contact')}"
+        return f"it is unresolved after {count(contacts, 'contact')}"
     if case.reopened >= limits.returns:
-        return f"it has come back {counted(case.reopened, 'time')}"
+        return f"it has come back {count(case.reopened, 'time')}"
     # One cross message at the start is not a rise, but a second one is.
     if len(mentions) > 1 and mentions[-1].mood.level >= limits.mood.level:
         return "frustration is rising"
     return None
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"

@@ -11,7 +11,7 @@ from kairo.errors import InvalidInputError
 from kairo.inputs import checked_text, moment
 from kairo.memory.store.messages import MessageStore
 from kairo.models.embedder import Embedder
-from kairo.support import playbooks, progress
+from kairo.support import playbooks
 from kairo.support.closeness import Meaning
 from kairo.support.composer import Composer
 from kairo.support.details import MAX_DETAILS, parse_detail
@@ -21,9 +21,10 @@ from kairo.support.handoff import keep_edits, write_handoff
 from kairo.support.intake import Intake
 from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import Playbook
+from kairo.support.progress import Cases
 from kairo.support.records import MAX_HANDOFF, MAX_ISSUE, Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.spent import next_step, spent
-from kairo.support.store import CaseStore, erasable
+from kairo.support.store import erasable
 
 MAX_LINE = 300  # a fix, a detail or a resolution
 
@@ -38,7 +39,7 @@ class Support:
     ) -> None:
         """`customer` is the name on a hand-off; `playbooks` is a folder that replaces the shipped ones."""
         self._bank = messages.bank
-        self._store = CaseStore(messages.bank.db)
+        self._store = Cases(messages.bank.db)
         self._embedder = embedder
         self._customer = customer
         self._folder = playbooks
@@ -115,9 +116,9 @@ class Support:
         with self._bank.db.transaction():
             case = self.get(case_id)
             if found and not case.pending:
-                case = progress.offer(self._store, case, found[0], intake.book(case), moment(at))
+                case = self._store.offer(case, found[0], intake.book(case), moment(at))
             elif barred and not case.pending and case.status == CaseStatus.OPEN:
-                progress.escalate(self._store, case, NO_STEP_LEFT)
+                self._store.escalate(case, NO_STEP_LEFT)
         return case.pending[-1] if case.pending else None
 
     def mark(self, attempt_id: str, outcome: Outcome | str) -> Case:
@@ -126,26 +127,22 @@ class Support:
         with self._bank.db.transaction():
             case = self._store.of_attempt(attempt_id)
             attempt = next(attempt for attempt in case.attempts if attempt.id == attempt_id)
-            return self._touch(progress.mark(self._store, case, attempt, outcome, intake.book(case)))
+            return self._touch(self._store.mark(case, attempt, outcome, intake.book(case)))
 
     def add_attempt(
         self, case_id: str, fix: str, outcome: Outcome | str = Outcome.FAILED, at: datetime | None = None
     ) -> Case:
         """Record a fix that the user tried on their own."""
-        fix, outcome, intake = (
-            _line(fix, MAX_LINE, "fix"),
-            _choice(Outcome, outcome, "outcome"),
-            self._intake(),
-        )
-        case = self.get(case_id)
+        fix, outcome = _line(fix, MAX_LINE, "fix"), _choice(Outcome, outcome, "outcome")
+        intake, case = self._intake(), self.get(case_id)
         filed = intake.filed(fix_of(fix), intake.book(case), case)
         with self._bank.db.transaction():
             case = self.get(case_id)
             for tried in filed:
-                case = progress.note_tried(self._store, case, tried, outcome, moment(at))
+                case = self._store.note_tried(case, tried, outcome, moment(at))
             if outcome == Outcome.WORKED:
-                case = progress.resolve(self._store, case)
-            return self._touch(progress.review(self._store, case, intake.book(case)), at)
+                case = self._store.resolve(case)
+            return self._touch(self._store.review(case, intake.book(case)), at)
 
     def remove_attempt(self, attempt_id: str) -> Case:
         """Take back a fix that was recorded by mistake. It may be suggested again."""
@@ -153,24 +150,24 @@ class Support:
         with self._bank.db.transaction():
             case = self._store.of_attempt(attempt_id)
             self._store.delete_attempt(attempt_id)
-            return progress.reconsider(self._store, self.get(case.id), intake.book(case))
+            return self._store.reconsider(self.get(case.id), intake.book(case))
 
     def resolve(self, case_id: str, resolution: str = "") -> Case:
         resolution = _optional(resolution, "resolution")
         with self._bank.db.transaction():
-            return self._touch(progress.resolve(self._store, self.get(case_id), resolution))
+            return self._touch(self._store.resolve(self.get(case_id), resolution))
 
     def reopen(self, case_id: str) -> Case:
         """The problem has come back, or an escalated case is to go on without a person."""
         with self._bank.db.transaction():
-            case = progress.reopen(self._store, self.get(case_id), came_back=True)
+            case = self._store.reopen(self.get(case_id), came_back=True)
             return self._touch(self._store.update(case.id, status=CaseStatus.OPEN, escalation=""))
 
     def escalate(self, case_id: str) -> Case:
         """Mark the case as needing a person. Nothing is sent to one."""
         with self._bank.db.transaction():
-            case = progress.reopen(self._store, self.get(case_id), came_back=False)
-            return self._touch(progress.escalate(self._store, case, ASKED))
+            case = self._store.reopen(self.get(case_id), came_back=False)
+            return self._touch(self._store.escalate(case, ASKED))
 
     def handoff(self, case_id: str) -> str:
         """The summary for a person, with the user's edits and whatever has happened since them."""

@@ -8,7 +8,7 @@ from kairo.language.findings import Findings, Marked, findings
 from kairo.language.labels.support import KINDS, REPLY, Mark
 from kairo.language.words import stem, stems
 from kairo.support.closeness import Meaning
-from kairo.support.phrases import canonical, devices, has_phrase, terms
+from kairo.support.phrases import canonical, devices, has_any, terms
 from kairo.support.playbooks import Playbook, Step
 
 # Closeness at which two wordings are one fix. Chosen on the paraphrases in tests/support/test_fixes.py, and
@@ -72,16 +72,12 @@ def same_fix(one: Fix, other: Fix, meaning: Meaning) -> bool:
 
 def steps_named(fix: Fix, book: Playbook) -> list[Step]:
     """The steps that it names in so many words."""
-    found = fix.terms
+    found, whole = fix.terms, fix.kinds & WHOLE
     return [
         step
         for step in book.steps
-        if any(has_phrase(found, phrase) for phrase in (step.name, *step.also))
-        or (
-            fix.kinds & WHOLE
-            and fix.kinds & WHOLE & fix_of(step.name).kinds
-            and fix.is_plainly(fix_of(step.name))
-        )
+        if has_any(found, (step.name, *step.also))
+        or (whole and whole & (own := fix_of(step.name)).kinds and fix.is_plainly(own))
     ]
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from kairo.language.display import day
-from kairo.support.escalation import counted
+from kairo.language.display import count, day
 from kairo.support.playbooks import GENERAL
 from kairo.support.records import Attempt, Case, CaseStatus, Mood, Outcome
 
@@ -17,9 +16,9 @@ _OUTCOMES = {
 
 def write_handoff(case: Case, cases: Sequence[Case], customer: str) -> str:
     related = [c for c in cases if c.id != case.id and c.playbook == case.playbook != GENERAL]
-    history = f"First reported on {day(case.opened_at)}; {counted(max(case.contacts, 1), 'contact')}"
+    history = f"First reported on {day(case.opened_at)}; {count(max(case.contacts, 1), 'contact')}"
     if case.reopened:
-        history += f"; came back {counted(case.reopened, 'time')} after being resolved"
+        history += f"; came back {count(case.reopened, 'time')} after being resolved"
     sections = {
         "Customer": [customer or "Name not given"],
         "Known issues": [

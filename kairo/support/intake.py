@@ -9,18 +9,16 @@ from kairo.language.findings import Findings, findings
 from kairo.language.labels.support import Cue
 from kairo.language.words import stems, words
 from kairo.memory.records import StoredMessage
-from kairo.support import progress
 from kairo.support.closeness import Meaning
 from kairo.support.escalation import ASKED
 from kairo.support.fixes import Fix, fix_of, steps_meant
 from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import GENERAL, Playbook
-from kairo.support.progress import Tried
+from kairo.support.progress import Cases, Tried
 from kairo.support.records import MAX_ISSUE, UNDESCRIBED, Case, CaseStatus, Mention, Mood, Need, Outcome
 from kairo.support.replies import DID_IT_HELP
 from kairo.support.reports import Report, whole
 from kairo.support.routing import Routed, Router
-from kairo.support.store import CaseStore
 
 # Coming back to the same conversation after this long is another contact: a night or a working day has passed.
 NEW_CONTACT_AFTER = timedelta(hours=8)
@@ -29,7 +27,7 @@ DESCRIBES = 2  # words with a meaning, in a complaint that names no thing; "it d
 
 @dataclass(frozen=True)
 class Intake:
-    store: CaseStore
+    store: Cases
     books: Mapping[str, Playbook]
     meaning: Meaning
 
@@ -48,7 +46,7 @@ class Intake:
             self.store.set_details(case.id, report.details)
             self.store.add_mention(case.id, Mention(at, report.mood, new_contact=True))
             for each in tried:
-                case = progress.note_tried(self.store, case, each, Outcome.FAILED, at)
+                case = self.store.note_tried(case, each, Outcome.FAILED, at)
             return self.store.update(case.id, mood=report.mood)
 
     def read(self, message: StoredMessage) -> Findings:
@@ -107,20 +105,19 @@ class Intake:
         vague = report.outcome == Outcome.FAILED and len(words(report.text)) > 2
         if routed.case:
             case = self.store.get(routed.case.id)
-        elif report.complaint or vague or report.says(Cue.PERSON) or report.fixes[0]:
+        elif report.complaint or vague or report.says(Cue.PERSON) or report.tried:
             case = self.store.add(UNDESCRIBED, book.id, None, at)
         else:
             return None
         # Once KAIRO has asked what is wrong, a plain remark is the answer.
-        remark = case.mentions and not (report.outcome or report.fixes[0] or any(map(report.says, Cue)))
+        remark = case.mentions and not (report.outcome or report.tried or report.says(*Cue))
         told = report.complaint or (report.text.strip() if remark else "")
         named = report.thing or book.id != GENERAL or len(stems(told)) >= DESCRIBES
         if case.issue == UNDESCRIBED and told and named:
             issue = as_line(report.issue if report.complaint else told)
             case = self.store.update(case.id, issue=issue, playbook=book.id, symptom=symptom_of(told, book))
-        return self.store.update(
-            case.id, symptom=case.symptom or symptom_of(report.complaint, self.book(case))
-        )
+        symptom = case.symptom or symptom_of(report.complaint, self.book(case))
+        return self.store.update(case.id, symptom=symptom)
 
     def _move_on(self, message: StoredMessage) -> None:
         """With one problem solved, turn to another of this conversation's that has had no step yet."""
@@ -130,10 +127,7 @@ class Intake:
         for case in self.store.all():
             here = any(mention.conversation == message.conversation for mention in case.mentions)
             if here and case.status == CaseStatus.OPEN and not case.pending and case.issue != UNDESCRIBED:
-                turn = Mention(
-                    message.at, Mood.CALM, False, case.reopened, Need.STEP, message.id, message.conversation
-                )
-                self.store.add_mention(case.id, turn)
+                self._mention(case, message, Mood.CALM, Need.STEP, new_contact=False)
                 return
 
     def _apply(
@@ -145,31 +139,31 @@ class Intake:
         outcome = _outcome(case, report, tried, returns=returns)
         if outcome == Outcome.FAILED and case.status == CaseStatus.RESOLVED:
             if not returns:  # "Oh no, it's down again", minutes after "that worked"
-                undone = [attempt for attempt in case.worked if attempt.round == case.reopened]
-                case = progress.settle(store, case, undone, Outcome.FAILED)
-            case = progress.reopen(store, case, came_back=returns)
+                case = store.settle(case, case.cures, Outcome.FAILED)
+            case = store.reopen(case, came_back=returns)
         if report.details:
             store.set_details(case.id, (*case.details, *report.details))
         if case.status != CaseStatus.RESOLVED:
             for fixes, result in ((tried, Outcome.FAILED), (cures, Outcome.WORKED)):
                 for each in fixes:
-                    case = progress.note_tried(store, case, each, result, message.at, message.id)
+                    case = store.note_tried(case, each, result, message.at, message.id)
             if outcome in (Outcome.FAILED, Outcome.SKIPPED) or (report.credits and not cures):
-                case = progress.settle(store, case, case.pending, outcome or Outcome.WORKED)
+                case = store.settle(case, case.pending, outcome or Outcome.WORKED)
             if outcome == Outcome.WORKED:
-                case = progress.resolve(store, case)
+                case = store.resolve(case)
         if report.says(Cue.PERSON) and outcome != Outcome.WORKED:
-            case = progress.escalate(store, progress.reopen(store, case, came_back=returns), ASKED)
+            case = store.escalate(store.reopen(case, came_back=returns), ASKED)
         need = _need(case, report, outcome)
-        store.add_mention(
-            case.id,
-            Mention(message.at, report.mood, returns, case.reopened, need, message.id, message.conversation),
-        )
+        self._mention(case, message, report.mood, need, new_contact=returns)
         # A plain "no" after an outburst does not mean that the user has calmed down.
         mood = case.mood if report.mood == Mood.CALM else report.mood
         case = store.update(case.id, mood=mood, updated_at=max(message.at, case.updated_at))
         if need != Need.PERSON:
-            progress.review(store, case, self.book(case))
+            store.review(case, self.book(case))
+
+    def _mention(self, case: Case, by: StoredMessage, mood: Mood, need: Need, *, new_contact: bool) -> None:
+        mention = Mention(by.at, mood, new_contact, case.reopened, need, by.id, by.conversation)
+        self.store.add_mention(case.id, mention)
 
 
 def as_line(text: str) -> str:
@@ -179,10 +173,9 @@ def as_line(text: str) -> str:
 
 def _outcome(case: Case, report: Report, tried: list[Tried], *, returns: bool) -> Outcome | None:
     """How the last step went. To make the complaint again is to say that it failed."""
+    complains = report.complaint or report.says(Cue.AGAIN)
     if case.status == CaseStatus.RESOLVED and report.outcome != Outcome.WORKED:
-        back = (
-            report.complaint or report.says(Cue.AGAIN) or (report.outcome == Outcome.FAILED and report.thing)
-        )
+        back = complains or (report.outcome == Outcome.FAILED and report.thing)
         return Outcome.FAILED if back and not report.says(Cue.HISTORY) else None  # Not "No, that's all."
     if report.outcome:
         return report.outcome
@@ -191,14 +184,11 @@ def _outcome(case: Case, report: Report, tried: list[Tried], *, returns: bool) -
     if report.says(Cue.HISTORY):
         return None
     if returns:
-        return Outcome.FAILED if report.complaint or report.says(Cue.AGAIN) else None
-    if any(map(report.says, (Cue.QUESTION, Cue.PERSON, Cue.OKAY))) or not set(report.details) <= set(
-        case.details
-    ):
+        return Outcome.FAILED if complains else None
+    if report.says(Cue.QUESTION, Cue.PERSON, Cue.OKAY) or set(report.details) - set(case.details):
         return None
-    if (
-        report.complaint and report.thing and case.playbook != GENERAL
-    ) or report.mood.level >= Mood.FRUSTRATED.level:
+    repeats = report.complaint and report.thing and case.playbook != GENERAL
+    if repeats or report.mood.level >= Mood.FRUSTRATED.level:
         return Outcome.FAILED
     # Asked once already, and still no word of success: move on rather than ask for ever.
     return Outcome.SKIPPED if case.pending and case.mentions[-1].need == Need.ASK else None
@@ -216,5 +206,5 @@ def _need(case: Case, report: Report, outcome: Outcome | None) -> Need:
         return Need.ANSWER
     if case.pending:
         return Need.ANSWER if question else Need.REMINDER if outcome == Outcome.PENDING or okay else Need.ASK
-    news = outcome or report.complaint or report.fixes[0]
+    news = outcome or report.complaint or report.tried
     return Need.STEP if news or not (question or okay) else Need.ANSWER

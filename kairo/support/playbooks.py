@@ -78,9 +78,7 @@ def load(folder: Path | None = None) -> dict[str, Playbook]:
     """The playbooks of a folder, by file name. A file is read again when it has changed."""
     folder = folder or SHIPPED
     try:
-        paths = sorted(
-            path for path in folder.iterdir() if path.suffix.lower() == ".toml" and path.name[0] != "."
-        )
+        paths = sorted(p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.name[0] != ".")
         books = [_read(path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
     except OSError as error:
         raise InvalidInputError(

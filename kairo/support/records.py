@@ -118,6 +118,11 @@ class Case:
     def worked(self) -> tuple[Attempt, ...]:
         return self._with(Outcome.WORKED)
 
+    @property
+    def cures(self) -> tuple[Attempt, ...]:
+        """What has worked since it was last reopened."""
+        return tuple(attempt for attempt in self.worked if attempt.round == self.reopened)
+
     def _with(self, outcome: Outcome) -> tuple[Attempt, ...]:
         return tuple(attempt for attempt in self.attempts if attempt.outcome == outcome)
 

@@ -1,8 +1,8 @@
 """The sentences that code puts in a support reply, and what it tells the model."""
 
 from kairo.chat.markdown import as_typed, listed
-from kairo.language.display import day, shorten
-from kairo.support.escalation import ASKED, counted
+from kairo.language.display import count, day, shorten
+from kairo.support.escalation import ASKED
 from kairo.support.handoff import attempt_line
 from kairo.support.playbooks import Playbook, Step
 from kairo.support.records import Attempt, Case, CaseStatus
@@ -45,7 +45,7 @@ def welcome_back(case: Case) -> str:
     if case.contacts > 2:
         text += f" You have now been in touch about it {case.contacts} times."
     if case.failed:
-        failed, them = counted(len(case.failed), "fix has", "fixes have"), "them" if case.failed[1:] else "it"
+        failed, them = count(len(case.failed), "fix has", "fixes have"), "them" if case.failed[1:] else "it"
         text += f" So far {failed} failed, and I will not suggest {them} again."
     return text
 
@@ -89,7 +89,7 @@ def offer(step: Step, worked: Attempt | None, *, meanwhile: bool = False) -> str
 
 
 def closed(case: Case) -> str:
-    if not any(attempt.round == case.reopened for attempt in case.worked):
+    if not case.cures:
         return "I have marked the case as resolved. Tell me if it comes back."
     cure = "If it comes back, I will start with what worked."
     return f"I am glad that it is sorted, and I have marked the case as resolved. {cure}"

@@ -1,6 +1,6 @@
 """What a user's message reports, problem by problem, as the reader marks it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
@@ -34,9 +34,9 @@ class Report:
     start: int
     end: int
 
-    def says(self, cue: Cue) -> bool:
-        """A cue is true of the whole message."""
-        return cue in self.found
+    def says(self, *cues: Cue) -> bool:
+        """Whether any of them holds. A cue is true of the whole message."""
+        return any(cue in self.found for cue in cues)
 
     def runs(self, *marks: Enum) -> list[Marked]:
         runs = (run for mark in marks for run in self.found.runs(mark))
@@ -99,6 +99,10 @@ class Report:
         tried = [run for run in tried if not any(run.start < c.end and c.start < run.end for c in cures)]
         return self._named(tried), self._named(cures)
 
+    @property
+    def tried(self) -> list[Fix]:
+        return self.fixes[0]
+
     def _named(self, runs: list[Marked]) -> list[Fix]:
         """Without stray words, such as the "usual" of "done the usual"."""
         fixes = (fix_in(self.found, run) for run in runs if stems(run.text) or len(words(run.text)) > 2)
@@ -114,9 +118,6 @@ class Report:
         if sum(map(self.found.chance, _MOODS)) >= LIKELY:
             return _MOODS[max(_MOODS, key=self.found.chance)]
         return Mood.SATISFIED if self.outcome == Outcome.WORKED else Mood.CALM
-
-    def through(self, later: "Report") -> "Report":
-        return replace(self, end=later.end)
 
 
 def whole(found: Findings) -> Report:

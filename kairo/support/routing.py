@@ -9,7 +9,7 @@ from kairo.language.labels.support import Cue, Mark
 from kairo.language.words import stems
 from kairo.support.closeness import Meaning
 from kairo.support.details import IDENTIFYING
-from kairo.support.phrases import canonical, devices, has_phrase, symptom_of, terms
+from kairo.support.phrases import canonical, devices, has_any, symptom_of, terms
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.records import UNDESCRIBED, Case, CaseStatus, Outcome
 from kairo.support.reports import Report, split, whole
@@ -44,7 +44,8 @@ class Router:
             entry = self._route(report)
             if routed and _one_problem(routed[-1], entry):
                 earlier = routed.pop()
-                entry = Routed(earlier.report.through(report), earlier.book or entry.book, earlier.case)
+                both = Report(found, earlier.report.start, report.end)
+                entry = Routed(both, earlier.book or entry.book, earlier.case)
             routed.append(entry)
         return routed
 
@@ -52,12 +53,12 @@ class Router:
         """`complaint` stands in where the reader marked none."""
         complaint = report.complaint or complaint
         # "I restarted the router" says nothing about a bill that will not load, so fixes come last.
-        text = complaint or report.thing or " ".join(fix.text for fix in report.fixes[0])
+        text = complaint or report.thing or " ".join(fix.text for fix in report.tried)
         found = terms(text)
 
         def score(book: Playbook) -> float:
             close = self.meaning.closest(text, book.examples) if complaint else 0
-            if not any(has_phrase(found, keyword) for keyword in book.keywords):
+            if not has_any(found, book.keywords):
                 return close
             return max(close + KEYWORD_BONUS, BELONGS) if close else BELONGS + KEYWORD_BONUS
 
@@ -107,11 +108,8 @@ class Router:
         if turns and symptom and case.symptom and symptom != case.symptom:
             return False
         named, known = _own_name(report.thing, book), _own_name(_thing_of(case.issue), book)
-        return (
-            not named
-            or bool(named & canonical(case.issue))
-            or not (known or (turns and report.says(Cue.ANOTHER)))
-        )
+        is_other = known or (turns and report.says(Cue.ANOTHER))
+        return not named or bool(named & canonical(case.issue)) or not is_other
 
     def _nearest(self, report: Report, cases: Sequence[Case]) -> Case | None:
         """For a thing that no issue names: the heating, of a case about the boiler."""
@@ -133,10 +131,10 @@ class Router:
 
     def _unnamed(self, report: Report, cases: Sequence[Case]) -> Case | None:
         """For a message that does not say which problem it means."""
-        recalls = report.says(Cue.AGAIN) or report.says(Cue.HISTORY)
+        recalls = report.says(Cue.AGAIN, Cue.HISTORY)
         if self.current and (recalls or not report.outcome or self.current.status != CaseStatus.RESOLVED):
             return self.current
-        if not (recalls or report.outcome or report.says(Cue.PERSON) or report.fixes[0]):
+        if not (recalls or report.outcome or report.says(Cue.PERSON) or report.tried):
             return None
         said = stems(report.text)
 
@@ -161,11 +159,9 @@ def may_be_one(case: Case, other: Case, book: Playbook, meaning: Meaning) -> boo
     )
     if one and two and (book.separate or case.playbook == GENERAL):
         return bool(one & two)
-    return (
-        case.playbook != GENERAL
-        or not meaning.available
-        or meaning.closest(case.issue, [other.issue]) >= RELATED
-    )
+    if case.playbook != GENERAL or not meaning.available:
+        return True
+    return meaning.closest(case.issue, [other.issue]) >= RELATED
 
 
 def _one_problem(earlier: Routed, later: Routed) -> bool:

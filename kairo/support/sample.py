@@ -52,6 +52,5 @@ def fill(user: _User, now: datetime) -> None:
             briefing = user.support.advise(Turn(message, history, persona, ()))
             checked = "".join(briefing.screen(iter([words]))) if briefing.screen else ""
             reply = briefing.answer or f"{briefing.opening}\n\n{checked}".strip()
-            user.messages.add(
-                Message(reply, at=at, conversation=conversation, role=Role.ASSISTANT), persona=persona.id
-            )
+            answer = Message(reply, at=at, conversation=conversation, role=Role.ASSISTANT)
+            user.messages.add(answer, persona=persona.id)

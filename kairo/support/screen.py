@@ -73,9 +73,8 @@ def _read(sentence: str) -> Findings:
 
 
 def _advises(sentence: str) -> bool:
-    return (
-        Mark.ADVICE in _read(sentence) or is_item(sentence) or bool(fix_of(unmarked(sentence)).kinds & WHOLE)
-    )
+    names_fix = fix_of(unmarked(sentence)).kinds & WHOLE
+    return bool(Mark.ADVICE in _read(sentence) or is_item(sentence) or names_fix)
 
 
 def _sympathises(sentence: str) -> bool:
@@ -85,9 +84,8 @@ def _sympathises(sentence: str) -> bool:
 def _invents(sentence: str, known: str) -> bool:
     """Claims a deed, or gives a sum, a reference, a phone number or an address that the user never did."""
     figures = [detail.value for detail in find_details(sentence) if detail.label != "Message"]
-    return Cue.CLAIM in _read(sentence) or any(
-        f not in known for f in (*figures, *_CONTACT.findall(sentence))
-    )
+    figures += _CONTACT.findall(sentence)
+    return Cue.CLAIM in _read(sentence) or any(figure not in known for figure in figures)
 
 
 @dataclass

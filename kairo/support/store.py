@@ -1,8 +1,8 @@
 """Cases in the bank. Secrets are masked here, before a word is written."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -31,12 +31,11 @@ class CaseStore:
 
     def all(self) -> list[Case]:
         """The most recently touched first."""
-        rows = self.db.rows("SELECT * FROM cases ORDER BY rowid DESC")
-        return sorted(self._cases(rows), key=lambda case: case.updated_at, reverse=True)
+        return sorted(self._select("ORDER BY rowid DESC"), key=lambda case: case.updated_at, reverse=True)
 
     def get(self, case_id: str) -> Case:
-        for case in self._cases(self.db.rows("SELECT * FROM cases WHERE id = ?", str(case_id))):
-            return case
+        if found := self._select("WHERE id = ?", str(case_id)):
+            return found[0]
         raise NotFoundError(f"There is no case {case_id!r}.")
 
     def in_conversation(self, conversation: str) -> Case | None:
@@ -57,21 +56,14 @@ class CaseStore:
 
     def add(self, issue: str, playbook: str, symptom: str | None, at: datetime) -> Case:
         case_id = new_id()
-        self._insert(
-            "cases",
-            id=case_id,
-            issue=issue,
-            playbook=playbook,
-            symptom=symptom,
-            status=CaseStatus.OPEN,
-            mood=Mood.CALM,
-            opened_at=at,
-            updated_at=at,
-        )
+        fresh = {"status": CaseStatus.OPEN, "mood": Mood.CALM, "opened_at": at, "updated_at": at}
+        self._insert("cases", id=case_id, issue=issue, playbook=playbook, symptom=symptom, **fresh)
         return self.get(case_id)
 
     def update(self, case_id: str, **columns: object) -> Case:
-        self._update("cases", case_id, columns)
+        if columns:
+            sql = f"UPDATE cases SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?"
+            self.db.run(sql, *map(_stored, columns, columns.values()), case_id)
         return self.get(case_id)
 
     def delete(self, case_id: str) -> None:
@@ -85,11 +77,14 @@ class CaseStore:
                 value = mask_secrets(str(detail)).partition(": ")[2] or detail.value
                 self._insert("case_details", id=new_id(), case_id=case_id, label=detail.label, value=value)
 
-    def add_attempt(self, case_id: str, attempt: Attempt) -> None:
+    def add_attempt(self, case_id: str, attempt: Attempt) -> Case:
         self._insert("case_attempts", case_id=case_id, **vars(attempt))
+        return self.get(case_id)
 
-    def update_attempt(self, attempt_id: str, **columns: object) -> None:
-        self._update("case_attempts", attempt_id, columns)
+    def settle(self, case: Case, attempts: Iterable[Attempt], outcome: Outcome) -> Case:
+        for attempt in attempts:
+            self.db.run("UPDATE case_attempts SET outcome = ? WHERE id = ?", outcome, attempt.id)
+        return self.get(case.id)
 
     def delete_attempt(self, attempt_id: str) -> None:
         self.db.run("DELETE FROM case_attempts WHERE id = ?", attempt_id)
@@ -109,36 +104,23 @@ class CaseStore:
 
     def _insert(self, table: str, **columns: object) -> None:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        self.db.run(sql, *(_stored(name, value) for name, value in columns.items()))
+        self.db.run(sql, *map(_stored, columns, columns.values()))
 
-    def _update(self, table: str, row_id: str, columns: dict[str, object]) -> None:
-        if columns:
-            sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?"
-            self.db.run(sql, *(_stored(name, value) for name, value in columns.items()), row_id)
+    def _select(self, clause: str, *parameters: object) -> list[Case]:
+        with self.db.snapshot():
+            return [
+                replace(
+                    _record(Case, row),
+                    details=self._children(Detail, "case_details", row["id"]),
+                    attempts=self._children(Attempt, "case_attempts", row["id"]),
+                    mentions=self._children(Mention, "case_mentions", row["id"]),
+                )
+                for row in self.db.rows(f"SELECT * FROM cases {clause}", *parameters)
+            ]
 
-    def _cases(self, rows: list[sqlite3.Row]) -> list[Case]:
-        def children(table: str, make: Callable[[dict[str, Any]], _T]) -> dict[str, list[_T]]:
-            only = [rows[0]["id"]] if len(rows) == 1 else []
-            found = defaultdict(list)
-            sql = f"SELECT * FROM {table} {'WHERE case_id = ?' if only else ''} ORDER BY rowid"
-            for row in self.db.rows(sql, *only):
-                found[row["case_id"]].append(make(_values(row, "case_id")))
-            return found
-
-        details = children("case_details", lambda row: Detail(row["label"], row["value"]))
-        attempts = children("case_attempts", lambda row: Attempt(**row))
-        mentions = children(
-            "case_mentions", lambda row: Mention(**{k: v for k, v in row.items() if k != "id"})
-        )
-        return [
-            Case(
-                **_values(row, "handoff", "handoff_base"),
-                details=tuple(details[row["id"]]),
-                attempts=tuple(attempts[row["id"]]),
-                mentions=tuple(mentions[row["id"]]),
-            )
-            for row in rows
-        ]
+    def _children(self, kind: type[_T], table: str, case_id: str) -> tuple[_T, ...]:
+        rows = self.db.rows(f"SELECT * FROM {table} WHERE case_id = ? ORDER BY rowid", case_id)
+        return tuple(_record(kind, row) for row in rows)
 
 
 _FREE_TEXT = {"issue", "resolution", "handoff", "fix", "wording", "label"}
@@ -158,5 +140,7 @@ def _stored(column: str, value: object) -> object:
     return mask_secrets(value) if isinstance(value, str) and column in _FREE_TEXT else value
 
 
-def _values(row: sqlite3.Row, *without: str) -> dict[str, Any]:
-    return {k: _TYPES[k](v) if k in _TYPES else v for k, v in dict(row).items() if k not in without}
+def _record(kind: type[_T], row: sqlite3.Row) -> _T:
+    """From the columns that it has a field for."""
+    names = kind.__annotations__.keys() & row.keys()
+    return kind(**{name: _TYPES[name](row[name]) if name in _TYPES else row[name] for name in names})

@@ -10,8 +10,8 @@ from kairo.support import Detail, Mood, Outcome
 from kairo.support.details import parse_detail
 from kairo.support.intake import Intake
 from kairo.support.phrases import symptom_of
+from kairo.support.progress import Cases
 from kairo.support.reports import split, whole
-from kairo.support.store import CaseStore
 
 STEP = "**Try this:** Switch the device off completely, wait 30 seconds and switch it on again."
 
@@ -87,17 +87,14 @@ def misread(texts, wanted):
     return {text: outcome for text in texts if (outcome := read(text).outcome) != wanted}
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_failure_is_understood_in_many_wordings():
     assert misread(FAILED, Outcome.FAILED) == {}
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_success_is_understood_in_many_wordings():
     assert misread(WORKED, Outcome.WORKED) == {}
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_step_that_is_still_to_be_tried_has_not_failed():
     assert misread(NOT_YET, Outcome.PENDING) == {}
 
@@ -111,7 +108,6 @@ def test_an_unclear_answer_is_never_taken_for_its_opposite():
     assert read("Não funcionou.").outcome != Outcome.WORKED
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_request_for_a_person_is_told_from_a_mention_of_one():
     assert [text for text in PERSON if not read(text).says(Cue.PERSON)] == []
     assert [text for text in NO_PERSON if read(text).says(Cue.PERSON)] == []
@@ -130,7 +126,6 @@ def test_a_request_for_a_person_is_told_from_a_mention_of_one():
         ("That worked, thanks!", Mood.SATISFIED),
     ],
 )
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_mood(text, mood):
     assert read(text).mood == mood
 
@@ -189,13 +184,12 @@ TRIED = [
 ]
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_fixes_that_the_user_tried_alone_are_found(alex, books, meaning):
-    intake = Intake(CaseStore(alex.bank.db), books, meaning)
+    intake = Intake(Cases(alex.bank.db), books, meaning)
     found = {
         text: [
             each.fix
-            for fix in whole(findings(text)).fixes[0]
+            for fix in whole(findings(text)).tried
             for each in intake.filed(fix, books[book], None, symptom_of(text, books[book]))
         ]
         for book, text, _ in TRIED
