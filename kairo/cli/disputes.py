@@ -61,11 +61,8 @@ def list_disputes(user: "User", people: tuple[str, ...], topic: str | None, as_j
     from kairo.mediator import as_dict
 
     found = user.mediator.disputes(people, topic)
-    report(
-        as_json,
-        [as_dict(dispute) for dispute in found],
-        "\n".join(map(_line, found)) or "No disputes are logged.",
-    )
+    text = "\n".join(map(_line, found)) or "No disputes are logged."
+    report(as_json, [as_dict(dispute) for dispute in found], text)
 
 
 @disputes.command()
@@ -114,11 +111,7 @@ def delete(user: "User", record_id: str, as_json: bool) -> None:
 def import_file(user: "User", file: Path, as_json: bool, **choices: Any) -> None:
     """Add the disputes of a CSV file or a workbook: all of them, or none."""
     result = user.mediator.import_file(file, **choices)
-    if as_json:
-        print_json(result)
-        return
-    skipped = f" Skipped {result.skipped:,} that the log has already." if result.skipped else ""
-    say("\n".join([f"Imported {count(result.added, 'dispute')}.{skipped}", *result.notes]))
+    report(as_json, result, "\n".join([result.summary, *result.notes]))
 
 
 @disputes.command("undo-import")
@@ -196,7 +189,7 @@ def advise(
 def false_alarm(user: "User", dispute_id: str, as_json: bool) -> None:
     """Say that an entry speaks of no threat or violence."""
     user.mediator.dismiss_alarm(dispute_id)
-    print_json({"dismissed": dispute_id}) if as_json else say("Dismissed.")
+    report(as_json, {"dismissed": dispute_id}, "Dismissed.")
 
 
 @disputes.command()
@@ -238,9 +231,8 @@ def _line(d: "Dispute") -> str:
     when = d.at.strftime("%Y-%m-%d %H:%M" if d.timed else "%Y-%m-%d")
     notes = (d.description, d.context and f"({d.context})", d.other_side and f"Other side: {d.other_side}")
     said = " ".join(" ".join(notes).split())
-    return (
-        f"{d.id}  {when:<16}  {d.severity:<6}  {d.person_a} and {d.person_b}, {d.topic}{said and ': '}{said}"
-    )
+    what = f"{d.person_a} and {d.person_b}, {d.topic}"
+    return f"{d.id}  {when:<16}  {d.severity:<6}  {what}{said and ': '}{said}"
 
 
 def _outcome(outcome: "Outcome") -> str:

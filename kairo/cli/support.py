@@ -29,11 +29,8 @@ def list_cases(user: "User", status: str | None, as_json: bool) -> None:
     from kairo.support import as_dict
 
     cases = user.support.cases(status)
-    report(
-        as_json,
-        [as_dict(case) for case in cases],
-        "\n\n".join(map(describe, cases)) or 'No cases. Start one with: kairo support open "What is wrong"',
-    )
+    text = "\n\n".join(map(describe, cases)) or 'No cases. Start one with: kairo support open "What is wrong"'
+    report(as_json, [as_dict(case) for case in cases], text)
 
 
 @support.command()
@@ -153,13 +150,8 @@ def delete(user: "User", case_id: str, as_json: bool) -> None:
 
 
 def describe(case: "Case") -> str:
-    facts = [
-        case.playbook,
-        f"opened {case.opened_at:%Y-%m-%d}",
-        f"contacts: {case.contacts}",
-        f"mood: {case.mood}",
-    ]
-    lines = [f"{case.id}  [{case.status}]  {case.issue}", "  " + ", ".join([*facts, *map(str, case.details)])]
+    facts = f"{case.playbook}, opened {case.opened_at:%Y-%m-%d}, contacts: {case.contacts}, mood: {case.mood}"
+    lines = [f"{case.id}  [{case.status}]  {case.issue}", "  " + ", ".join([facts, *map(str, case.details)])]
     for attempt in case.attempts:
         text = attempt.wording if attempt.outcome == "pending" else attempt.fix
         lines.append(f"  {attempt.id}  {attempt.outcome:<7}  {text}")

@@ -33,6 +33,14 @@ HALF_LIFE = timedelta(days=30)
 # A pattern whose last dispute is older than this no longer gives warnings.
 STALE = timedelta(days=90)
 LOOK_AHEAD = timedelta(days=7)
+# The plain counts that serve as evidence, the most telling first.
+_CITED = (
+    FindingKind.SEVERITY,
+    FindingKind.BURST,
+    FindingKind.FREQUENCY,
+    FindingKind.WEEKDAY,
+    FindingKind.TIME,
+)
 
 
 def pressing_topics(log: Sequence[Dispute], scope: Scope, agreed: Sequence[Outcome]) -> list[str]:
@@ -64,17 +72,10 @@ def advise_on(
     agreed = [outcome for outcome in agreed if outcome.agreement.scope.overlaps(whose)]
     findings = [*report.patterns, *report.counts]
     triggers = [f for f in findings if f.kind == FindingKind.TRIGGER][:2]
-    shown = (
-        FindingKind.SEVERITY,
-        FindingKind.BURST,
-        FindingKind.FREQUENCY,
-        FindingKind.WEEKDAY,
-        FindingKind.TIME,
-    )
     evidence = [
         _share(scope, log, disputes),
         *(f for f in report.patterns if f.kind != FindingKind.TRIGGER),
-        *(f for kind in shown for f in report.counts if f.kind == kind and f.scope == scope),
+        *(f for kind in _CITED for f in report.counts if f.kind == kind and f.scope == scope),
     ]
     situation = _situation(scope.topic, disputes, report, triggers, remembered, agreed)
     recommendations, set_aside = recommend(situation, persona)

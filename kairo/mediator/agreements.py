@@ -15,6 +15,13 @@ FAILED_FROM = 0.75
 # One slip is not a failure.
 FAILED_COUNT = 2
 
+_READINGS = {
+    Verdict.TOO_EARLY: "It is too early to tell",
+    Verdict.WORKING: "Disputes fell",
+    Verdict.UNCLEAR: "There is no clear change",
+    Verdict.FAILED: "Disputes did not clearly fall",
+}
+
 
 def outcomes(agreements: Sequence[Agreement], log: Sequence[Dispute], now: datetime) -> list[Outcome]:
     """Each agreement answers for the time until the next one on the same matter."""
@@ -49,26 +56,17 @@ def _outcome(agreement: Agreement, log: Sequence[Dispute], end: datetime) -> Out
 
     verdict, after, days_after = judge(at, min(end, at + WINDOW))
     period = f"in the {_in_days(days_after)} after"
-    if (
-        verdict != Verdict.FAILED
-        and end - at > WINDOW
-        and (lately := judge(end - WINDOW, end))[0] == Verdict.FAILED
-    ):
+    lately = judge(end - WINDOW, end)
+    if verdict != Verdict.FAILED and end - at > WINDOW and lately[0] == Verdict.FAILED:
         verdict, after, days_after = lately
         period = f"in its last {_in_days(days_after)}"
-    reading = {
-        Verdict.TOO_EARLY: "It is too early to tell",
-        Verdict.WORKING: "Disputes fell",
-        Verdict.UNCLEAR: "There is no clear change",
-        Verdict.FAILED: "Disputes did not clearly fall",
-    }[verdict]
-    text = (
-        f"{reading}: {before} in the {_in_days(days_before)} before, {after}"
-        f" {period if end - at >= timedelta(days=1) else 'since'}."
-    )
+    if end - at < timedelta(days=1):
+        period = "since"
+    reading = _READINGS[verdict]
     if agreement.worked is not None:
         verdict = Verdict.WORKING if agreement.worked else Verdict.FAILED
-        text = f"You said that it {'works' if agreement.worked else 'failed'}. Disputes: {text.partition(': ')[2]}"
+        reading = f"You said that it {'works' if agreement.worked else 'failed'}. Disputes"
+    text = f"{reading}: {before} in the {_in_days(days_before)} before, {after} {period}."
     return Outcome(agreement, verdict, text, before, days_before, after, days_after)
 
 

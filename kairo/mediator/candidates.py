@@ -45,11 +45,10 @@ def as_frame(disputes: Sequence[Dispute]) -> pd.DataFrame:
 
 
 def finding(
-    kind: FindingKind, value: str, hits: pd.DataFrame, total: int, scope: Scope, text: str
+    kind: FindingKind, value: str, hits: pd.DataFrame, total: int, scope: Scope, rest: str, lead: str = ""
 ) -> Finding:
-    """`text` has a `{}` where "3 of 8 disputes about noise" goes."""
-    before, _, after = text.partition("{}")
-    text = f"{before}{len(hits)} of {total} {scope.disputes(total)}{after}."
+    """`lead` comes before words such as "3 of 8 disputes about noise", and `rest` after them."""
+    text = f"{lead} {len(hits)} of {total} {scope.disputes(total)} {rest}.".lstrip()
     return Finding(kind, value, text, len(hits), total, scope, tuple(hits["id"]))
 
 
@@ -59,7 +58,7 @@ def weekdays(group: pd.DataFrame, scope: Scope) -> Iterator[Candidate]:
     for value, numbers in [*((name, [n]) for n, name in enumerate(WEEKDAYS)), (WEEKEND, [5, 6])]:
         hits, on = group[group["weekday"].isin(numbers)], int(days.isin(numbers).sum())
         yield Candidate(
-            finding(FindingKind.WEEKDAY, value, hits, len(group), scope, f"{{}} began {in_words(value)}"),
+            finding(FindingKind.WEEKDAY, value, hits, len(group), scope, f"began {in_words(value)}"),
             _at_least(on, len(days), len(numbers) / 7),
             _stands_out(on, len(days)),
         )
@@ -68,13 +67,11 @@ def weekdays(group: pd.DataFrame, scope: Scope) -> Iterator[Candidate]:
 def times_of_day(group: pd.DataFrame, scope: Scope) -> Iterator[Candidate]:
     timed = group[group["part"].notna()]
     occasions = timed.drop_duplicates(["day", "part"])["part"]
-    known = "" if len(timed) == len(group) else " with a known time"
+    known = "" if len(timed) == len(group) else "with a known time "
     for part in DAY_PARTS:
         hits, on = timed[timed["part"] == part.name], int((occasions == part.name).sum())
         yield Candidate(
-            finding(
-                FindingKind.TIME, part.name, hits, len(timed), scope, f"{{}}{known} began {part.wording}"
-            ),
+            finding(FindingKind.TIME, part.name, hits, len(timed), scope, f"{known}began {part.wording}"),
             _at_least(on, len(occasions), part.share),
             _stands_out(on, len(occasions)),
         )
@@ -99,9 +96,7 @@ def bursts(group: pd.DataFrame, scope: Scope, span_days: int) -> Iterator[Candid
             spans = stats.beta.cdf(BURST_DAYS / span_days, count - 1, total - count + 2) if count > 1 else 1
             p = min(1.0, float((total - count + 1) * spans))
         notable = count >= max(MIN_SHOWN, 4 * total * BURST_DAYS / span_days)
-        yield Candidate(
-            finding(FindingKind.BURST, first, hits, total, scope, f"{{}} came {when}"), p, notable
-        )
+        yield Candidate(finding(FindingKind.BURST, first, hits, total, scope, f"came {when}"), p, notable)
         if not notable or rest.empty:
             return
 
@@ -113,12 +108,13 @@ def frequency(group: pd.DataFrame, scope: Scope, start: pd.Timestamp, span_days:
     middle = start + pd.Timedelta(days=span_days // 2)
     later, days = group["day"] >= middle, group["day"].drop_duplicates()
     share = 1 - (span_days // 2) / span_days
-    for value, hits, on, chance, text in (
-        ("rising", group[later], days >= middle, share, "More frequent: {} came in the log's second half, from"),
-        ("falling", group[~later], days < middle, 1 - share, "Less frequent: {} came in the log's first half, before"),
-    ):  # fmt: skip
+    for value, hits, on, chance, lead, half in (
+        ("rising", group[later], days >= middle, share, "More frequent:", "second half, from"),
+        ("falling", group[~later], days < middle, 1 - share, "Less frequent:", "first half, before"),
+    ):
+        text = f"came in the log's {half} {day(middle)}"
         yield Candidate(
-            finding(FindingKind.FREQUENCY, value, hits, len(group), scope, f"{text} {day(middle)}"),
+            finding(FindingKind.FREQUENCY, value, hits, len(group), scope, text, lead),
             _at_least(int(on.sum()), len(days), chance),
             len(days) >= MIN_TESTED and on.mean() >= 0.7,
         )
@@ -156,7 +152,7 @@ def triggers(
     for phrase, ids in phrases.items():
         hits, worst = group[group["id"].isin(ids)], severe[severe["id"].isin(ids)]
         repeated = len(ids) >= MIN_SHOWN and len(group) >= MIN_TESTED
-        text = f"{{}} have “{phrase}” in their context"
+        text = f"have “{phrase}” in their context"
         if len(worst) == len(hits) == len(severe) < len(group):
             text += ", and they are the only severe ones"
         elif len(worst) > 1:

@@ -33,16 +33,15 @@ class Draft:
 
     @classmethod
     def of(cls, d: Dispute) -> Self:
-        at, texts = d.at if d.timed else d.at.date(), (d.description, d.context, d.other_side)
-        return cls("", "", at, (d.person_a, d.person_b), d.topic, d.severity, *texts)
+        texts = (d.description, d.context, d.other_side)
+        return cls("", "", d.known_at, (d.person_a, d.person_b), d.topic, d.severity, *texts)
 
     @property
     def arguments(self) -> dict[str, Any]:
         """For `log` and `edit`."""
         first, second = (*self.people, "", "")[:2]
-        return {"at": self.at, "person_a": first, "person_b": second} | {
-            n: getattr(self, n) for n in TEXT_FIELDS[2:]
-        }
+        texts = {name: getattr(self, name) for name in TEXT_FIELDS[2:]}
+        return {"at": self.at, "person_a": first, "person_b": second, **texts}
 
     @property
     def complete(self) -> bool:
@@ -137,10 +136,8 @@ def _accounts(said: Mentions) -> list[Mentions]:
     runs = said.runs(Mark.DISPUTE)
     cuts = [0] if runs else []
     for run, following in zip_longest(runs[1:], runs[2:]):
-        one, other = (
-            said.only(cuts[-1], run.start),
-            said.only(run.start, following.start if following else run.end),
-        )
+        one = said.only(cuts[-1], run.start)
+        other = said.only(run.start, following.start if following else run.end)
         days = {f"{at:%F}" for part in (one, other) if (at := part.moment())}
         topics = {part.topics()[0] for part in (one, other) if part.runs(Mark.TOPIC) and part.topics()}
         if len(days) > 1 or len(topics) > 1 or len({*one.parties(), *other.parties()}) > 2:

@@ -83,11 +83,10 @@ class Spellings:
     """The log's spelling of a name or topic wins; for a new one, the commonest among the new entries."""
 
     def __init__(self, log: Sequence[Dispute], new: Sequence[Dispute] = ()) -> None:
-        fresh = _commonest((capitalised(name) for d in new for name in d.people), person_key)
-        self._people = fresh | _commonest((name for d in log for name in d.people), person_key)
-        self._topics = _commonest((d.topic for d in new), topic_key) | _commonest(
-            (d.topic for d in log), topic_key
-        )
+        self._people = _commonest((capitalised(name) for d in new for name in d.people), person_key)
+        self._people |= _commonest((name for d in log for name in d.people), person_key)
+        self._topics = _commonest((d.topic for d in new), topic_key)
+        self._topics |= _commonest((d.topic for d in log), topic_key)
         self._exact = {d.topic for d in log}  # Two topics of a log may share a stem.
 
     def person(self, name: str) -> str:
@@ -97,17 +96,12 @@ class Spellings:
         return self._topics.get(topic_key(topic), topic.lower()) if topic not in self._exact else topic
 
     def applied_to(self, dispute: Dispute) -> Dispute:
-        return replace(
-            dispute,
-            person_a=self.person(dispute.person_a),
-            person_b=self.person(dispute.person_b),
-            topic=self.topic(dispute.topic),
-        )
+        first, second = self.person(dispute.person_a), self.person(dispute.person_b)
+        return replace(dispute, person_a=first, person_b=second, topic=self.topic(dispute.topic))
 
     def scope(self, people: Sequence[str] | str, topic: str | None) -> Scope:
-        names = {
-            self.person(label(name, "name")) for name in ([people] if isinstance(people, str) else people)
-        }
+        people = [people] if isinstance(people, str) else people
+        names = {self.person(label(name, "name")) for name in people}
         if len(names) > 2:
             raise InvalidInputError("Name one person or a pair, or nobody for the whole household.")
         return Scope(self.topic(label(topic, "topic")) if topic else "", tuple(sorted(names)))

@@ -59,11 +59,9 @@ class Mediator(Household):
         dialogue = self._dialogue([*turn.history, turn.message])
         if dialogue.dangerous or (dialogue.verdict and not dialogue.verdict[1]):
             own, other = self.brief(turn), commands(turn)
-            return (
-                replace(own, answer=paragraphs(own.answer, other.answer or ""))
-                if own.answer and other
-                else own
-            )
+            if own.answer and other:
+                return replace(own, answer=paragraphs(own.answer, other.answer or ""))
+            return own
         about_draft = dialogue.in_hand and dialogue.drafts[0].message != turn.message.id
         return None if about_draft or Cue.FALSE_ALARM in dialogue.said[-1].found else commands(turn)
 
@@ -185,9 +183,8 @@ class Mediator(Household):
         if instead := pointer([flagged for dispute in disputes for flagged in self.alarms(dispute.people)]):
             return paragraphs("Logged.", replies.warning(instead))
         reports = {dispute.topic: self.patterns(topic=dispute.topic) for dispute in disputes}
-        return (
-            paragraphs(replies.logged(reports) if reports else "", agreed) or "All right, it is not logged."
-        )
+        logged = replies.logged(reports) if reports else ""
+        return paragraphs(logged, agreed) or "All right, it is not logged."
 
     def _keep_claims(self, message: StoredMessage, cast: Cast) -> None:
         """ "Ines: I need quiet" is a memory of Ines. Learned in the usual way, it would be the user's."""

@@ -42,9 +42,7 @@ def _conditions(said: Mentions) -> Iterator[Condition]:
     if len(people := sorted(said.people())) == 2:
         yield Condition("people", f"between {' and '.join(people)}", lambda d: list(d.people) == people)
     elif people:
-        yield Condition(
-            "people", f"involving {' or '.join(people)}", lambda d: not {*d.people}.isdisjoint(people)
-        )
+        yield Condition("people", f"involving {' or '.join(people)}", lambda d: bool({*d.people} & {*people}))
     rest = said.without(Mark.TOPIC, Mark.PARTY).text
     plain = f" {' '.join(words(rest))} "
     if levels := said.severities() or [level for level in Severity if f" {level} " in plain]:

@@ -34,6 +34,7 @@ from kairo.mediator.store import DisputeStore
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.records import Status
 from kairo.memory.store.memories import MemoryStore
+from kairo.storage.database import new_id
 
 People = Sequence[str]
 
@@ -200,9 +201,8 @@ class Household:
         if action is not None and action not in (ids := [known.id for known in knowledge().actions]):
             raise InvalidInputError(f"There is no action {action!r}. Choose from: {', '.join(ids)}.")
         text = prose(checked_text(text, MAX_TEXT, "agreement"), "agreement")
-        return self._store.add_agreement(
-            Agreement("", _past(at)[0], text, self._scoped(people, topic)[1], action)
-        )
+        agreement = Agreement(new_id(), _past(at)[0], text, self._scoped(people, topic)[1], action)
+        return self._store.add_agreement(agreement)
 
     def agreements(self, now: datetime | None = None) -> list[Outcome]:
         """The oldest first, each with whether disputes fell afterwards."""

@@ -10,7 +10,7 @@ from kairo.language.negation import is_negative
 from kairo.language.phrases import mentioned
 from kairo.language.prose import blanked
 from kairo.mediator.knowledge import Action, knowledge
-from kairo.mediator.records import Outcome, Recommendation, Verdict
+from kairo.mediator.records import Agreement, Outcome, Recommendation, Verdict
 
 # A value in the mission outweighs a trait one point off neutral; an action named in a directive outweighs any trait.
 VALUE_BONUS = 1.5
@@ -33,9 +33,9 @@ def recommend(situation: Situation, persona: Persona) -> tuple[list[Recommendati
     """The actions that suit, the best first, and why others are not proposed."""
     scored, set_aside = [], []
     for action in knowledge().actions:
-        if (action.families and situation.family not in action.families) or (
-            action.needs and action.needs not in situation.needs
-        ):
+        if action.families and situation.family not in action.families:
+            continue
+        if action.needs and action.needs not in situation.needs:
             continue
         if objection := _objection(action, situation.agreed, persona):
             set_aside.append(f"{action.title}: {objection}")
@@ -57,21 +57,17 @@ def barred(agreed: Sequence[Outcome], persona: Persona) -> list[Action]:
 
 
 def _objection(action: Action, agreed: Sequence[Outcome], persona: Persona) -> str | None:
-    tried = [o for o in agreed if o.agreement.action == action.id or _describes(o, action)]
+    tried = [outcome.verdict for outcome in agreed if _follows(outcome.agreement, action)]
     if tried:
-        return (
-            "it was tried and failed."
-            if any(o.verdict == Verdict.FAILED for o in tried)
-            else "it is agreed already."
-        )
+        return "it was tried and failed." if Verdict.FAILED in tried else "it is agreed already."
     for rule in (persona.mission, *persona.directives):
         if action.named_in(_stances(rule)[1]):
             return f"ruled out by “{rule}”"
     return None
 
 
-def _describes(outcome: Outcome, action: Action) -> bool:
-    return outcome.agreement.action is None and action.named_in(outcome.agreement.text)
+def _follows(agreement: Agreement, action: Action) -> bool:
+    return action.named_in(agreement.text) if agreement.action is None else agreement.action == action.id
 
 
 def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
@@ -83,10 +79,8 @@ def _score(action: Action, persona: Persona) -> tuple[float, list[str]]:
             reasons.append(f"{'High' if level > 3 else 'Low'} {trait} ({level} of 5) favours it.")
     for source, rule in [("mission", persona.mission), *(("directive", d) for d in persona.directives)]:
         wanted = _stances(rule)[0]
-        bonus = NAME_BONUS * action.named_in(wanted) + VALUE_BONUS * min(
-            2, len(mentioned(wanted, action.values))
-        )
-        if bonus:
+        values = min(2, len(mentioned(wanted, action.values)))
+        if bonus := NAME_BONUS * action.named_in(wanted) + VALUE_BONUS * values:
             score += bonus
             reasons.append(f"It follows the {source} “{rule}”")
     return score, reasons

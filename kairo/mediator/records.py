@@ -1,10 +1,10 @@
 """What the mediator keeps and reports, as plain values."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
-from kairo.language.display import day
+from kairo.language.display import count, day
 
 TEXT_FIELDS = ("person_a", "person_b", "topic", "severity", "description", "context", "other_side")
 MAX_TEXT = 2_000
@@ -39,8 +39,12 @@ class Dispute:
         return tuple(sorted((self.person_a, self.person_b)))
 
     @property
+    def known_at(self) -> datetime | date:
+        return self.at if self.timed else self.at.date()
+
+    @property
     def when(self) -> str:
-        return f"{self.at:%A} {day(self.at)}" + (f" at {self.at:%H:%M}" if self.timed else "")
+        return spoken(self.known_at)
 
     @property
     def text(self) -> str:
@@ -178,6 +182,15 @@ class Imported:
     skipped: int  # already in the log, or repeated in the file
     notes: tuple[str, ...] = ()  # what was assumed or left out
 
+    @property
+    def summary(self) -> str:
+        skipped = f" Skipped {self.skipped:,} that the log has already." if self.skipped else ""
+        return f"Imported {count(self.added, 'dispute')}.{skipped}"
+
+
+def spoken(at: datetime | date) -> str:
+    return f"{at:%A} {day(at)}" + (f" at {at:%H:%M}" if isinstance(at, datetime) else "")
+
 
 def full_stop(text: str) -> str:
     return text if text.rstrip('"”').endswith((".", "!", "?", "…", "。")) else f"{text}."
@@ -185,8 +198,5 @@ def full_stop(text: str) -> str:
 
 def as_dict(dispute: Dispute) -> dict[str, str]:
     """The JSON form. `date` is a bare day when the time is not known."""
-    return {
-        "id": dispute.id,
-        "date": (dispute.at if dispute.timed else dispute.at.date()).isoformat(),
-        **{name: str(getattr(dispute, name)) for name in TEXT_FIELDS},
-    }
+    texts = {name: str(getattr(dispute, name)) for name in TEXT_FIELDS}
+    return {"id": dispute.id, "date": dispute.known_at.isoformat(), **texts}

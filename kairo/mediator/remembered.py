@@ -23,16 +23,14 @@ def bearing_on(
 ) -> list[str]:
     """The latest first, each with its speaker unless that is the user."""
     known = knowledge().topic_in(topic)
-    about = [topic, *(known.words if known else ())]
+    about = [*knowledge().schedule, topic, *(known.words if known else ())]
     keys = {person_key(name) for name in people}
     found = []
     for memory in sorted(memories, key=lambda memory: memory.confirmed_at, reverse=True):
         own = words(memory.text)[:1] in (["i"], ["we"]) and person_key(memory.speaker or user) in keys
         if not (own or mentioned(memory.text, people)) or not _holds(memory, now):
             continue
-        if mentioned(memory.text, [*knowledge().schedule, *about]) and Mark.DISPUTE not in findings(
-            memory.text
-        ):
+        if mentioned(memory.text, about) and Mark.DISPUTE not in findings(memory.text):
             text = full_stop(shorten(memory.text, QUOTE_LENGTH))
             found.append(f"{memory.speaker}: {text}" if memory.speaker else text)
             if len(found) == MAX_REMEMBERED:

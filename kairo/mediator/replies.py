@@ -1,7 +1,6 @@
 """The parts of a mediator's reply that code writes, in Markdown."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 
 from kairo.chat.markdown import as_typed, listed, paragraphs
 from kairo.language.display import day, shorten
@@ -18,9 +17,11 @@ from kairo.mediator.records import (
     Report,
     Scope,
     full_stop,
+    spoken,
 )
 
 MAX_LISTED = 4
+_SHOWN = (FindingKind.TRIGGER, FindingKind.SEVERITY, FindingKind.PERSON, FindingKind.TOPIC, FindingKind.PAIR)
 NO_PATTERN = "No clear pattern yet."
 NO_SIDE = "I take no side, and I cannot know anyone's motives."
 RECORDED = "Recorded. In two weeks the Household page can show whether disputes fell."
@@ -39,8 +40,8 @@ def offer(drafts: Sequence[Draft]) -> str:
     rows = [_rows(draft) for draft in drafts if not draft.agreement]
     parts = [opening, listed(rows[0] if count == 1 else map("; ".join, rows))] if rows else []
     parts += [
-        f"Shall I record “{as_typed(draft.description)}” as an agreement of {_when(draft)}? I will then show whether"
-        f" {as_typed(Scope(draft.topic, draft.people).disputes())} fall."
+        f"Shall I record “{as_typed(draft.description)}” as an agreement of {spoken(draft.at)}?"
+        f" I will then show whether {as_typed(Scope(draft.topic, draft.people).disputes())} fall."
         for draft in drafts
         if draft.agreement
     ]
@@ -134,7 +135,7 @@ def ahead(forecasts: Sequence[Forecast]) -> str:
 def _rows(draft: Draft) -> list[str]:
     rows = [
         f"{' and '.join(draft.people)}, about {draft.topic}",
-        _when(draft),
+        spoken(draft.at),
         f"{draft.severity.capitalize()} severity",
         draft.context and f"Context: {draft.context}",
         draft.other_side and f"The other side: {shorten(draft.other_side, 200)}",
@@ -142,19 +143,6 @@ def _rows(draft: Draft) -> list[str]:
     return list(filter(None, rows))
 
 
-def _when(draft: Draft) -> str:
-    return f"{draft.at:%A} {day(draft.at)}" + (
-        f" at {draft.at:%H:%M}" if isinstance(draft.at, datetime) else ""
-    )
-
-
 def _one_of_each(counts: Sequence[Finding]) -> list[Finding]:
-    kinds = (
-        FindingKind.TRIGGER,
-        FindingKind.SEVERITY,
-        FindingKind.PERSON,
-        FindingKind.TOPIC,
-        FindingKind.PAIR,
-    )
-    firsts = (next((f for f in counts if f.kind == kind), None) for kind in kinds)
+    firsts = (next((f for f in counts if f.kind == kind), None) for kind in _SHOWN)
     return [f for f in firsts if f][:MAX_LISTED]

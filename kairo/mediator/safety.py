@@ -30,21 +30,16 @@ class Alarms:
         """The entries that speak of danger, but for false alarms. Each is read once."""
         self.read(self.unread(log))
         verdicts, dismissed = self._held(_VERDICTS), self._held(_DISMISSED)
-        flagged = (d for d in log if verdicts.get(d.id) == [_digest(_reader(), *_texts(d)), True])
+        flagged = (d for d in log if verdicts.get(d.id) == [_key(d), True])
         return [d for d in flagged if dismissed.get(d.id) != _digest(*_texts(d))]
 
     def unread(self, log: Sequence[Dispute]) -> list[Dispute]:
-        verdicts, keys = self._held(_VERDICTS), (_digest(_reader(), *_texts(d)) for d in log)
-        return [
-            d
-            for d, key in zip(log, keys, strict=True)
-            if verdicts.get(d.id) not in ([key, True], [key, False])
-        ]
+        verdicts = self._held(_VERDICTS)
+        return [d for d in log if verdicts.get(d.id) not in ([key := _key(d), True], [key, False])]
 
     def read(self, disputes: Sequence[Dispute]) -> None:
         signals = functools.cache(signals_danger)
-        verdicts = {d.id: [_digest(_reader(), *_texts(d)), any(map(signals, _texts(d)))] for d in disputes}
-        self._change(_VERDICTS, verdicts)
+        self._change(_VERDICTS, {d.id: [_key(d), any(map(signals, _texts(d)))] for d in disputes})
 
     def dismiss(self, dispute: Dispute) -> None:
         self._change(_DISMISSED, {dispute.id: _digest(*_texts(dispute))})
@@ -84,6 +79,10 @@ def pointer(flagged: Sequence[Dispute]) -> str | None:
 def _reader() -> str:
     """Other weights or other words make every verdict stale."""
     return _digest(hashlib.sha256(ADAPTER.read_bytes()).hexdigest(), *knowledge().danger)
+
+
+def _key(d: Dispute) -> str:
+    return _digest(_reader(), *_texts(d))
 
 
 def _texts(d: Dispute) -> list[str]:

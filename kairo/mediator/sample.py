@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from typing import Protocol
 
 from kairo.mediator.facade import Mediator
+from kairo.mediator.records import TEXT_FIELDS
 from kairo.memory.records import Slot
 from kairo.memory.store.memories import MemoryStore
 
@@ -49,26 +50,15 @@ def fill(user: _User, now: datetime) -> None:
 
     with user.memories.bank.db.transaction():
         for line in _DISPUTES.strip().splitlines():
-            weeks, weekday, clock, first, second, topic, severity, description, context, side = line.split(
-                "|"
-            )
-            when = at(int(weeks), int(weekday), clock)
-            user.mediator.log(first, second, topic, severity, description, context, when, side)
-        user.mediator.agree(
-            "Take turns with the bins, on a rota on the fridge.",
-            ("Ines", "Tomas"),
-            "rubbish",
-            at(5, 0),
-            "rota",
-        )
-        user.mediator.agree(
-            "Every shared cost goes in one ledger.", ("Ines", "Priya"), "bills", at(7, 0), "ledger"
-        )
-        user.memories.add(
-            "My flatmate Tomas works double shifts on Sundays.", said_at=at(4, 2), slot=Slot("flatmate tomas")
-        )
-        user.memories.add(
-            "My flatmate Priya gets up at half past five for work.",
-            said_at=at(6, 4),
-            slot=Slot("flatmate priya"),
-        )
+            weeks, weekday, clock, *entry = line.split("|")
+            told = dict(zip(TEXT_FIELDS, entry, strict=True))
+            user.mediator.log(**told, at=at(int(weeks), int(weekday), clock))
+        rota = "Take turns with the bins, on a rota on the fridge."
+        user.mediator.agree(rota, ("Ines", "Tomas"), "rubbish", at(5, 0), "rota")
+        ledger = "Every shared cost goes in one ledger."
+        user.mediator.agree(ledger, ("Ines", "Priya"), "bills", at(7, 0), "ledger")
+        for text, said_at, slot in (
+            ("My flatmate Tomas works double shifts on Sundays.", at(4, 2), "flatmate tomas"),
+            ("My flatmate Priya gets up at half past five for work.", at(6, 4), "flatmate priya"),
+        ):
+            user.memories.add(text, said_at=said_at, slot=Slot(slot))

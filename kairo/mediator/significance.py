@@ -117,10 +117,8 @@ def _counts(
 def _tallies(log: pd.DataFrame, scope: Scope) -> Iterator[Finding]:
     """Who and what, how often. These are never tested: being in many disputes is not being at fault."""
 
-    def tally(kind: FindingKind, value: str, hits: pd.DataFrame, text: str) -> Finding:
-        found = finding(kind, value, hits, len(log), scope, "{}")
-        share = f"{found.text[:-1]} ({round(100 * len(hits) / len(log))}%)"
-        return replace(found, text=f"{text} {share}.")
+    def tally(kind: FindingKind, value: str, hits: pd.DataFrame, lead: str) -> Finding:
+        return finding(kind, value, hits, len(log), scope, f"({round(100 * len(hits) / len(log))}%)", lead)
 
     if len(scope.people) < 2:
         for name in _commonest(log["pair"].explode()):
@@ -136,9 +134,8 @@ def _tallies(log: pd.DataFrame, scope: Scope) -> Iterator[Finding]:
 
 
 def _commonest(values: "pd.Series[Any]") -> list[Any]:
-    return list(
-        values.value_counts(sort=False).sort_values(ascending=False, kind="stable").index[:MAX_GROUPS]
-    )
+    counts = values.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    return list(counts.index[:MAX_GROUPS])
 
 
 def _with(log: pd.DataFrame, *people: str) -> pd.DataFrame:

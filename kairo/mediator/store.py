@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from itertools import islice, product
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from kairo.memory.records import Source
 from kairo.memory.store.index import SearchIndex
 from kairo.storage.database import json_list, new_id
 
-_COLUMNS = "at, timed, person_a, person_b, topic, severity, description, context, other_side"
+_COLUMNS = ", ".join(["at", "timed", *TEXT_FIELDS])
 # Enough for a topic of three words. It bounds the work on a long one.
 MAX_FORMER_KEYS = 1000
 # The preference that holds when each entry was imported, for as long as it is as the file had it.
@@ -69,10 +69,8 @@ class DisputeStore:
             if not dispute.id:
                 return self._insert(dispute, None)
             old = self.get(dispute.id)
-            self.db.run(
-                f"UPDATE disputes SET ({_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-                *(*_values(dispute), dispute.id),
-            )
+            sql = f"UPDATE disputes SET ({_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
+            self.db.run(sql, *_values(dispute), dispute.id)
             same = all(getattr(old, n) == getattr(dispute, n) for n in ("topic", *TEXT_FIELDS[4:]))
             self._reworded(dispute.id, same_words=same)
             self._note_imports(dropped=[dispute.id])
@@ -87,11 +85,10 @@ class DisputeStore:
             stemmed = not {origins[d.id] for d in log} <= {None, *map(_digest, log)}
             spellings, added = Spellings(log, disputes), []
             for dispute in dict.fromkeys(map(spellings.applied_to, disputes)):
-                former = (_digest(dispute, key) for key in _former_keys(dispute.topic) if stemmed)
                 digest = _digest(dispute)
-                digest = (
-                    digest if held[digest] > 0 else next((key for key in former if held[key] > 0), digest)
-                )
+                if stemmed and held[digest] <= 0:
+                    former = (_digest(dispute, key) for key in _former_keys(dispute.topic))
+                    digest = next((key for key in former if held[key] > 0), digest)
                 held[digest] -= 1
                 if held[digest] < 0:
                     added.append(self._insert(dispute, digest).id)
@@ -124,58 +121,37 @@ class DisputeStore:
                 self._add_to_index(dispute)
 
     def erasable(self) -> list[TextColumns]:
-        texts = ("person_a", "person_b", "topic")
+        labels, prose = ("person_a", "person_b", "topic"), ("description", "context", "other_side")
         return [
-            TextColumns(
-                "disputes",
-                "dispute",
-                (*texts, "description", "context", "other_side"),
-                changed=self._reworded,
-            ),
-            TextColumns("agreements", "agreement", (*texts, "text")),
+            TextColumns("disputes", "dispute", (*labels, *prose), changed=self._reworded),
+            TextColumns("agreements", "agreement", (*labels, "text")),
         ]
 
     def agreements(self) -> list[Agreement]:
         rows = self.db.rows("SELECT * FROM agreements ORDER BY julianday(at), rowid")
         return [_agreement(row) for row in rows]
 
-    def agreement(self, agreement_id: str) -> Agreement:
-        if row := self.db.row("SELECT * FROM agreements WHERE id = ?", agreement_id):
-            return _agreement(row)
-        raise NotFoundError(f"There is no agreement {agreement_id!r}.")
-
-    def add_agreement(self, agreement: Agreement) -> Agreement:
-        agreement = replace(agreement, id=new_id())
-        self.db.run(
-            "INSERT INTO agreements VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(agreement.id, agreement.at.isoformat(), agreement.text, agreement.scope.topic),
-            *(*agreement.scope.people, "", "")[:2],
-            *(agreement.action, agreement.worked),
-        )
-        return agreement
+    def add_agreement(self, new: Agreement) -> Agreement:
+        first, second = (*new.scope.people, "", "")[:2]
+        row = (new.id, new.at.isoformat(), new.text, new.scope.topic, first, second, new.action, new.worked)
+        self.db.run("INSERT INTO agreements VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        return new
 
     def judge(self, agreement_id: str, worked: bool | None) -> Agreement:
         self.db.run("UPDATE agreements SET worked = ? WHERE id = ?", worked, agreement_id)
-        return self.agreement(agreement_id)
+        return self._agreement(agreement_id)
 
     def delete_agreement(self, agreement_id: str) -> None:
-        self.agreement(agreement_id)
-        self.db.run("DELETE FROM agreements WHERE id = ?", agreement_id)
+        self.db.run("DELETE FROM agreements WHERE id = ?", self._agreement(agreement_id).id)
         self.db.scrub()
 
     def answers(self, message_ids: Sequence[str]) -> dict[str, DraftAnswer]:
         """What became of the drafts that these messages began."""
-        rows = self.db.rows(
-            "SELECT * FROM draft_answers WHERE message IN (SELECT value FROM json_each(?))",
-            json_list(message_ids),
-        )
-        return {row[0]: DraftAnswer(*row[1:]) for row in rows}
+        sql = "SELECT * FROM draft_answers WHERE message IN (SELECT value FROM json_each(?))"
+        return {row[0]: DraftAnswer(*row[1:]) for row in self.db.rows(sql, json_list(message_ids))}
 
     def set_answer(self, message_id: str, answer: DraftAnswer) -> None:
-        self.db.run(
-            "REPLACE INTO draft_answers VALUES (?, ?, ?, ?)",
-            *(message_id, answer.answered_in, answer.dispute, answer.agreement),
-        )
+        self.db.run("REPLACE INTO draft_answers VALUES (?, ?, ?, ?)", message_id, *astuple(answer))
 
     def set_origin(self, dispute_id: str, message_id: str) -> None:
         self.db.run("UPDATE disputes SET origin = ? WHERE id = ?", message_id, dispute_id)
@@ -197,6 +173,11 @@ class DisputeStore:
                 kept = list((held | {message_id: shown}).items())
                 self._index.bank.set_preference("mediated", dict(kept[-MAX_SHOWN:]))
 
+    def _agreement(self, agreement_id: str) -> Agreement:
+        if row := self.db.row("SELECT * FROM agreements WHERE id = ?", agreement_id):
+            return _agreement(row)
+        raise NotFoundError(f"There is no agreement {agreement_id!r}.")
+
     def _imports(self) -> dict[str, float]:
         return dict(self._index.bank.preference(_IMPORTED, {}))
 
@@ -213,19 +194,14 @@ class DisputeStore:
 
     def _insert(self, dispute: Dispute, origin: str | None) -> Dispute:
         dispute = replace(dispute, id=new_id())
-        self.db.run(
-            f"INSERT INTO disputes (id, {_COLUMNS}, origin) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(dispute.id, *_values(dispute), origin),
-        )
+        sql = f"INSERT INTO disputes (id, {_COLUMNS}, origin) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self.db.run(sql, dispute.id, *_values(dispute), origin)
         self._add_to_index(dispute)
         return dispute
 
-    def _add_to_index(self, dispute: Dispute) -> None:
-        self._index.add(
-            *(Source.DISPUTE, dispute.id, dispute.text, dispute.at),
-            happened_at=dispute.at,
-            also="argue argument fight fought disagree quarrel",
-        )
+    def _add_to_index(self, d: Dispute) -> None:
+        also = "argue argument fight fought disagree quarrel"
+        self._index.add(Source.DISPUTE, d.id, d.text, d.at, happened_at=d.at, also=also)
 
 
 def _digest(d: Dispute, topic: str = "", *, timed: bool = True) -> str:
@@ -251,22 +227,15 @@ def _former_keys(topic: str) -> Iterator[str]:
 
 
 def _values(d: Dispute) -> tuple[object, ...]:
-    texts = (d.description, d.context, d.other_side)
-    return (d.at.isoformat(), d.timed, d.person_a, d.person_b, d.topic, d.severity, *texts)
+    return (d.at.isoformat(), d.timed, *(getattr(d, name) for name in TEXT_FIELDS))
 
 
 def _dispute(row: sqlite3.Row) -> Dispute:
-    return Dispute(
-        *(row["id"], datetime.fromisoformat(row["at"]), row["person_a"], row["person_b"], row["topic"]),
-        *(Severity(row["severity"]), row["description"], row["context"], row["other_side"]),
-        timed=bool(row["timed"]),
-    )
+    texts = {name: row[name] for name in TEXT_FIELDS} | {"severity": Severity(row["severity"])}
+    return Dispute(row["id"], datetime.fromisoformat(row["at"]), timed=bool(row["timed"]), **texts)
 
 
 def _agreement(row: sqlite3.Row) -> Agreement:
-    people = tuple(name for name in (row["person_a"], row["person_b"]) if name)
-    return Agreement(
-        *(row["id"], datetime.fromisoformat(row["at"]), row["text"], Scope(row["topic"], people)),
-        action=row["action"],
-        worked=None if row["worked"] is None else bool(row["worked"]),
-    )
+    scope = Scope(row["topic"], tuple(name for name in (row["person_a"], row["person_b"]) if name))
+    worked = None if row["worked"] is None else bool(row["worked"])
+    return Agreement(row["id"], datetime.fromisoformat(row["at"]), row["text"], scope, row["action"], worked)

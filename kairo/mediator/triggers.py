@@ -42,9 +42,8 @@ def recurring_phrases(disputes: Sequence[Dispute]) -> dict[str, frozenset[str]]:
 
 
 def _phrases(context: str, empty: frozenset[str]) -> Iterator[tuple[str, str]]:
-    for clause in (
-        clause for sentence in sentence_spans(context) for clause in clause_spans(context, sentence)
-    ):
+    clauses = (clause for sentence in sentence_spans(context) for clause in clause_spans(context, sentence))
+    for clause in clauses:
         said = [token[0] for token in tokens(context[slice(*clause)], "'’-")]
         plain, stems = [fold(token) for token in said], [stemmed(token) for token in said]
         glue = [word.partition("'")[0] in STOP_WORDS for word in plain]

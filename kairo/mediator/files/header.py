@@ -46,9 +46,9 @@ def columns_of(titles: Sequence[str]) -> dict[str, int]:
         if twins := [p for p in range(first + 1, len(titles)) if key(titles[p]) == key(titles[first])]:
             found["person_b"] = twins[0]
     for column, spellings in spelled().columns.items():
-        free = [
-            p for p, title in enumerate(titles) if title and p not in found.values() and column not in found
-        ]
+        if column in found:
+            continue
+        free = [p for p, title in enumerate(titles) if title and p not in found.values()]
         places = (p for s in spellings if len(s) > 3 for p in free if _resembles(titles[p], s))
         if (place := next(places, None)) is not None:
             found[column] = place
@@ -82,9 +82,8 @@ def with_date(
             )
     elif "date" in timing and keys(titles[timing["date"]]) & set(spelled().columns["date"]):
         # "Day" may hold weekdays. Beside a form's own stamp, a date that cannot be read is a fault to show.
-        places = (
-            [timing["date"]] if timing["date"] in dated or key(titles[timing["date"]]) != "day" else dated
-        )
+        weekdays = timing["date"] not in dated and key(titles[timing["date"]]) == "day"
+        places = dated if weekdays else [timing["date"]]
     else:
         places = dated or list(timing.values())[:1]
     if len(places) > 1 and chosen is None:
@@ -103,9 +102,13 @@ def missing(columns: Mapping[str, int]) -> list[str]:
     return [column for column in needed if column not in columns]
 
 
+def cell_at(row: Row, place: int) -> str:
+    return row.cells[place] if place < len(row.cells) else ""
+
+
 def _holds_dates(place: int, rows: Sequence[Row]) -> bool:
     """Most rows must have one, so that a column such as "Settled on" is no rival."""
-    cells = [row.cells[place] if place < len(row.cells) else "" for row in rows[:_SAMPLED_CELLS]]
+    cells = [cell_at(row, place) for row in rows[:_SAMPLED_CELLS]]
     dates = [read_date(cell) for cell in cells if cell.lower() not in NOTHING]
     # Without a year, an amount such as 12.10 or a rating such as 3/5 looks like one too.
     return 2 * sum(bool(d and (d.has_year or any(map(str.isalpha, d.text)))) for d in dates) > len(cells)

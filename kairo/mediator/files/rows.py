@@ -18,7 +18,7 @@ from kairo.language.dates.written import Order, Written, read_clock, read_date
 from kairo.language.display import day, shorten
 from kairo.mediator.entries import checked, visible, when
 from kairo.mediator.files.export import unguarded
-from kairo.mediator.files.header import columns_of, missing, spelled, with_date
+from kairo.mediator.files.header import cell_at, columns_of, missing, spelled, with_date
 from kairo.mediator.files.severities import SCALES, read_severity, scale_of, severity_word
 from kairo.mediator.records import TEXT_FIELDS, YEARS, Dispute
 from kairo.mediator.week import DAY_PARTS
@@ -110,12 +110,8 @@ def _refusal(problems: Mapping[str, str]) -> str:
 
 def _table(sheet: Sheet, log: Log, date_column: str | None, *, named: bool) -> _Table:
     header, rows, first = sheet.rows[sheet.header], sheet.rows[sheet.header + 1 :], sheet.rows[0].cells
-    if (
-        len(columns_of(header.cells)) < 3
-        and len(first) > 4
-        and severity_word(first[4])
-        and read_date(first[0])
-    ):
+    is_entry = len(first) > 4 and severity_word(first[4]) and read_date(first[0])
+    if is_entry and len(columns_of(header.cells)) < 3:
         titles = ("date", *TEXT_FIELDS)
         log.notes.append(f"There is no header, so the columns were read as: {', '.join(titles)}.")
         header, rows = Row(0, titles[: max(7, len(first))]), sheet.rows
@@ -134,9 +130,7 @@ def _read_table(table: _Table, log: Log, day_first: bool | None, year: int | Non
     order = order_of(dates, table.title("date"), day_first)
     dates |= _years_added(dates, order, year, today, log)
     # Midnight on every row is how programs write a day without a time.
-    clocked = any(
-        written.clock and written.clock.replace(tzinfo=None) != time() for written in dates.values()
-    )
+    clocked = any(w.clock and w.clock.replace(tzinfo=None) != time() for w in dates.values())
     ratings = [cells.get("severity", "") for cells in entries.values()]
     scale = scale_of(ratings, table.title("severity"))
     if scale:
@@ -192,38 +186,22 @@ def _entries(table: _Table, log: Log) -> Iterator[tuple[str, dict[str, str]]]:
     titled = max(place for place, title in enumerate(header.cells) if title) + 1
     width = len(header.cells)
     for row in table.rows:
-        filled = [cell for cell in row.cells if cell]
+        name, filled = table.name(row), [cell for cell in row.cells if cell]
         if key(filled[0]) in titles and list(map(key, row.cells[:titled])) == titles[:titled]:
             continue
-        if (
-            _REMARK.match(filled[0])
-            and (len(filled) <= 2 or filled[0].startswith(("# ", "// ")))
-            and not _dated(row, table)
-        ):
-            log.notes.append(f"Left out as a remark: {table.name(row)}, “{shorten(' '.join(filled), 60)}”.")
-            continue
-        if any(row.cells[width:]) or (
-            len(row.cells) > width and row.spaced and not header.spaced and row.cells[titled - 1]
-        ):
-            log.problems[table.name(row)] = (
+        cells = {column: cell_at(row, place) for column, place in table.columns.items()}
+        remark = _REMARK.match(filled[0]) and (len(filled) <= 2 or filled[0].startswith(("# ", "// ")))
+        cut_in_two = len(row.cells) > width and row.spaced and not header.spaced and row.cells[titled - 1]
+        if remark and not read_date(cells["date"]):
+            log.notes.append(f"Left out as a remark: {name}, “{shorten(' '.join(filled), 60)}”.")
+        elif any(row.cells[width:]) or cut_in_two:
+            log.problems[name] = (
                 "It has more cells than the header. Put text that holds a separator in quotes."
             )
-            continue
-        if len(row.cells) <= table.columns.get("severity", 0) < len(table.columns) - 1:
-            log.problems[table.name(row)] = f"It has only {len(row.cells)} of the header's {titled} cells."
-            continue
-        cells = {
-            name: row.cells[place] if place < len(row.cells) else "" for name, place in table.columns.items()
-        }
-        yield (
-            table.name(row),
-            {n: "" if c.lower() in NOTHING else unguarded(visible(c)) for n, c in cells.items()},
-        )
-
-
-def _dated(row: Row, table: _Table) -> bool:
-    place = table.columns["date"]
-    return place < len(row.cells) and bool(read_date(row.cells[place]))
+        elif len(row.cells) <= table.columns.get("severity", 0) < len(table.columns) - 1:
+            log.problems[name] = f"It has only {len(row.cells)} of the header's {titled} cells."
+        else:
+            yield name, {n: "" if c.lower() in NOTHING else unguarded(visible(c)) for n, c in cells.items()}
 
 
 def _clock(text: str, log: Log) -> time | None:

@@ -36,8 +36,7 @@ def read_severity(text: str, scale: int | None) -> Severity:
         return Severity.MEDIUM
     if named := severity_word(text):
         return named
-    if (rating := _RATING.fullmatch(text)) and (top := int(rating[2] or scale or 0)) >= max(
-        1, int(rating[1])
-    ):
+    rating = _RATING.fullmatch(text)
+    if rating and (top := int(rating[2] or scale or 0)) >= max(1, int(rating[1])):
         return list(Severity)[sum(int(rating[1]) > limit for limit in SCALES[top])]
     raise InvalidInputError(f"The severity is low, medium or high, not {shorten(text, 40)!r}.")
