@@ -8,8 +8,7 @@ from kairo.inputs import moment
 from kairo.language.display import day
 from kairo.mediator.records import YEARS, Outcome, Scope, Verdict
 from kairo.ui.escaping import literal
-from kairo.ui.household.widgets import notice
-from kairo.ui.session import attempt, callback
+from kairo.ui.session import callback, perform
 from kairo.user import User
 
 _BADGES = {
@@ -37,16 +36,11 @@ def render(user: User, scope: Scope) -> None:
         text = st.text_input("What did you agree?", key=f"agreed-{len(agreed)}")
         today = moment().date()
         on = st.date_input("On", today, date(YEARS[0], 1, 1), today)
-        st.caption(
-            literal(
-                f"It will be judged by {'all ' * (scope == Scope())}{scope.disputes()}. The filter above sets that."
-            )
-        )
+        which = "all disputes" if scope == Scope() else scope.disputes()
+        st.caption(literal(f"It will be judged by {which}. The filter above sets that."))
         if st.form_submit_button("Record agreement"):
-            with attempt():
-                user.mediator.agree(text, scope.people, scope.topic, None if on == today else on)
-                notice("Recorded.")
-                st.rerun()
+            at = None if on == today else on
+            perform(lambda: user.mediator.agree(text, scope.people, scope.topic, at), "Recorded.")
 
 
 def card(outcome: Outcome) -> None:
@@ -73,8 +67,5 @@ def _controls(user: User, outcome: Outcome) -> None:
             ),
         )
         with st.popover("Delete", type="tertiary", key=f"drop-{agreement.id}"):
-            st.button(
-                "Delete this agreement",
-                key=f"delete-{agreement.id}",
-                on_click=callback(user.mediator.delete_agreement, agreement.id),
-            )
+            delete = callback(user.mediator.delete_agreement, agreement.id)
+            st.button("Delete this agreement", key=f"delete-{agreement.id}", on_click=delete)

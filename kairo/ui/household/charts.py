@@ -21,9 +21,9 @@ def timeline(disputes: Sequence[Dispute]) -> Any:
     """A line for each topic, and a dot for each dispute."""
     topics = [topic for topic, _ in Counter(d.topic for d in disputes).most_common()]
     lines = {topic: min(place, MAX_TOPICS) for place, topic in enumerate(topics)}
-    labels = [plot_text(shorten(topic, 16)) for topic in topics[:MAX_TOPICS]] + ["others"] * (
-        len(topics) > MAX_TOPICS
-    )
+    labels = [plot_text(shorten(topic, 16)) for topic in topics[:MAX_TOPICS]]
+    if len(topics) > MAX_TOPICS:
+        labels.append("others")
     figure = _figure(110 + 32 * len(labels))
     for severity, (colour, size) in _MARKS.items():
         found = [d for d in disputes if d.severity == severity]
@@ -104,9 +104,8 @@ def graph(disputes: Sequence[Dispute]) -> Any:
         hovertext=[f"{plot_text(name)}: {count(total, 'dispute')}" for name, total in people.items()],
         hoverinfo="text",
     )
-    return figure.update_xaxes(visible=False, range=[-1.5, 1.5]).update_yaxes(
-        visible=False, range=[-1.35, 1.35]
-    )
+    figure.update_xaxes(visible=False, range=[-1.5, 1.5])
+    return figure.update_yaxes(visible=False, range=[-1.35, 1.35])
 
 
 def _figure(height: int) -> Any:

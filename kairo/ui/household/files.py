@@ -5,7 +5,7 @@ import streamlit as st
 from kairo.errors import ColumnChoiceError
 from kairo.language.display import count
 from kairo.limits import MAX_LOG_BYTES
-from kairo.mediator.records import YEARS, Imported, Scope
+from kairo.mediator.records import YEARS, Scope
 from kairo.ui.escaping import literal
 from kairo.ui.session import attempt
 from kairo.user import User
@@ -39,7 +39,9 @@ def render(user: User, _scope: Scope) -> None:
                 st.session_state["household-date-columns"] = (file.file_id, error.choices)
             st.rerun()
     if imported := st.session_state.pop("household-imported", None):
-        _result(imported)
+        st.success(imported.summary)
+        for note in imported.notes:
+            st.caption(literal(note))
     _undo(user)
     st.divider()
     st.download_button(
@@ -61,10 +63,3 @@ def _undo(user: User) -> None:
             if st.button(f"Remove {count(len(entries), 'dispute')}"):
                 st.session_state["household-undone"] = user.mediator.undo_import()
                 st.rerun()
-
-
-def _result(imported: Imported) -> None:
-    skipped = f" Skipped {imported.skipped:,} that the log has already." if imported.skipped else ""
-    st.success(f"Imported {count(imported.added, 'dispute')}.{skipped}")
-    for note in imported.notes:
-        st.caption(literal(note))

@@ -1,7 +1,7 @@
-"""The fields of a dispute, for a new entry, an edit and a draft from the chat."""
+"""The form of a dispute, for a new entry, an edit and a draft from the chat."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -10,7 +10,7 @@ import streamlit as st
 from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import MAX_TEXT, YEARS, Severity
-from kairo.user import User
+from kairo.ui.session import current_user, perform
 
 # A select box drops a new name unless Enter follows it. A text box keeps it, and the browser offers the known ones.
 _SUGGEST = """<script>
@@ -22,8 +22,19 @@ document.addEventListener("focusin", window.suggestKnown);
 </script>"""
 
 
-def fields(user: User, start: Draft, key: str) -> Draft:
-    """Draw them inside a form, and return what they hold."""
+def form(start: Draft, key: str, save: Callable[[Draft], object], done: str = "") -> None:
+    mediator = current_user().mediator
+    with st.form(key, border=False, enter_to_submit=False):
+        typed = _fields(start, key)
+        _suggest(mediator.people(), mediator.topics())
+        if st.form_submit_button("Save", type="primary"):
+            perform(lambda: save(typed), done)
+
+
+log_dialog = st.dialog("Log a dispute")(form)
+
+
+def _fields(start: Draft, key: str) -> Draft:
     first, second = (*start.people, "", "")[:2]
     with st.container(horizontal=True):
         first = _name("First person", first, key)
@@ -51,7 +62,6 @@ def fields(user: User, start: Draft, key: str) -> Draft:
     other_side = st.text_area(
         "The other side", start.other_side, height=68, max_chars=MAX_TEXT, key=f"{key}-side"
     )
-    _suggest(user.mediator.people(), user.mediator.topics())
     return replace(
         start,
         at=at,
@@ -77,15 +87,12 @@ def _suggest(people: Sequence[str], topics: Sequence[str]) -> None:
 
 
 def _when(start: datetime | date, key: str) -> datetime | date:
-    day, clock = (
-        (start.date(), start.time().replace(second=0, microsecond=0))
-        if isinstance(start, datetime)
-        else (start, None)
-    )
+    day, clock = start, None
+    if isinstance(start, datetime):
+        day, clock = start.date(), start.time().replace(second=0, microsecond=0)
     with st.container(horizontal=True):
-        chosen_day = st.date_input(
-            "Day", day, date(YEARS[0], 1, 1), max(day, moment().date()), key=f"{key}-day"
-        )
+        last = max(day, moment().date())
+        chosen_day = st.date_input("Day", day, date(YEARS[0], 1, 1), last, key=f"{key}-day")
         # Only a time input that starts empty can be cleared.
         st.session_state.setdefault(f"{key}-time", clock)
         chosen_clock = st.time_input("Time, if known", None, key=f"{key}-time")

@@ -8,9 +8,10 @@ from kairo.inputs import moment
 from kairo.language.display import count
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Dispute, Scope
-from kairo.ui.household.form import fields
-from kairo.ui.household.widgets import entry, nothing_in, notice, real_help, still_reading
-from kairo.ui.session import attempt, callback, current_user
+from kairo.ui.controls import show_more
+from kairo.ui.household.form import form, log_dialog
+from kairo.ui.household.widgets import entry, nothing_in, real_help, still_reading
+from kairo.ui.session import perform
 from kairo.user import User
 
 PAGE_SIZE = 15
@@ -20,7 +21,8 @@ def render(user: User, scope: Scope) -> None:
     disputes = user.mediator.disputes(scope.people, scope.topic)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Log a dispute", type="primary", icon=":material/add:"):
-            _add(Draft("", "", moment(), scope.people, scope.topic), uuid4().hex)
+            start = Draft("", "", moment(), scope.people, scope.topic)
+            log_dialog(start, uuid4().hex, lambda typed: user.mediator.log(**typed.arguments), "Logged.")
         if disputes:
             st.caption(f"{count(len(disputes), 'dispute')}, the latest first")
     if not disputes:
@@ -34,35 +36,15 @@ def render(user: User, scope: Scope) -> None:
             with st.container(border=True, horizontal=True, wrap=False):
                 entry(dispute)
                 if st.button("Edit", key=f"edit-{dispute.id}", type="tertiary", icon=":material/edit:"):
-                    _edit(dispute, uuid4().hex)
+                    _edit(user, dispute, uuid4().hex)
     if len(disputes) > shown:
-        st.button("Show earlier", on_click=st.session_state.update, args=({"household-shown": shown * 2},))
-
-
-@st.dialog("Log a dispute")
-def _add(start: Draft, key: str) -> None:
-    user = current_user()
-    with st.form(key, border=False, enter_to_submit=False):
-        typed = fields(user, start, key)
-        if st.form_submit_button("Save", type="primary"):
-            with attempt():
-                user.mediator.log(**typed.arguments)
-                notice("Logged.")
-                st.rerun()
+        show_more("Show earlier", "household-shown", shown)
 
 
 @st.dialog("Edit a dispute")
-def _edit(dispute: Dispute, key: str) -> None:
-    user = current_user()
-    with st.form(key, border=False, enter_to_submit=False):
-        typed = fields(user, Draft.of(dispute), key)
-        if st.form_submit_button("Save", type="primary"):
-            with attempt():
-                user.mediator.edit(dispute.id, **typed.arguments)
-                notice("Saved.")
-                st.rerun()
+def _edit(user: User, dispute: Dispute, key: str) -> None:
+    form(Draft.of(dispute), key, lambda typed: user.mediator.edit(dispute.id, **typed.arguments), "Saved.")
     with st.popover("Delete", type="tertiary", icon=":material/delete:"):
         st.write("This cannot be undone.")
-        if st.button("Delete this dispute", on_click=callback(user.mediator.delete, dispute.id)):
-            notice("Deleted.")
-            st.rerun()
+        if st.button("Delete this dispute"):
+            perform(lambda: user.mediator.delete(dispute.id), "Deleted.")

@@ -6,8 +6,7 @@ from kairo.mediator.records import Scope
 from kairo.ui.controls import tabs
 from kairo.ui.escaping import literal
 from kairo.ui.household import advice, agreements, files, log, patterns
-from kairo.ui.household.widgets import show_notice
-from kairo.ui.session import current_user
+from kairo.ui.session import current_user, show_notice
 from kairo.user import User
 
 _TABS = {

@@ -1,12 +1,15 @@
 """Under a mediator's reply: the drafted entry to confirm, or what was just logged."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import Agreement, Dispute
+from kairo.ui.controls import receipt
 from kairo.ui.escaping import literal
-from kairo.ui.household.form import fields
-from kairo.ui.session import attempt, callback, current_user
+from kairo.ui.household.form import log_dialog
+from kairo.ui.session import callback
 from kairo.user import User
 
 
@@ -23,40 +26,19 @@ def _waiting(user: User, draft: Draft) -> None:
             names = " · ".join(filter(None, (" and ".join(each.people), each.topic)))
             what = each.description if each.agreement else names
             st.markdown(f":gray[:material/edit_note: Not logged yet{what and ':'}] {literal(what)}")
+        them = "them" if draft.others else "it"
         with st.container(horizontal=True):
             if draft.complete:
-                st.button(
-                    "Log them" if draft.others else "Log it",
-                    type="primary",
-                    on_click=callback(user.mediator.confirm, draft),
-                )
+                st.button(f"Log {them}", type="primary", on_click=callback(user.mediator.confirm, draft))
             if not draft.agreement and st.button("Change" if draft.complete else "Fill in"):
-                _change(draft)
-            st.button(
-                "Don't log" + (" them" if draft.others else " it"),
-                type="tertiary",
-                on_click=callback(user.mediator.dismiss, draft),
-            )
-
-
-@st.dialog("Log a dispute")
-def _change(draft: Draft) -> None:
-    user, key = current_user(), f"draft-{draft.last}"
-    with st.form(key, border=False, enter_to_submit=False):
-        typed = fields(user, draft, key)
-        if st.form_submit_button("Save", type="primary"):
-            with attempt():
-                user.mediator.confirm(typed)
-                st.rerun()
+                log_dialog(draft, f"draft-{draft.last}", user.mediator.confirm)
+            st.button(f"Don't log {them}", type="tertiary", on_click=callback(user.mediator.dismiss, draft))
 
 
 def _logged(user: User, record: Dispute | Agreement) -> None:
-    undo = user.mediator.delete if isinstance(record, Dispute) else user.mediator.delete_agreement
-    what = (
-        f"{record.person_a} and {record.person_b}, {record.topic}"
-        if isinstance(record, Dispute)
-        else record.text
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f":material/check: On the Household page: {literal(what)}", width="content")
-        st.button("Undo", key=f"unlog-{record.id}", type="tertiary", on_click=callback(undo, record.id))
+    undo: Callable[[str], None]
+    if isinstance(record, Dispute):
+        what, undo = f"{record.person_a} and {record.person_b}, {record.topic}", user.mediator.delete
+    else:
+        what, undo = record.text, user.mediator.delete_agreement
+    receipt(f":material/check: On the Household page: {literal(what)}", f"unlog-{record.id}", undo, record.id)

@@ -8,6 +8,7 @@ from kairo.ui.household import charts
 from kairo.ui.household.widgets import findings, nothing_in
 from kairo.user import User
 
+_CHARTS = {"Timeline": charts.timeline, "By weekday": charts.week, "Who with whom": charts.graph}
 _COUNTS = {
     "Notable": tuple(set(FindingKind) - {FindingKind.PERSON, FindingKind.PAIR, FindingKind.TOPIC}),
     "People": (FindingKind.PERSON,),
@@ -35,23 +36,14 @@ def render(user: User, scope: Scope) -> None:
         )
 
     disputes = [dispute for dispute in log.values() if dispute in scope]
-    for title, chart in (
-        ("Timeline", charts.timeline),
-        ("By weekday", charts.week),
-        ("Who with whom", charts.graph),
-    ):
+    for title, chart in _CHARTS.items():
         st.subheader(title, anchor=False)
         st.plotly_chart(chart(disputes), key=f"chart-{title}", config={"displayModeBar": False})
 
-    groups = {
-        name: found
-        for name, kinds in _COUNTS.items()
-        if (found := [f for f in report.counts if f.kind in kinds])
-    }
-    if groups:
+    groups = {name: [f for f in report.counts if f.kind in kinds] for name, kinds in _COUNTS.items()}
+    if names := [name for name, found in groups.items() if found]:
         st.subheader("Plain counts", anchor=False)
         st.caption("True of the log, but they may be chance. Being in many disputes is not being at fault.")
-        names = list(groups)
         chosen = st.segmented_control(
             "Counts", names, default=names[0], required=True, label_visibility="collapsed"
         )

@@ -15,16 +15,6 @@ MAX_OPENED = 30
 _BADGES = {Severity.LOW: "blue", Severity.MEDIUM: "orange", Severity.HIGH: "red"}
 
 
-def notice(text: str) -> None:
-    """A toast for the next run, since a rerun drops those of this one."""
-    st.session_state["household-notice"] = text
-
-
-def show_notice() -> None:
-    if text := st.session_state.pop("household-notice", None):
-        st.toast(literal(text))
-
-
 def nothing_in(scope: Scope, what: str) -> None:
     if scope == Scope():
         st.info(

@@ -8,7 +8,7 @@ from kairo.language.display import count, day
 from kairo.support import Attempt, Case, CaseStatus, Mood, Outcome
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.ui.escaping import literal
-from kairo.ui.session import callback
+from kairo.ui.session import callback, perform
 from kairo.ui.support import parts
 from kairo.user import User
 
@@ -22,7 +22,7 @@ _MOOD_COLOURS = {Mood.ANNOYED: "orange", Mood.FRUSTRATED: "orange", Mood.ANGRY: 
 _REMOVE = "remove"
 
 
-def card(user: User, case: Case, books: Mapping[str, Playbook], chat: Callable[[User, str], None]) -> None:
+def card(user: User, case: Case, books: Mapping[str, Playbook]) -> None:
     with st.container(border=True, key=f"case-{case.id}"):
         _heading(case, books.get(case.playbook, books[GENERAL]))
         if judged := [attempt for attempt in case.attempts if attempt.outcome != Outcome.PENDING]:
@@ -32,10 +32,12 @@ def card(user: User, case: Case, books: Mapping[str, Playbook], chat: Callable[[
             with st.container(horizontal=True):
                 parts.verdict_buttons(attempt, lambda judged, outcome: _judge(user, judged, outcome))
         if case.status == CaseStatus.ESCALATED:
-            st.markdown(f":red[:material/support_agent:] {parts.why_escalated(case)}")
+            st.markdown(
+                f":red[:material/support_agent:] This needs a person, because {literal(case.escalation)}."
+            )
         elif case.resolution and case.resolution not in {attempt.fix for attempt in case.worked}:
             st.markdown(f"**Resolution:** {literal(case.resolution)}")
-        _actions(user, case, chat)
+        _actions(user, case)
         with st.expander("Hand-off", icon=":material/description:"):
             parts.handoff(user, case)
         with st.expander("Edit", icon=":material/edit:"):
@@ -71,30 +73,23 @@ def _suggest(user: User, case: Case) -> None:
         st.toast("The playbook has no untried step for this. The chat may have an idea.", duration="long")
 
 
-def _actions(user: User, case: Case, chat: Callable[[User, str], None]) -> None:
-    def button(label: str, icon: str, action: Callable[..., object], *arguments: object) -> None:
-        st.button(
-            label,
-            key=f"{icon}-{case.id}-action",
-            type="tertiary",
-            icon=f":material/{icon}:",
-            on_click=callback(action, *arguments),
-        )
+def _actions(user: User, case: Case) -> None:
+    def button(label: str, icon: str, action: Callable[[], object] | None = None) -> bool:
+        key, on_click = f"{icon}-{case.id}-action", callback(action) if action else None
+        return st.button(label, key=key, type="tertiary", icon=f":material/{icon}:", on_click=on_click)
 
     with st.container(horizontal=True, gap="medium"):
         if case.status == CaseStatus.RESOLVED:
             button("It came back", "replay", lambda: _suggest(user, user.support.reopen(case.id)))
         else:
             if not case.pending:
-                button("Next step", "lightbulb", _suggest, user, case)
-            button("Mark resolved", "done_all", user.support.resolve, case.id)
+                button("Next step", "lightbulb", lambda: _suggest(user, case))
+            button("Mark resolved", "done_all", lambda: user.support.resolve(case.id))
         if case.status == CaseStatus.OPEN:
-            button("Ask for a person", "support_agent", user.support.escalate, case.id)
+            button("Ask for a person", "support_agent", lambda: user.support.escalate(case.id))
         conversation = next((m.conversation for m in reversed(case.mentions) if m.conversation), None)
-        if conversation and st.button(
-            "Open the chat", key=f"chat-{case.id}", type="tertiary", icon=":material/chat_bubble:"
-        ):
-            chat(user, conversation)
+        if conversation and button("Open the chat", "chat_bubble"):
+            parts.open_chat(user, conversation)
 
 
 def _edit_fixes(user: User, case: Case) -> None:
@@ -129,39 +124,23 @@ def _edit_fixes(user: User, case: Case) -> None:
 
 def _edit_case(user: User, case: Case, books: Mapping[str, Playbook]) -> None:
     # The keys follow the values, so that a change made elsewhere is not overwritten by a stale form.
-    version = hash((case.issue, case.details, case.playbook, case.mood, case.resolution))
-    names = ["issue", "details", "playbook", "mood"] + ["resolution"] * (case.status == CaseStatus.RESOLVED)
-    keys = {name: f"{name}-{case.id}-{version}" for name in names}
-
-    def save() -> None:
-        user.support.edit(case.id, **{name: st.session_state[key] for name, key in keys.items()})
-        st.toast("Saved.")
-
+    key = f"{case.id}-{hash((case.issue, case.details, case.playbook, case.mood, case.resolution))}"
+    lines, kind = "\n".join(map(str, case.details)), books.get(case.playbook, books[GENERAL]).id
     with st.form(f"edit-{case.id}"):
-        st.text_input("Issue", case.issue, key=keys["issue"])
-        st.text_area(
-            "Details, one to a line",
-            "\n".join(map(str, case.details)),
-            key=keys["details"],
-            placeholder="Invoice: 4471",
+        typed = {"issue": st.text_input("Issue", case.issue, key=f"issue-{key}")}
+        typed["details"] = st.text_area(
+            "Details, one to a line", lines, key=f"details-{key}", placeholder="Invoice: 4471"
         )
         with st.container(horizontal=True):
-            st.selectbox(
-                "Kind",
-                list(books),
-                list(books).index(case.playbook if case.playbook in books else GENERAL),
-                format_func=lambda key: books[key].name,
-                key=keys["playbook"],
+            typed["playbook"] = st.selectbox(
+                "Kind", list(books), list(books).index(kind), lambda book: books[book].name, key=f"kind-{key}"
             )
-            st.selectbox("Mood", list(Mood), case.mood.level, format_func=str.capitalize, key=keys["mood"])
-        if "resolution" in keys:
-            st.text_input("Resolution", case.resolution, key=keys["resolution"])
-        st.form_submit_button("Save", on_click=callback(save))
+            typed["mood"] = st.selectbox("Mood", list(Mood), case.mood.level, str.capitalize, f"mood-{key}")
+        if case.status == CaseStatus.RESOLVED:
+            typed["resolution"] = st.text_input("Resolution", case.resolution, key=f"resolution-{key}")
+        if st.form_submit_button("Save"):
+            perform(lambda: user.support.edit(case.id, **typed), "Saved.")
     with st.popover("Delete the case", icon=":material/delete:", type="tertiary"):
         st.write("Its fixes may be offered again. The conversations stay.")
-        st.button(
-            "Delete for good",
-            key=f"delete-{case.id}",
-            type="primary",
-            on_click=callback(user.support.delete, case.id),
-        )
+        delete = callback(user.support.delete, case.id)
+        st.button("Delete for good", key=f"delete-{case.id}", type="primary", on_click=delete)

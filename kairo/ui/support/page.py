@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from kairo.paths import PAGES_DIR
 from kairo.support import CaseStatus
-from kairo.ui.chat.sidebar import show
-from kairo.ui.session import callback, current_user
+from kairo.ui.controls import show_more
+from kairo.ui.session import callback, current_user, show_notice
 from kairo.ui.support.card import card
+from kairo.ui.support.parts import open_chat
 from kairo.user import User
 
 SHOWN = 10
@@ -16,6 +16,7 @@ _ORDER = (CaseStatus.ESCALATED, CaseStatus.OPEN, CaseStatus.RESOLVED)
 def render() -> None:
     user = current_user()
     st.title("Support", anchor=False)
+    show_notice()
     books = user.support.playbooks()
     cases = sorted(user.support.cases(), key=lambda case: _ORDER.index(case.status))
     if cases:
@@ -30,25 +31,14 @@ def render() -> None:
         )
     with st.container(horizontal=True):
         if st.button("Chat with Support", icon=":material/chat_bubble:", type="primary"):
-            _chat(user, None)
+            open_chat(user, None)
         with st.popover("New case", icon=":material/add:"):
             _new_case(user)
     shown = st.session_state.get("cases_shown", SHOWN)
     for case in cases[:shown]:
-        card(user, case, books, _chat)
+        card(user, case, books)
     if len(cases) > shown:
-        st.button(
-            f"Show {len(cases) - shown:,} more",
-            on_click=st.session_state.update,
-            kwargs={"cases_shown": len(cases)},
-        )
-
-
-def _chat(user: User, conversation: str | None) -> None:
-    if user.personas.current.role != "support":
-        user.personas.choose("support")
-    show(conversation)
-    st.switch_page(PAGES_DIR / "chat.py")
+        show_more("Show more", "cases_shown", shown)
 
 
 def _new_case(user: User) -> None:

@@ -1,12 +1,13 @@
-"""What the page's cards and the chat's panel both draw."""
+"""What the page, its cards and the chat's panel share."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
+from kairo.paths import PAGES_DIR
 from kairo.support import Attempt, Case, CaseStatus, Outcome
 from kairo.support.records import MAX_HANDOFF
-from kairo.ui.escaping import literal
+from kairo.ui.chat.sidebar import show
 from kairo.ui.session import callback
 from kairo.user import User
 
@@ -15,6 +16,13 @@ STATUS_BADGES = {
     CaseStatus.ESCALATED: ":red-badge[Needs a person]",
     CaseStatus.RESOLVED: ":green-badge[Resolved]",
 }
+
+
+def open_chat(user: User, conversation: str | None) -> None:
+    if user.personas.current.role != "support":
+        user.personas.choose("support")
+    show(conversation)
+    st.switch_page(PAGES_DIR / "chat.py")
 
 
 def verdict_buttons(attempt: Attempt, judge: Callable[[Attempt, Outcome], object]) -> None:
@@ -57,7 +65,3 @@ def handoff(user: User, case: Case) -> None:
                 type="tertiary",
                 on_click=callback(user.support.edit_handoff, case.id, ""),
             )
-
-
-def why_escalated(case: Case) -> str:
-    return f"This needs a person, because {literal(case.escalation)}."
