@@ -108,3 +108,35 @@ def test_a_new_name_stays_in_the_form_after_tab_or_a_click(app, page, alex):
     form.get_by_role("button", name="Save").click()
     expect(page.get_by_text("2 disputes, the latest first")).to_be_visible()
     assert alex.mediator.disputes(topic="parking")[0].people == ("Ragnhild", "Uma")
+
+
+@pytest.mark.browser
+def test_a_draft_is_changed_and_its_entry_edited_and_deleted(app, page, alex):
+    page.goto(f"{app.start().url}/?user={alex.id}")
+    choose_persona(page, "Mediator")
+    send(page, "Uma and Kofi argued about the dishes yesterday.")
+    page.get_by_role("button", name="Change", exact=True).click()
+    form = page.get_by_role("dialog", name="dispute")
+    form.get_by_label("Topic").fill("parking")
+    form.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("On the Household page: Uma and Kofi, parking")).to_be_visible()
+
+    go_to(page, "Household")
+    page.get_by_role("button", name="Edit").click()
+    form.get_by_label("Second person").fill("uma")
+    form.get_by_role("button", name="Save").click()
+    expect(form.get_by_text("needs two different people")).to_be_visible()
+    form.get_by_label("Second person").fill("Lou")
+    form.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert [dispute.people for dispute in alex.mediator.disputes()] == [("Lou", "Uma")]
+
+    page.get_by_role("button", name="Edit").click()
+    form.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this dispute").click()
+    expect(page.get_by_text("Nothing is logged yet.")).to_be_visible()
+
+    page.get_by_role("tab", name="Agreements").click()
+    page.get_by_label("What did you agree?").fill("Lou parks in the street")
+    page.get_by_role("button", name="Record agreement").click()
+    expect(page.get_by_text("It is too early to tell")).to_be_visible()

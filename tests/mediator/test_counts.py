@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from tests.mediator.logs import fill
@@ -32,6 +34,23 @@ def log(alex, ollama):
     ],
 )
 def test_a_count_names_its_filter(say, question, answer):
+    assert say(question).startswith(f"The log has {answer}")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (
+            "how many about dishes since October 15?",
+            "3 disputes about dishes, since 15 October 2025 (out of 25)",
+        ),
+        ("how many high severity?", "5 disputes of high severity (out of 25)"),
+        ("how many weren't about dishes?", "20 disputes not about dishes (out of 25)"),
+    ],
+)
+def test_a_count_goes_by_a_day_of_last_year_a_severity_or_a_topic_left_out(alex, say, question, answer):
+    for day, severity in ((1, "low"), (14, "low"), (15, "medium"), (20, "high"), (31, "low")):
+        alex.mediator.log("Uma", "Kofi", "dishes", severity, at=date(2025, 10, day))
     assert say(question).startswith(f"The log has {answer}")
 
 

@@ -60,6 +60,13 @@ def test_the_day_is_corrected_before_with_or_after_the_yes(alex, say, messages):
     assert not alex.mediator.disputes()[0].timed
 
 
+def test_a_day_of_the_month_alone_corrects_the_day(alex, say):
+    say("Uma and Kofi argued about the dishes.")
+    assert "Friday 3 April 2026" in say("on the 3rd")
+    say("yep go for it")
+    assert logged(alex) == [(("Kofi", "Uma"), "dishes", "medium", date(2026, 4, 3))]
+
+
 def test_a_wrong_name_is_replaced(say):
     say("Uma and Kofi argued about the dishes.")
     assert "Kofi and Lou, about dishes" in say("it was Lou, not Uma")

@@ -110,7 +110,6 @@ def test_outside_the_playbooks_the_models_own_fixes_are_tracked(customer):
     assert not RESTART.search(reply)
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_question_is_answered_without_a_failed_fix_and_fails_nothing(customer):
     customer.says("My internet is down. Restarting didn't help.")
     customer.model_says("It is the thin one from the wall. Then reboot the router.")
@@ -149,7 +148,6 @@ def test_a_greeting_in_a_new_chat_asks_after_the_open_case(customer):
         (["Can I talk to a human?"], "one was asked for"),
     ],
 )
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_escalation(customer, answers, reason):
     customer.says("I can't log in.")
     for answer in answers:
@@ -159,7 +157,6 @@ def test_escalation(customer, answers, reason):
     assert all(section in reply for section in SECTIONS)
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_cross_first_message_gets_a_step(customer):
     assert "Try this" in customer.says("This is unacceptable, my bill is wrong!")
     assert (customer.case.status, customer.case.mood) == ("open", Mood.ANGRY)

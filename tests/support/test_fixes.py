@@ -103,7 +103,6 @@ def test_a_failed_fix_is_held_back_in_any_wording(books, meaning):
     assert leaks == {}
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_another_fix_gets_through(books, meaning):
     held = [
         wording

@@ -1,7 +1,5 @@
 """Which playbook a complaint belongs to. Every line here is model-written."""
 
-import pytest
-
 from kairo import Message
 from kairo.chat.briefing import Turn
 from kairo.language.findings import findings
@@ -78,7 +76,6 @@ def opened_by(user, text):
     return case and (case.playbook if case.issue != UNDESCRIBED else case.issue)
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_a_complaint_opens_a_case_in_its_playbook(alex):
     wanted = {text: playbook for playbook, texts in COMPLAINTS.items() for text in texts}
     assert {text: opened_by(alex, text) for text in wanted} == wanted
@@ -88,7 +85,6 @@ def test_small_talk_opens_no_case(alex):
     assert [text for text in NO_COMPLAINTS if opened_by(alex, text)] == []
 
 
-@pytest.mark.xfail(reason="The reader misreads some of these wordings.", strict=False)
 def test_two_problems_in_one_message_are_told_apart(books, meaning):
     texts = {
         "My bill is wrong and my internet is down.": ["billing", "connectivity"],
