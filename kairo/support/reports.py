@@ -1,6 +1,6 @@
 """What a user's message reports, problem by problem, as the reader marks it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
@@ -14,7 +14,9 @@ from kairo.support.phrases import devices
 from kairo.support.records import Detail, Mood, Outcome
 
 MAX_REPORTS = 8
-CLOSES = 0.65  # the chance that it takes to resolve a case; below it KAIRO asks
+# The chance that a verdict on a step needs; below it KAIRO asks. On the reader's validation split this gets as
+# many right as 0.5 does, with fewer false ones.
+SURE = 0.75
 
 _OUTCOMES: dict[Enum, Outcome] = {
     Mark.WORKED: Outcome.WORKED,
@@ -49,7 +51,7 @@ class Report:
     @cached_property
     def outcome(self) -> Outcome | None:
         """How the last step went; PENDING if it is still to be tried. The last word counts."""
-        runs = [r for r in self.runs(*_OUTCOMES) if _OUTCOMES[r.mark] != Outcome.WORKED or r.chance >= CLOSES]
+        runs = [run for run in self.runs(*_OUTCOMES) if run.chance >= SURE]
         ended = [run for run in runs if run.mark is Mark.ITSELF]
         if ended and not any(run.start >= ended[-1].end for run in self.runs(Mark.PROBLEM)):
             # "It is back, and I did nothing" ends on words that would be a failure by themselves.
@@ -64,14 +66,25 @@ class Report:
         return self.outcome == Outcome.WORKED and not self.runs(Mark.ITSELF)
 
     @cached_property
+    def problems(self) -> list[Marked]:
+        """A run that has stopped before any word with a meaning, at "My", stands for the rest of its sentence."""
+        text, runs = self.found.text, []
+        for run in self.runs(Mark.PROBLEM):
+            if not stems(run.text):
+                end = min(self.end, next((b for _, b in sentence_spans(text) if b >= run.end), run.end))
+                run = replace(run, end=end, text=text[run.start : end])
+            runs.append(run)
+        return runs
+
+    @cached_property
     def complaint(self) -> str:
         """All that it says is wrong."""
-        return "" if self.outcome == Outcome.WORKED else " ".join(run.text for run in self.runs(Mark.PROBLEM))
+        return "" if self.outcome == Outcome.WORKED else " ".join(run.text for run in self.problems)
 
     @property
     def issue(self) -> str:
         """The sentence of the complaint that names its subject."""
-        runs = self.runs(Mark.PROBLEM)
+        runs = self.problems
         run = next((run for run in runs if self.found.runs(Mark.THING, within=run)), runs[0])
         text = self.found.text
         start, end = next(((a, b) for a, b in sentence_spans(text) if b > run.start), (run.start, run.end))

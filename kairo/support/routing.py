@@ -141,7 +141,8 @@ class Router:
         def fits(case: Case) -> bool:
             """ "It's down again" is a symptom that only one of the playbooks knows."""
             book = self.books.get(case.playbook)
-            return bool(said & stems(case.issue) or (book and symptom_of(report.complaint, book)))
+            symptom = book and symptom_of(report.complaint or report.text, book)
+            return bool(said & stems(case.issue) or symptom)
 
         usable = [case for case in cases if recalls or case.status != CaseStatus.RESOLVED]
         if self.current:  # Its case is solved. A failure can be that of a step that waits in another.

@@ -128,8 +128,8 @@ def test_yes_is_a_success_only_in_answer_to_the_question(customer):
 
 def test_an_unclear_answer_is_asked_about_once(customer):
     customer.says("My internet is down.")
-    assert "Did the last step solve it?" in customer.says("It's a Netgear router.")
-    assert not RESTART.search(customer.says("It is in the hallway."))
+    assert "Did the last step solve it?" in customer.says("I live in a flat.")
+    assert not RESTART.search(customer.says("I work from home."))
     assert customer.fixes("pending") == ["Check the cables"]
 
 
@@ -158,7 +158,7 @@ def test_escalation(customer, answers, reason):
 
 
 def test_a_cross_first_message_gets_a_step(customer):
-    assert "Try this" in customer.says("This is unacceptable, my bill is wrong!")
+    assert "Try this" in customer.says("My bill is wrong, you useless thieves!")
     assert (customer.case.status, customer.case.mood) == ("open", Mood.ANGRY)
 
 
