@@ -139,9 +139,8 @@ class ClientChats:
         with self._bank.db.transaction():
             for exchange in exchanges:
                 for place, text in enumerate((exchange.said, *exchange.replies)):
-                    said = Message(
-                        text, conversation=conversation, role=Role.ASSISTANT if place else Role.USER
-                    )
+                    role = Role.ASSISTANT if place else Role.USER
+                    said = Message(text, conversation=conversation, role=role)
                     self._messages.mute(self._messages.add(said).id)
 
     def _stored(self, conversation: str) -> list[Exchange]:
@@ -178,19 +177,15 @@ def _paired(turns: Iterable[tuple[str, str, str]]) -> list[Exchange]:
 
 
 def _convincing(place: _Place, recent: Sequence[str], sent: int) -> bool:
-    found = place.overlap
+    found, is_recent = place.overlap, place.conversation in recent
     start = place.stored[: found.anchor + 1]
     # Nothing is left to compare. Losing a stranger's context is better than saving forgotten words again.
-    if (
-        place.conversation in recent
-        and len(start) == found.known == sent
-        and all(GAP in e.said for e in start)
-    ):
+    if is_recent and len(start) == found.known == sent and all(GAP in exchange.said for exchange in start):
         return True
     # Of a long history that is new to us, an "ok" and a "thanks" will be found somewhere.
     if not found.known or 2 * (found.messages + found.replies) < found.known:
         return False
-    at_the_end = place.conversation in recent and found.anchor == len(place.stored) - 1
+    at_the_end = is_recent and found.anchor == len(place.stored) - 1
     return bool(found.replies) or found.messages > 1 or found.distinctive or at_the_end
 
 

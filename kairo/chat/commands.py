@@ -1,6 +1,7 @@
 """What a user can tell their memory in the chat. Code writes each reply, after the store has acted."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.forgetting import ChatForgetting
@@ -23,36 +24,30 @@ _NOT_STORED = "Not stored: I will not remember or recall {}. It stays in this ch
 _WIPE = "I have not erased anything. To erase all that I know about you, use Erase in Settings."
 
 
+@dataclass(frozen=True)
 class CommandAdviser:
     """Put it first among the advisers. `forget` erases memories, by id, wherever they are repeated."""
 
-    def __init__(
-        self,
-        learner: Learner,
-        analyses: Analyses,
-        memories: MemoryStore,
-        messages: MessageStore,
-        forget: Callable[[Sequence[str]], object],
-    ) -> None:
-        self._learner = learner
-        self._analyses = analyses
-        self._memories = memories
-        self._messages = messages
-        self._forgetting = ChatForgetting(learner, memories, messages, forget)
+    learner: Learner
+    analyses: Analyses
+    memories: MemoryStore
+    messages: MessageStore
+    forget: Callable[[Sequence[str]], object]
 
     def __call__(self, turn: Turn) -> Briefing | None:
-        analysis, attempt = self._analyses.of(turn.message), "forget that"
+        forgetting = ChatForgetting(self.learner, self.memories, self.messages, self.forget)
+        analysis, attempt = self.analyses.of(turn.message), "forget that"
         try:
-            if answer := self._forgetting.answer(analysis, turn):
+            if answer := forgetting.answer(analysis, turn):
                 return Briefing(answer=answer)
             if analysis.request(Act.NOSTORE):
                 attempt = "set that aside"
-                earlier = self._learner.withhold(turn.message)
+                earlier = self.learner.withhold(turn.message)
                 return _said([_NOT_STORED.format("your last message" if earlier else "that")], analysis)
             if analysis.request(Act.WIPE):
                 return Briefing(answer=_WIPE)
             if analysis.request(Act.FORGET):
-                return Briefing(answer=self._forgetting.offer(analysis, turn))
+                return Briefing(answer=forgetting.offer(analysis, turn))
             if analysis.request(Act.WRONG):
                 attempt = "correct that"
                 return self._retract(analysis, turn)
@@ -62,7 +57,7 @@ class CommandAdviser:
             return Briefing(answer=f"I could not {attempt}. {error}")
 
     def _remember(self, analysis: Analysis, turn: Turn) -> Briefing | None:
-        kept = self._learner.taught_by(turn.message)
+        kept = self.learner.taught_by(turn.message)
         lines = [_receipt(kept, turn.message)] if kept else []
         if MASK in turn.message.text:
             lines.append(_SECRET)
@@ -78,13 +73,13 @@ class CommandAdviser:
         suspects = [] if turn.again else self._suspects(analysis, turn)
         if not suspects:
             return None
-        kept = self._learner.taught_by(message)
-        with self._memories.bank.db.transaction():
-            blamed = self._memories.get_many({m.id for m in suspects} - {m.id for m in kept})
+        kept = self.learner.taught_by(message)
+        with self.memories.bank.db.transaction():
+            blamed = self.memories.get_many({m.id for m in suspects} - {m.id for m in kept})
             if len(blamed) == 1 and blamed[0].status is Status.ACTIVE:
-                blamed = [self._memories.set_status(blamed[0].id, Status.ARCHIVED, message=message.id)]
+                blamed = [self.memories.set_status(blamed[0].id, Status.ARCHIVED, message=message.id)]
                 if reply := _last(turn.history, Role.ASSISTANT):
-                    self._messages.mute(reply.id)  # or recall would bring the wrong claim back from it
+                    self.messages.mute(reply.id)  # or recall would bring the wrong claim back from it
         dropped = [memory for memory in blamed if memory.status is not Status.ACTIVE]
         kept = [memory for memory in kept if memory.status is Status.ACTIVE]
         lines = [_receipt(kept, message)] if kept else []
@@ -105,14 +100,14 @@ class CommandAdviser:
             return []
         used = []
         if reply:
-            given = self._memories.select(
-                "id IN (SELECT record FROM reply_context WHERE reply = ?) OR id IN (SELECT memory FROM"
-                " memory_sources JOIN reply_context ON record = memory_sources.message WHERE reply = ?)",
-                *(reply.id, reply.id),
+            given = self.memories.select(
+                "id IN (SELECT record FROM reply_context WHERE reply = ?1) OR id IN (SELECT memory FROM"
+                " memory_sources JOIN reply_context ON record = memory_sources.message WHERE reply = ?1)",
+                reply.id,
             )
             used = [memory for memory in given if _is_used(memory, reply.text, asked.text, analysis)]
-        if Flag.ASK not in self._analyses.of(asked).flags:
-            used = self._learner.taught_by(asked) or used
+        if Flag.ASK not in self.analyses.of(asked).flags:
+            used = self.learner.taught_by(asked) or used
         return [memory for memory in used if memory.status is Status.ACTIVE]
 
 

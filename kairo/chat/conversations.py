@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from kairo.chat.personas import Persona, Personas
 from kairo.chat.reply import Reply, WritableReply
@@ -53,9 +54,8 @@ class Conversations:
                 self.stop(conversation)
             with self._bank.db.transaction():
                 self._personas.choose(chosen.id)
-                message = self._messages.add(
-                    Message(text, at=at, conversation=conversation), persona=chosen.id
-                )
+                said = Message(text, at=at, conversation=conversation)
+                message = self._messages.add(said, persona=chosen.id)
                 self._bank.jobs.add("learn", message.id, Priority.LIVE)
             return self._answer(message, chosen, (), again=False)
 
@@ -68,7 +68,7 @@ class Conversations:
             raise InvalidInputError("Each turn of the history has the role user or assistant.")
         chosen = self._persona(persona)
         reply = WritableReply(None, chosen.id, None)
-        self._start(self._writer.write_off_record, reply, text, tuple(history), chosen)
+        self._start(partial(self._writer.write_off_record, reply, text, tuple(history), chosen))
         return reply
 
     def regenerate(self, conversation: str, persona: str | None = None, message: str | None = None) -> Reply:
@@ -83,9 +83,8 @@ class Conversations:
                     return self._answer(earlier, chosen, (), again=True)
             if not asked or message not in (None, messages[asked[-1]].id):
                 raise InvalidInputError("This conversation has no such message to answer.")
-            return self._answer(
-                messages[asked[-1]], chosen, [m.id for m in messages[asked[-1] + 1 :]], again=True
-            )
+            last, *replies = messages[asked[-1] :]
+            return self._answer(last, chosen, [reply.id for reply in replies], again=True)
 
     def latest_reply(self, conversation: str) -> Reply | None:
         """The reply that this process is writing, or its last one if that has an error or a warning."""
@@ -141,10 +140,10 @@ class Conversations:
         reply = WritableReply(message.conversation, persona.id, message.id)
         self._replies = {key: r for key, r in self._replies.items() if not r.done or r.error or r.warning}
         self._replies[message.conversation] = reply
-        self._start(lambda: self._writer.write(reply, message, persona, replaces, again=again))
+        self._start(partial(self._writer.write, reply, message, persona, replaces, again=again))
         self.focus(message.conversation, persona.id)
         return reply
 
-    def _start(self, write: Callable[..., None], *arguments: object) -> None:
+    def _start(self, write: Callable[[], None]) -> None:
         self._model.begin_reply()
-        threading.Thread(target=write, args=arguments, name="kairo-reply", daemon=True).start()
+        threading.Thread(target=write, name="kairo-reply", daemon=True).start()

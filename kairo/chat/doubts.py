@@ -6,7 +6,7 @@ from kairo.chat.briefing import Briefing, Turn
 from kairo.conflicts import Conflict, Conflicts
 from kairo.language.display import day, shorten
 from kairo.memory.records import Memory
-from kairo.memory.store.slots import is_careful
+from kairo.memory.store.slots import attribute_of
 
 # Each conflict costs the prompt 30 to 60 tokens.
 MAX_MENTIONED = 2
@@ -38,7 +38,7 @@ def _warning(conflict: Conflict) -> str:
         # Quoting the other one would make a small model repeat it.
         return f"This still holds: {_quote(conflict.older)}."
     both = f"{_quote(conflict.older)} and {_quote(conflict.newer)}"
-    if is_careful(conflict.older) or is_careful(conflict.newer):
+    if attribute_of(conflict.older.slot).careful or attribute_of(conflict.newer.slot).careful:
         return f"Two notes on the user's health disagree: {both}. Go by the safer one, and mention the doubt."
     return f"Two notes disagree: {both}. It is not known which holds, so mention both."
 

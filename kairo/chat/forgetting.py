@@ -1,6 +1,7 @@
 """A request in the chat to forget: show what matched, and erase it on a yes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from kairo.chat.briefing import Turn
 from kairo.language.analysis import Analysis
@@ -19,20 +20,14 @@ _QUESTION = "This cannot be undone. Erase {}? Say yes or no."
 _ELSEWHERE = "The Memory page shows all that I have."
 
 
+@dataclass(frozen=True)
 class ChatForgetting:
     """What is on offer is read from the reply that offered it, so a yes erases nothing that was not shown."""
 
-    def __init__(
-        self,
-        learner: Learner,
-        memories: MemoryStore,
-        messages: MessageStore,
-        forget: Callable[[Sequence[str]], object],
-    ) -> None:
-        self._learner = learner
-        self._memories = memories
-        self._messages = messages
-        self._forget = forget
+    learner: Learner
+    memories: MemoryStore
+    messages: MessageStore
+    forget: Callable[[Sequence[str]], object]
 
     def offer(self, analysis: Analysis, turn: Turn) -> str:
         message, request = turn.message, analysis.request(Act.FORGET)
@@ -40,12 +35,12 @@ class ChatForgetting:
         if GAP in message.text:
             return "That is forgotten already."
         said = [earlier for earlier in turn.history[-_RECENT:] if earlier.role is Role.USER]
-        taught = [self._learner.taught_by(earlier) for earlier in said]
+        taught = [self.learner.taught_by(earlier) for earlier in said]
         # "Delete my number, the new one is ..." must not offer the new one.
-        new = self._learner.taught_by(message) if about else []
+        new = self.learner.taught_by(message) if about else []
         new = [memory for memory in new if memory.sources == (message.id,)]
-        self._messages.mute(message.id)  # The request repeats the very words that are to go.
-        others = [memory for memory in self._memories.all() if memory.id not in {m.id for m in new}]
+        self.messages.mute(message.id)  # The request repeats the very words that are to go.
+        others = [memory for memory in self.memories.all() if memory.id not in {m.id for m in new}]
         found = {phrase: named_by(phrase, analysis.language, others) for phrase in about}
         matched = [memory for some in (found.values() if about else taught[-1:]) for memory in some]
         texts = list(dict.fromkeys(memory.text for memory in matched))
@@ -73,10 +68,10 @@ class ChatForgetting:
         if Flag.YES not in analysis.flags or (request and request.about):
             return None
         lines = set(offer.text.splitlines())
-        shown = [memory for memory in self._memories.all() if _item(memory.text) in lines]
+        shown = [memory for memory in self.memories.all() if _item(memory.text) in lines]
         if not shown:
             return "That is forgotten already."
-        self._messages.mute(turn.message.id)
+        self.messages.mute(turn.message.id)
         self._erase(shown, offer)
         # Quoting the memory here would store its words again.
         return f"Forgotten. I erased {'that memory' if len(shown) == 1 else f'{len(shown)} memories'}."
@@ -84,12 +79,12 @@ class ChatForgetting:
     def _erase(self, memories: Sequence[Memory], offer: StoredMessage) -> None:
         items = {_item(memory.text) for memory in memories}
         blanked = [_item(GAP) if line in items else line for line in offer.text.split("\n")]
-        self._messages.rewrite(offer.id, "\n".join(blanked))
+        self.messages.rewrite(offer.id, "\n".join(blanked))
         try:
-            self._forget([memory.id for memory in memories])
+            self.forget([memory.id for memory in memories])
         finally:
-            if self._memories.get_many(memory.id for memory in memories):
-                self._messages.rewrite(offer.id, offer.text)
+            if self.memories.get_many(memory.id for memory in memories):
+                self.messages.rewrite(offer.id, offer.text)
 
 
 def _is_offer(reply: StoredMessage, turn: Turn) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kairo.errors import InvalidInputError, NotFoundError
@@ -32,11 +32,10 @@ class Disposition:
     patience: int = 3
 
     def __post_init__(self) -> None:
-        for trait in fields(self):
-            level = getattr(self, trait.name)
+        for trait, level in asdict(self).items():
             if type(level) is not int or not 1 <= level <= 5:
                 raise InvalidInputError(
-                    f"{trait.name.capitalize()} must be a whole number from 1 to 5, not {level!r}."
+                    f"{trait.capitalize()} must be a whole number from 1 to 5, not {level!r}."
                 )
 
 
@@ -65,9 +64,8 @@ class Persona:
             if level != 3
         ]
         mission = f"Your mission: {self.mission}" if self.mission else ""
-        return " ".join(
-            part for part in ("Your name is KAIRO.", self.tone, mission, *self.directives, *leanings) if part
-        )
+        parts = ("Your name is KAIRO.", self.tone, mission, *self.directives, *leanings)
+        return " ".join(filter(None, parts))
 
 
 class Personas:
@@ -150,9 +148,8 @@ class Personas:
         if persona.built_in:
             raise InvalidInputError(f"{persona.name} is a built-in persona and cannot be deleted.")
         with self._bank.db.transaction():
-            self._bank.set_preference(
-                "personas", {key: spec for key, spec in self._own().items() if key != persona.id}
-            )
+            others = {key: spec for key, spec in self._own().items() if key != persona.id}
+            self._bank.set_preference("personas", others)
 
     def _own(self) -> dict[str, Any]:
         return dict(self._bank.preference("personas", {}))

@@ -6,9 +6,10 @@ message is built and the message at which its history starts.
 """
 
 import json
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from kairo.chat import system_message
 from kairo.chat.budget import PER_MESSAGE, fit, tokens
@@ -37,10 +38,7 @@ class Plan:
     start: int = 0  # how many messages have left the history
 
     def without(self, records: Container[str]) -> "Plan":
-        own, notes = (
-            tuple(note for note in some if note.id not in records) for some in (self.profile, self.notes)
-        )
-        return Plan(own, notes, self.start)
+        return Plan(_other_than(self.profile, records), _other_than(self.notes, records), self.start)
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,8 @@ class Planner:
 
     def current(self, conversation: str | None, history: Sequence[StoredMessage]) -> Plan:
         """The conversation's plan, less what has stopped being true, and with its history within budget."""
-        saved = json.loads(
-            self._db.value("SELECT prompt FROM conversations WHERE id = ?", conversation) or "{}"
-        )
+        row = self._db.value("SELECT prompt FROM conversations WHERE id = ?", conversation)
+        saved = json.loads(row or "{}")
         start = min(saved.get("start", 0), len(history))
         limit = int(self._settings.context_tokens * HISTORY_SHARE)
         if sum(tokens(message.text) + PER_MESSAGE for message in history[start:]) > limit:
@@ -70,31 +67,21 @@ class Planner:
         # What the user said in the visible history is in the prompt already.
         visible = {message.id for message in history[start:]}
         held = {entry[1] for entry in saved.get("profile", [])}
-        wanted = [
-            m
-            for m in profile(self._memories)
-            if m.id in held or not m.sources or m.sources[-1] not in visible
-        ]
+        wanted = [m for m in profile(self._memories) if m.id in held or visible.isdisjoint(m.sources[-1:])]
         found = self._results.of_records([(Source.MEMORY, memory.id, 0) for memory in wanted[:40]])
-        chosen = _within(
-            (replace(result.recalled, found_by=("profile",)) for result in found), PROFILE_TOKENS
-        )
-        notes = [
-            note for note in self._reload(saved.get("notes", [])) if note.id not in {p.id for p in chosen}
-        ]
-        return Plan(tuple(sorted(chosen, key=lambda note: (note.at, note.id))), tuple(notes), start)
+        chosen = _within((replace(each.recalled, found_by=("profile",)) for each in found), PROFILE_TOKENS)
+        notes = _other_than(self._reload(saved.get("notes", [])), {note.id for note in chosen})
+        return Plan(tuple(sorted(chosen, key=lambda note: (note.at, note.id))), notes, start)
 
     def with_needed(self, plan: Plan, recollection: Recollection) -> Plan:
         """The same plan if it holds what this turn needs; otherwise the new notes, then as many old ones as fit."""
         in_profile = {note.id for note in plan.profile}
         limit = len(recollection.found) if recollection.about_me else MAX_NOTES
-        needed = _within((note for note in recollection.found if note.id not in in_profile), NOTES_TOKENS)[
-            :limit
-        ]
+        needed = _within(_other_than(recollection.found, in_profile), NOTES_TOKENS)[:limit]
         held = {(note.id, note.part) for note in plan.notes}
         if all((note.id, note.part) in held for note in needed):
             return plan
-        older = [note for note in plan.notes if note.id not in {new.id for new in needed}]
+        older = _other_than(plan.notes, {note.id for note in needed})
         notes = _within([*needed, *older], NOTES_TOKENS)[: max(limit, MAX_NOTES)]
         return replace(plan, notes=tuple(notes))
 
@@ -118,14 +105,13 @@ class Planner:
         system = system_message.build(persona, now, plan.profile, earlier, plan.notes, remarks)
         return within_window(system, _turns(history[plan.start :]), message, self._settings)
 
-    def _reload(self, entries: list[list[object]]) -> list[Recalled]:
-        saved = {entry[1]: entry for entry in entries}
-        records = [(Source(str(source)), str(record), int(str(part))) for source, record, part, *_ in entries]
-        return [
-            replace(result.recalled, found_by=tuple(saved[result.recalled.id][4]))  # type: ignore[arg-type]
-            for result in self._results.of_records(records)
-            if result.recalled.outdated == saved[result.recalled.id][3] and not result.archived
-        ]
+    def _reload(self, entries: list[list[Any]]) -> Iterator[Recalled]:
+        saved = {record: (outdated, found_by) for _, record, _, outdated, found_by in entries}
+        records = [(Source(source), record, part) for source, record, part, *_ in entries]
+        for result in self._results.of_records(records):
+            was_outdated, found_by = saved[result.recalled.id]
+            if result.recalled.outdated == was_outdated and not result.archived:
+                yield replace(result.recalled, found_by=tuple(found_by))
 
 
 def within_window(
@@ -155,6 +141,10 @@ def with_recent_history(prompt: Prompt) -> Prompt:
     """
     start = _start_within(prompt.history, RECENT_TOKENS)
     return replace(prompt, history=prompt.history[start:], abridged=start > 0)
+
+
+def _other_than(notes: Iterable[Recalled], records: Container[str]) -> tuple[Recalled, ...]:
+    return tuple(note for note in notes if note.id not in records)
 
 
 def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:

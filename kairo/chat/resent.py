@@ -51,23 +51,21 @@ class Overlap:
 
 def is_chore(instruction: str) -> bool:
     """Whether a client is asking for a title, tags or the like, in words that no user typed."""
-    return bool(
-        _CHORE.search(instruction if len(instruction) < 4000 else instruction[:2000] + instruction[-2000:])
-    )
+    ends = instruction if len(instruction) < 4000 else instruction[:2000] + instruction[-2000:]
+    return bool(_CHORE.search(ends))
 
 
 def quotes(text: str, exchange: Exchange) -> bool:
     """Whether `text` wraps both sides of an exchange, as a request for a title does in any language."""
     if not exchange.replies or len(exchange.said) + len(exchange.replies[0]) < DISTINCTIVE:
         return False
-    # Each side follows a label such as "USER:" or "content":, which a person who pastes a reply leaves out.
-    return all(
-        any(
-            before.removesuffix('"').rstrip().endswith((":", "：", ">"))
-            for before in text.split(side[:80])[:-1]
-        )
-        for side in (exchange.said, exchange.replies[0])
-    )
+    return _is_labelled(exchange.said, text) and _is_labelled(exchange.replies[0], text)
+
+
+def _is_labelled(side: str, text: str) -> bool:
+    """Whether it follows a label such as "USER:" or "content":, which a person who pastes a reply leaves out."""
+    leads = text.split(side[:80])[:-1]
+    return any(lead.removesuffix('"').rstrip().endswith((":", "：", ">")) for lead in leads)
 
 
 def overlap(earlier: Sequence[Exchange], newest: str, stored: Sequence[Exchange]) -> Overlap:

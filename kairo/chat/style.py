@@ -1,7 +1,7 @@
 """Shaping every persona's replies to the way the user likes to be answered."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from kairo.chat.brevity import KeptShort
 from kairo.chat.briefing import Briefing, Turn
@@ -20,31 +20,23 @@ class StyleAdviser:
         self._reflections = reflections
 
     def __call__(self, turn: Turn) -> Briefing | None:
-        liked = self._reflections.styles()
+        text, liked = turn.message.text, self._reflections.styles()
         if not liked:
             return None
         # What this message asks for outranks a habit.
-        asked = requests_in(turn.message.text)
+        asked = requests_in(text)
         overruled = {styles()[name].axis for name in asked}
         wanted = {style.name: style for style in liked if style.name in asked or style.axis not in overruled}
-        if "shorter" not in asked and (
-            _NEED_ROOM & asked.keys() or asked_for(turn.message.text, ["needs_room"])
-        ):
+        if "shorter" not in asked and (_NEED_ROOM & asked.keys() or asked_for(text, ["needs_room"])):
             wanted.pop("shorter", None)
-        screens: list[Callable[[Iterator[str]], Iterator[str]]] = []
-        if "no_emoji" in wanted:
-            screens.append(_without_emoji)
+        plain = "no_emoji" in wanted
         # The cut would take the example, which comes last.
-        if "shorter" in wanted and "examples" not in wanted:
-            screens.append(KeptShort())
+        short = "shorter" in wanted and "examples" not in wanted
 
         def screen(pieces: Iterator[str]) -> Iterator[str]:
-            for each in screens:
-                pieces = each(pieces)
-            return pieces
+            if plain:
+                pieces = filter(None, (_EMOJI.sub("", piece) for piece in pieces))
+            return KeptShort()(pieces) if short else pieces
 
-        return Briefing(" ".join(style.tell for style in wanted.values()), screen=screen if screens else None)
-
-
-def _without_emoji(pieces: Iterator[str]) -> Iterator[str]:
-    return filter(None, (_EMOJI.sub("", piece) for piece in pieces))
+        context = " ".join(style.tell for style in wanted.values())
+        return Briefing(context, screen=screen if plain or short else None)

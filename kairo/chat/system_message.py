@@ -76,11 +76,9 @@ def note_line(note: Recalled) -> str:
     if note.source == Source.DISPUTE:
         return f"- In the household log for {day(note.at)}: {text}"
     who = inert(note.speaker or "") or ("You" if note.role == Role.ASSISTANT else "The user")
-    happened = (
-        f" (that was on {day(note.happened_at)})"
-        if note.happened_at and note.happened_at.date() != note.at.date()
-        else ""
-    )
+    happened = ""
+    if note.happened_at and note.happened_at.date() != note.at.date():
+        happened = f" (that was on {day(note.happened_at)})"
     return f'- {who} said on {day(note.at)}: "{text}"{happened}{" (no longer true)" if note.outdated else ""}'
 
 

@@ -4,7 +4,7 @@ import functools
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from kairo.chat import system_message
@@ -41,31 +41,22 @@ def _template() -> "ChatPromptTemplate":
 class _Cached:
     """What Ollama was last given for this user."""
 
-    conversation: str | None
-    remarks: tuple[str, ...]
-    system: str
-    first: tuple[tuple[str, str], ...]  # where its history starts
-    calls: int
+    conversation: str | None = None
+    remarks: tuple[str, ...] = ()
+    system: str = ""
+    first: tuple[tuple[str, str], ...] = ()  # where its history starts
+    calls: int = -1
 
 
+@dataclass
 class TurnWriter:
-    def __init__(
-        self,
-        messages: MessageStore,
-        recaller: Recaller,
-        planner: Planner,
-        model: ChatModel,
-        settings: Settings,
-        advisers: Callable[[Persona], Sequence[Adviser]],
-    ) -> None:
-        self._messages = messages
-        self._recaller = recaller
-        self._planner = planner
-        self._model = model
-        self._settings = settings
-        self._advisers = advisers
-        self._db = messages.bank.db
-        self._cached = _Cached(None, (), "", (), -1)
+    messages: MessageStore
+    recaller: Recaller
+    planner: Planner
+    model: ChatModel
+    settings: Settings
+    advisers: Callable[[Persona], Sequence[Adviser]]
+    _cached: _Cached = field(default_factory=_Cached, init=False)
 
     def write(
         self,
@@ -95,7 +86,7 @@ class TurnWriter:
         def pieces() -> Iterator[str]:
             reply.give([])
             system = system_message.build(persona, moment(), (), "", (), (), remembers=False)
-            call = reply.watch(self._call(within_window(system, history, text, self._settings), persona))
+            call = reply.watch(self._call(within_window(system, history, text, self.settings), persona))
             yield from _not_empty(call)
             reply.complete = call.finished
 
@@ -103,14 +94,14 @@ class TurnWriter:
 
     def warm(self, conversation: str | None, persona: Persona) -> None:
         """Have Ollama read the start of the next prompt now, unless it still holds it."""
-        history = self._messages.in_conversation(conversation) if conversation else []
+        history = self.messages.in_conversation(conversation) if conversation else []
         remarks = self._cached.remarks if self._cached.conversation == conversation else ()
-        plan = self._planner.current(conversation, history)
-        prompt = self._planner.prompt(plan, persona, history, "Hi", remarks, moment())
+        plan = self.planner.current(conversation, history)
+        prompt = self.planner.prompt(plan, persona, history, "Hi", remarks, moment())
         cached = self._cached
-        if (cached.system, cached.first, cached.calls) != (prompt.system, _first(prompt), self._model.calls):
-            self._model.in_background(self._call(prompt, persona, max_tokens=1))
-            self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self._model.calls)
+        if (cached.system, cached.first, cached.calls) != (prompt.system, _first(prompt), self.model.calls):
+            self.model.in_background(self._call(prompt, persona, max_tokens=1))
+            self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self.model.calls)
 
     def _run(self, reply: WritableReply, pieces: Iterator[str], save: Callable[[], None]) -> None:
         try:
@@ -129,20 +120,19 @@ class TurnWriter:
                 f"KAIRO hit an internal error ({type(error).__name__}). Your message is saved."
             )
         finally:
-            self._model.end_reply()
+            self.model.end_reply()
             reply.finish()
 
     def _pieces(
         self, reply: WritableReply, message: StoredMessage, persona: Persona, again: bool
     ) -> Iterator[str]:
-        conversation = self._messages.in_conversation(message.conversation)
+        conversation = self.messages.in_conversation(message.conversation)
         history = conversation[: [m.id for m in conversation].index(message.id)]
-        plan = self._planner.current(message.conversation, history)
+        plan = self.planner.current(message.conversation, history)
         previous = next((m.text for m in reversed(history) if m.role == Role.USER), "")
-        setting = Setting(
-            message.conversation, message.id, {m.id for m in conversation[plan.start :]}, previous
-        )
-        recollection = self._recaller.recall(message.text, MAX_NOTES, message.at, setting)
+        visible = {m.id for m in conversation[plan.start :]}
+        setting = Setting(message.conversation, message.id, visible, previous)
+        recollection = self.recaller.recall(message.text, MAX_NOTES, message.at, setting)
         reply.warning = recollection.warning
 
         briefings = self._consult(Turn(message, tuple(history), persona, tuple(recollection.found), again))
@@ -158,25 +148,25 @@ class TurnWriter:
         withheld = {record for briefing in briefings for record in briefing.withheld}
         doubted = {record for briefing in briefings for record in briefing.doubted}
         recollection = recollection.without(withheld, doubted)
-        held, plan = plan, self._planner.with_needed(plan, recollection).without(withheld)
-        self._planner.save(message.conversation, plan)
+        held, plan = plan, self.planner.with_needed(plan, recollection).without(withheld)
+        self.planner.save(message.conversation, plan)
         reply.give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
         text = message.text
         if recollection.quiz and persona.role == "chat":
             text = system_message.pointed(text, recollection)
             persona = persona if again else replace(persona, temperature=0)
-        prompt = self._planner.prompt(plan, persona, history, text, remarks, message.at)
+        prompt = self.planner.prompt(plan, persona, history, text, remarks, message.at)
         if plan != held and recollection.quiz and not recollection.about_me and persona.role == "chat":
             prompt = with_recent_history(prompt)
         yield from self._generate(reply, prompt, persona, briefings)
         # History holds the message without its pointer, so Ollama's copy is then of no use past that point.
-        calls = self._model.calls if text == message.text and not prompt.abridged else -1
+        calls = self.model.calls if text == message.text and not prompt.abridged else -1
         self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt), calls)
 
     def _consult(self, turn: Turn) -> list[Briefing]:
         briefings = []
-        for adviser in self._advisers(turn.persona):
+        for adviser in self.advisers(turn.persona):
             if briefing := adviser(turn):
                 briefings.append(briefing)
                 if briefing.answer is not None:
@@ -208,36 +198,36 @@ class TurnWriter:
         reply.complete = whole
 
     def _call(self, prompt: Prompt, persona: Persona, max_tokens: int | None = None) -> Call:
-        return self._model.stream(
+        return self.model.stream(
             _template(),
             {"system": prompt.system, "history": list(prompt.history), "message": prompt.message},
-            max_tokens=min(max_tokens or self._settings.reply_tokens, self._settings.reply_tokens),
+            max_tokens=min(max_tokens or self.settings.reply_tokens, self.settings.reply_tokens),
             temperature=persona.temperature,
         )
 
     def _save(
         self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool = False
     ) -> None:
-        text = reply.so_far.strip()
-        with self._db.transaction():
-            if not text or (asked := self._messages.get(message.id)) is None:
+        text, bank = reply.so_far.strip(), self.messages.bank
+        with bank.db.transaction():
+            if not text or (asked := self.messages.get(message.id)) is None:
                 return
             if reply.id is None:
-                self._messages.delete(replaces)
+                self.messages.delete(replaces)
                 # A message sent with a time of its own is answered at that time.
                 at = moment() if abs((moment() - message.at).total_seconds()) < 3600 else message.at
                 draft = Message(text, at=at, conversation=message.conversation, role=Role.ASSISTANT)
-                reply.id = self._messages.add(draft, persona=reply.persona, complete=False).id
-                self._db.run_many(
+                reply.id = self.messages.add(draft, persona=reply.persona, complete=False).id
+                bank.db.run_many(
                     "INSERT OR IGNORE INTO reply_context VALUES (?, ?, ?, ?)",
                     [(reply.id, note.source, note.id, ",".join(note.found_by)) for note in reply.recalled],
                 )
                 if asked.muted:  # A reply repeats what it answers.
-                    self._messages.mute(reply.id)
-            self._messages.rewrite(reply.id, text, complete=last and reply.complete)
+                    self.messages.mute(reply.id)
+            self.messages.rewrite(reply.id, text, complete=last and reply.complete)
             if last:
-                self._messages.bank.jobs.add("summarise", message.conversation)
-                self._messages.bank.jobs.add("reflect")
+                bank.jobs.add("summarise", message.conversation)
+                bank.jobs.add("reflect")
 
 
 def _first(prompt: Prompt) -> tuple[tuple[str, str], ...]:

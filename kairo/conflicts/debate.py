@@ -55,7 +55,8 @@ class Side:
 
     @classmethod
     def of(cls, memory: Memory, sources: Sequence[StoredMessage]) -> "Side":
-        quotes = [closest_sentence(source.text, memory.text) for source in sources[-QUOTES:]]
+        said = [source.text for source in sources if not source.muted]
+        quotes = [closest_sentence(text, memory.text) for text in said[-QUOTES:]]
         return cls(memory, tuple(shorten(quote, QUOTE_LENGTH) for quote in dict.fromkeys(quotes)))
 
     @property

@@ -91,7 +91,7 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
         plain = (found.plain and chance >= ALONE) or (_has_drifted(pair, claim) and chance >= CERTAIN)
         return replace(found, plain=plain)
     if pair.recounted and claim.act is Act.FACT and not claim.traits & _QUALIFIED and chance >= ALONE:
-        fixed = pair.older.attribute is not None and pair.older.attribute.lasting
+        fixed = pair.older.attribute.lasting
         plain = chance >= CERTAIN and not fixed and updated(pair.older, claim) is not None
         return Finding(ConflictKind.NEW_VALUE, _REASONS[ConflictKind.NEW_VALUE], plain)
     if pair.ends_another_value:
@@ -112,7 +112,7 @@ def _weigh(pair: Pair, claim: Clause, chances: Chances, candidates: int) -> Find
 
 def _has_drifted(pair: Pair, claim: Clause) -> bool:
     """Nobody announces that their age or their rent has changed. They give the new figure."""
-    return pair.newer.drifts and pair.figure_moved and claim.act is not Act.PLAN and not claim.leans
+    return pair.newer.attribute.drifts and pair.figure_moved and claim.act is not Act.PLAN and not claim.leans
 
 
 def _ends_by_name(pair: Pair, claim: Clause) -> bool:
@@ -120,21 +120,15 @@ def _ends_by_name(pair: Pair, claim: Clause) -> bool:
     happened = _announces(claim) or (claim.act is Act.EVENT and not claim.traits & {Trait.PAST, Trait.MAYBE})
     whole = len(content_words(pair.older.own_words)) <= MAX_REPLACED and not pair.drops_someone
     lasts = pair.older.slot.attribute in ("allergy", "name")
-    return (
-        happened
-        and whole
-        and not lasts
-        and claim.act is not Act.PLAN
-        and pair.same_subject
-        and pair.names_old_value
-    )
+    named = pair.same_subject and pair.names_old_value
+    return happened and whole and named and not lasts and claim.act is not Act.PLAN
 
 
 def _stands_out(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
     """In a full bank, the scorer alone is wrong more often than right."""
     if not (pair.same_subject or pair.names_subject):
         return False
-    if kind is ConflictKind.NEW_VALUE and pair.newer.drifts and pair.like_sums:
+    if kind is ConflictKind.NEW_VALUE and pair.newer.attribute.drifts and pair.like_sums:
         return True
     if pair.older.attribute and pair.same_subject and pair.newer.stands_alone:
         # Two values of one thing would share a word. What breaks a diet need not.
@@ -155,10 +149,8 @@ def _is_plain(pair: Pair, claim: Clause, kind: ConflictKind) -> bool:
     if old and not old.single and not named and (old.careful or not (pair.shared_words or claim.leans)):
         return False
     says_more = pair.drops_someone or (not old and len(content_words(pair.older.text)) > MAX_REPLACED)
-    keeps_the_rest = Trait.FIX in claim.traits or (
-        kind is ConflictKind.NEW_VALUE and updated(pair.older, claim)
-    )
-    if says_more and not keeps_the_rest:
+    updates = kind is ConflictKind.NEW_VALUE and updated(pair.older, claim)
+    if says_more and not (Trait.FIX in claim.traits or updates):
         return False
     # A wrong guess about an allergy or a medicine could do harm.
     guarded = pair.older.slot.attribute in ("allergy", "medication", "name")

@@ -221,6 +221,5 @@ def _place_newcomers(at: np.ndarray, fixed: np.ndarray, linked: np.ndarray, cell
 def _jittered(node: str, cell: np.ndarray) -> Point:
     """Slightly off the pattern, so that a link does not seem to end at a node that it only passes."""
     angle = zlib.crc32(node.encode()) % 360
-    return round(float(cell[0]) + _JITTER * math.cos(angle), 3), round(
-        float(cell[1]) + _JITTER * math.sin(angle), 3
-    )
+    x, y = map(float, cell)
+    return round(x + _JITTER * math.cos(angle), 3), round(y + _JITTER * math.sin(angle), 3)

@@ -9,7 +9,7 @@ from kairo.language.context import without_context
 from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
 from kairo.language.words import content_words, stems, words
 from kairo.memory.records import Kind, Memory, Slot
-from kairo.memory.store.slots import Attribute, attributes
+from kairo.memory.store.slots import Attribute, attribute_of
 
 # The scorer takes about 70 ms a pair on two cores.
 MAX_SCORED = 4
@@ -51,12 +51,8 @@ class Note:
         return self.slot.subject or USER
 
     @property
-    def attribute(self) -> Attribute | None:
-        return attributes().get(self.slot.attribute or "")
-
-    @property
-    def drifts(self) -> bool:
-        return self.attribute is not None and self.attribute.drifts
+    def attribute(self) -> Attribute:
+        return attribute_of(self.slot)
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ class Pair:
 
     @property
     def same_attribute(self) -> bool:
-        return self.older.attribute is not None and self.older.slot.attribute == self.newer.slot.attribute
+        return bool(self.older.attribute) and self.older.slot.attribute == self.newer.slot.attribute
 
     @property
     def names_subject(self) -> bool:
@@ -83,7 +79,7 @@ class Pair:
     def cannot_conflict(self) -> bool:
         """One attribute of two people, or an instruction to the assistant and something that the user did."""
         if self.older.instruction and not self.newer.instruction and not self.same_attribute:
-            return self.older.attribute is not None and not self.shared_words
+            return bool(self.older.attribute) and not self.shared_words
         subjects = {self.older.subject, self.newer.subject}
         return self.same_attribute and not (self.same_subject or self.names_subject or SOMEONE in subjects)
 
@@ -129,7 +125,7 @@ class Pair:
     def ends_another_value(self) -> bool:
         """Coming off one medicine says nothing of another, though the scorer is sure that it does."""
         old, new, attribute = self.older.slot, self.newer.slot, self.older.attribute
-        if not (attribute and attribute.careful and self.same_attribute and new.polarity < 0 < old.polarity):
+        if not (attribute.careful and self.same_attribute and new.polarity < 0 < old.polarity):
             return False
         # "No allergies" names none, and denies them all.
         named = set(content_words(new.value or "")) - set(words(f"{attribute.label} {attribute.asked_as}"))
@@ -143,7 +139,7 @@ class Pair:
 
     @property
     def against_profile(self) -> bool:
-        return self.same_subject and self.older.attribute is not None and self.older.attribute.profile
+        return self.same_subject and self.older.attribute.profile
 
     @property
     def lead(self) -> float:

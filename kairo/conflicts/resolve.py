@@ -1,5 +1,6 @@
 """Settling a conflict, and taking that back. Each call belongs inside one transaction."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.conflicts.records import Choice, Conflict, ConflictKind, ConflictStatus, Finding, Proposal
@@ -15,13 +16,8 @@ MAX_QUALIFIER = 100
 EARLIER = "Before that:"
 
 
-def losers(conflict: Conflict) -> dict[str, Memory]:
-    """The memories that the conflict's resolution supersedes, by side."""
-    choice = conflict.resolution.choice if conflict.resolution else None
-    return _losers(conflict, choice) if choice else {}
-
-
-def _losers(conflict: Conflict, choice: Choice) -> dict[str, Memory]:
+def losers(conflict: Conflict, choice: Choice) -> dict[str, Memory]:
+    """The memories that the choice supersedes, by side."""
     sides = {"older": conflict.older, "newer": conflict.newer}
     return {} if choice is Choice.BOTH else {side: memory for side, memory in sides.items() if side != choice}
 
@@ -39,11 +35,11 @@ def joined(older: str, newer: str) -> str:
     return shorten(f"{newer.rstrip('. ')}. {EARLIER} {older}", MAX_MEMORY)
 
 
+@dataclass(frozen=True)
 class Resolver:
-    def __init__(self, store: ConflictStore, memories: MemoryStore, messages: MessageStore) -> None:
-        self._store = store
-        self._memories = memories
-        self._messages = messages
+    store: ConflictStore
+    memories: MemoryStore
+    messages: MessageStore
 
     def settle(
         self,
@@ -60,11 +56,9 @@ class Resolver:
         if conflict.status is ConflictStatus.LAPSED:
             raise InvalidInputError("This conflict has lapsed: one of its memories has been replaced since.")
         undo = self._qualify(conflict, wanted) if wanted.choice is Choice.BOTH else {}
-        merged, newer = None, conflict.newer
+        merged, older, newer = None, conflict.older, conflict.newer
         if wanted.choice is Choice.MERGE:
-            text = (
-                joined(conflict.older.text, newer.text) if wanted.merged_text is None else wanted.merged_text
-            )
+            text = joined(older.text, newer.text) if wanted.merged_text is None else wanted.merged_text
             merged = self._merge(conflict, text, newer.kind, slot or newer.slot, newer.happened_at)
         self._close(conflict, wanted.choice, undo, merged, automatic, message)
 
@@ -84,35 +78,35 @@ class Resolver:
         automatic: bool,
         message: str | None,
     ) -> None:
-        for side, memory in _losers(conflict, choice).items():
+        for side, memory in losers(conflict, choice).items():
             undo[side] = memory.status
             # What was corrected or rejected never held, so its interval is empty.
             never_held = conflict.kind is ConflictKind.CORRECTION and (automatic or choice is Choice.NEWER)
             until = memory.said_at if never_held else conflict.newer.said_at
-            self._memories.set_status(memory.id, Status.SUPERSEDED, until=until, message=message)
-        self._store.settle(conflict.id, choice, undo, automatic=automatic, merged=merged)
+            self.memories.set_status(memory.id, Status.SUPERSEDED, until=until, message=message)
+        self.store.settle(conflict.id, choice, undo, automatic=automatic, merged=merged)
 
     def undo(self, conflict: Conflict) -> None:
         if not conflict.resolution:
             raise InvalidInputError("This conflict is not settled, so there is nothing to undo.")
-        notes = self._store.undo_notes(conflict.id)
+        notes = self.store.undo_notes(conflict.id)
         merged = conflict.resolution.merged
         if merged and merged.status is Status.SUPERSEDED:
             raise InvalidInputError("The merged memory has been replaced since. Undo that change first.")
-        self._store.reopen(conflict.id, older_holds=conflict.resolution.automatic)
+        self.store.reopen(conflict.id, older_holds=conflict.resolution.automatic)
         if merged:
             self.release(merged.id)
-            self._memories.delete(merged.id)
+            self.memories.delete(merged.id)
         if conflict.resolution.choice is Choice.BOTH:
             for side, added in notes.items():
                 memory = conflict.older if side == "older" else conflict.newer
-                self._memories.edit(memory.id, memory.text.replace(added, "", 1), slot=memory.slot)
-        for side, memory in losers(conflict).items():
+                self.memories.edit(memory.id, memory.text.replace(added, "", 1), slot=memory.slot)
+        for side, memory in losers(conflict, conflict.resolution.choice).items():
             self._restore(memory, Status(notes.get(side, Status.ACTIVE)))
 
     def release(self, memory_id: str) -> None:
         """Put right what depends on a memory that is about to go."""
-        involved = self._store.involving(memory_id)
+        involved = self.store.involving(memory_id)
         successor = self._successor(memory_id)
         for conflict in involved:
             if not conflict.resolution:
@@ -120,37 +114,34 @@ class Resolver:
             merged, kept = conflict.resolution.merged, winner(conflict)
             if merged and merged.id != memory_id:
                 # The merged text repeats the memory that is going.
-                self._hand_over(conflict, self._successor(merged.id), memory_id)
+                self._hand_over(conflict, Choice.MERGE, self._successor(merged.id), memory_id)
                 self.release(merged.id)
-                self._memories.delete(merged.id)
+                self.memories.delete(merged.id)
             elif kept and kept.id == memory_id and (successor or merged or conflict.resolution.automatic):
                 # The user's own verdict that a memory is outdated stands without the winner.
-                self._hand_over(conflict, successor, memory_id)
+                self._hand_over(conflict, conflict.resolution.choice, successor, memory_id)
 
-    def _hand_over(self, conflict: Conflict, successor: Memory | None, going: str) -> None:
+    def _hand_over(self, conflict: Conflict, choice: Choice, successor: Memory | None, going: str) -> None:
         """Restore the losers, unless what beat them was itself replaced: then that replaces them too."""
-        notes = self._store.undo_notes(conflict.id)
-        self._store.reopen(conflict.id)
-        for side, memory in losers(conflict).items():
+        notes = self.store.undo_notes(conflict.id)
+        self.store.reopen(conflict.id)
+        for side, memory in losers(conflict, choice).items():
             before = Status(notes.get(side, Status.ACTIVE))
             if memory.id == going:
                 continue
             if successor is None or successor.said_at < memory.said_at:
                 self._restore(memory, before)
-            elif not self._store.select("older = ? AND newer = ?", memory.id, successor.id):
+            elif not self.store.select("older = ? AND newer = ?", memory.id, successor.id):
                 finding = Finding(conflict.kind, "A later memory has taken the place of the older one.")
-                link = self._store.add(memory, successor, finding, None)
-                self._store.settle(link.id, Choice.NEWER, {"older": before}, automatic=True, merged=None)
+                link = self.store.add(memory, successor, finding, None)
+                self.store.settle(link.id, Choice.NEWER, {"older": before}, automatic=True)
 
     def _successor(self, memory_id: str) -> Memory | None:
-        for conflict in self._store.involving(memory_id):
-            if any(memory.id == memory_id for memory in losers(conflict).values()):
-                return winner(conflict)
-        return None
+        return next(map(winner, self.store.lost_by(memory_id)), None)
 
     def _restore(self, memory: Memory, status: Status) -> None:
         if self._successor(memory.id) is None:
-            self._memories.set_status(memory.id, status)
+            self.memories.set_status(memory.id, status)
 
     def _qualify(self, conflict: Conflict, wanted: Proposal) -> dict[str, str]:
         added = {}
@@ -164,7 +155,7 @@ class Resolver:
             if when.casefold() not in memory.text.casefold():
                 body = memory.text.rstrip(".!")
                 ending = memory.text[len(body) :]
-                edited = self._memories.edit(memory.id, f"{body} ({when}){ending}", slot=memory.slot)
+                edited = self.memories.edit(memory.id, f"{body} ({when}){ending}", slot=memory.slot)
                 added[side] = edited.text[len(body) : len(edited.text) - len(ending)]  # as masked
         return added
 
@@ -172,8 +163,8 @@ class Resolver:
         self, conflict: Conflict, text: str, kind: Kind, slot: Slot, happened_at: datetime | None
     ) -> str:
         older, newer = conflict.older, conflict.newer
-        sources = sorted(self._messages.get_many(older.sources + newer.sources), key=lambda source: source.at)
-        merged = self._memories.add(
+        sources = sorted(self.messages.get_many(older.sources + newer.sources), key=lambda source: source.at)
+        merged = self.memories.add(
             text,
             kind=kind,
             confidence=max(older.confidence, newer.confidence),
@@ -182,5 +173,5 @@ class Resolver:
             happened_at=happened_at,
             slot=slot,
         )
-        self._memories.set_pinned(merged.id, older.pinned or newer.pinned)
+        self.memories.set_pinned(merged.id, older.pinned or newer.pinned)
         return merged.id

@@ -13,11 +13,11 @@ from kairo.inputs import checked_text
 from kairo.language.secrets import mask_secrets
 from kairo.language.words import stems
 from kairo.memory.forgetting.columns import TextColumns
-from kairo.memory.records import Memory, StoredMessage
+from kairo.memory.records import Memory, Source, StoredMessage
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
 from kairo.memory.store.messages import MessageStore
-from kairo.memory.store.slots import attributes, read_slot
+from kairo.memory.store.slots import attribute_of, read_slot
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer
@@ -48,11 +48,8 @@ class Conflicts:
         self._db = memories.bank.db
         self._store = ConflictStore(memories)
         self._resolver = Resolver(self._store, memories, messages)
-        self._checker = Checker(
-            memories, self._store, self._resolver, analyses or Analyses(messages), embedder, scorer
-        )
-        self._candidates = self._checker.candidates
-        self._scorer = scorer
+        analyses = analyses or Analyses(messages)
+        self._checker = Checker(memories, self._store, self._resolver, analyses, embedder, scorer)
 
     def all(self) -> list[Conflict]:
         """Open and settled, in the order they were found."""
@@ -68,12 +65,8 @@ class Conflicts:
     def page(self, *, waiting: bool, limit: int, offset: int = 0) -> tuple[list[Conflict], int]:
         """Some of the open conflicts or of the others, the latest first, and how many there are in all."""
         wanted = OPEN if waiting else f"NOT ({OPEN})"
-        found = self._store.select(
-            f"id IN (SELECT id FROM conflicts WHERE {wanted} ORDER BY rowid DESC LIMIT ? OFFSET ?)",
-            limit,
-            offset,
-        )
-        return found[::-1], self._store.count(wanted)
+        latest = f"id IN (SELECT id FROM conflicts WHERE {wanted} ORDER BY rowid DESC LIMIT ? OFFSET ?)"
+        return self._store.select(latest, limit, offset)[::-1], self._store.count(wanted)
 
     def involving(self, memory_id: str) -> list[Conflict]:
         return self._store.involving(memory_id)
@@ -110,8 +103,7 @@ class Conflicts:
         asked = stems(text)
 
         def bears(memory: Memory) -> bool:
-            attribute = attributes().get(memory.slot.attribute or "")
-            if asked & stems(f"{memory.text} {attribute.asked_as if attribute else ''}"):
+            if asked & stems(f"{memory.text} {attribute_of(memory.slot).asked_as}"):
                 return True
             one, other = self._embedder.embed([text, memory.text])
             return float(one @ other) - self._embedder.baseline >= RELATED
@@ -120,7 +112,7 @@ class Conflicts:
 
     def check(self, memory: Memory) -> list[Conflict]:
         """Compare a new memory with the bank, and settle what is plain. It never calls the chat model."""
-        return self._checker.check(memory.id, self._candidates.vectors())
+        return self._checker.check(memory.id, self._memories.index.vectors(Source.MEMORY))
 
     def contradicts(self, text: str, message: StoredMessage) -> bool:
         """Whether a clause of the message clashes with a current memory, which makes it worth keeping."""
@@ -128,12 +120,11 @@ class Conflicts:
 
     def would_replace(self, older: Memory, newer: Memory) -> bool:
         """Whether the newer memory plainly takes the older one's place. It runs the scorer, and changes nothing."""
-        self._scorer.fetch()
         return self._checker.replaces(older, newer)
 
     def scan(self) -> list[Conflict]:
         """Check the whole bank again, and return the conflicts that are new."""
-        self._candidates.forget_checks()
+        self._db.run("DELETE FROM conflict_checks")
         return self._check_waiting(limit=-1)
 
     def debate(self, conflict_id: str) -> Conflict:
@@ -217,22 +208,16 @@ class Conflicts:
         self._queue_scan()
 
     def _queue_scan(self) -> None:
-        if self._candidates.unchecked(1):
+        if self._store.unchecked(1):
             self._bank.jobs.add("scan", priority=Priority.IDLE)
 
     def _check_waiting(self, limit: int) -> list[Conflict]:
-        if not (waiting := self._candidates.unchecked(limit)):
+        if not (waiting := self._store.unchecked(limit)):
             return []
         self._memories.index.embed()
-        vectors = self._candidates.vectors()
+        vectors = self._memories.index.vectors(Source.MEMORY)
         found = [c.id for memory in waiting for c in self._checker.check(memory.id, vectors, receipt=False)]
         return self._store.select("id IN (SELECT value FROM json_each(?))", json_list(found))
 
-    def _sides(self, conflict: Conflict) -> tuple[Side, Side]:
-        older, newer = (
-            Side.of(
-                memory, [source for source in self._messages.get_many(memory.sources) if not source.muted]
-            )
-            for memory in (conflict.older, conflict.newer)
-        )
-        return older, newer
+    def _sides(self, conflict: Conflict) -> list[Side]:
+        return [Side.of(m, self._messages.get_many(m.sources)) for m in (conflict.older, conflict.newer)]

@@ -1,4 +1,4 @@
-"""The rows of conflicts. Nothing here decides anything or changes a memory."""
+"""The rows of conflicts and of checked memories. Nothing here decides anything or changes a memory."""
 
 import json
 import sqlite3
@@ -61,6 +61,13 @@ class ConflictStore:
     def involving(self, memory_id: str) -> list[Conflict]:
         return self.select("older = ?1 OR newer = ?1 OR merged = ?1", memory_id)
 
+    def lost_by(self, memory_id: str) -> list[Conflict]:
+        """Those whose resolution supersedes the memory."""
+        lost = (
+            "(older = ?1 AND choice IN ('newer', 'merge')) OR (newer = ?1 AND choice IN ('older', 'merge'))"
+        )
+        return self.select(lost, memory_id)
+
     def count(self, condition: str) -> int:
         return int(self._db.value(f"SELECT count(*) FROM conflicts WHERE {condition}"))
 
@@ -81,7 +88,7 @@ class ConflictStore:
         undo: Mapping[str, str],
         *,
         automatic: bool,
-        merged: str | None,
+        merged: str | None = None,
     ) -> None:
         self._db.run(
             "UPDATE conflicts SET choice = ?, automatic = ?, settled_at = ?, merged = ?, undo = ? WHERE id = ?",
@@ -91,9 +98,8 @@ class ConflictStore:
 
     def undo_notes(self, conflict_id: str) -> dict[str, str]:
         """For "older" and "newer": the status before it was superseded, or the words that were added."""
-        return dict(
-            json.loads(self._db.value("SELECT undo FROM conflicts WHERE id = ?", conflict_id) or "{}")
-        )
+        saved = self._db.value("SELECT undo FROM conflicts WHERE id = ?", conflict_id)
+        return dict(json.loads(saved or "{}"))
 
     def reopen(self, conflict_id: str, *, older_holds: bool = False) -> None:
         self._db.run(
@@ -102,6 +108,17 @@ class ConflictStore:
             *(_OLDER_HOLDS if older_holds else None, conflict_id),
         )
 
+    def mark_checked(self, memory_id: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO conflict_checks VALUES (?)", memory_id)
+
+    def check_again(self, memory_id: str) -> None:
+        self._db.run("DELETE FROM conflict_checks WHERE memory = ?", memory_id)
+
+    def unchecked(self, limit: int) -> list[Memory]:
+        """Memories that were imported or reworded since their last check, the earliest said first."""
+        waiting = "SELECT id FROM memories WHERE id NOT IN conflict_checks ORDER BY julianday(said_at), rowid"
+        return self._memories.select(f"id IN ({waiting} LIMIT ?)", limit)
+
 
 def _conflict(row: sqlite3.Row, memories: Mapping[str, Memory]) -> Conflict:
     older, newer = memories[row["older"]], memories[row["newer"]]
@@ -109,10 +126,8 @@ def _conflict(row: sqlite3.Row, memories: Mapping[str, Memory]) -> Conflict:
     proposal = debate.get("proposal")
     resolution = None
     if row["choice"]:
-        at = datetime.fromisoformat(row["settled_at"])
-        resolution = Resolution(
-            Choice(row["choice"]), at, bool(row["automatic"]), memories.get(row["merged"])
-        )
+        at, merged = datetime.fromisoformat(row["settled_at"]), memories.get(row["merged"])
+        resolution = Resolution(Choice(row["choice"]), at, bool(row["automatic"]), merged)
     return Conflict(
         id=row["id"],
         older=older,

@@ -12,7 +12,7 @@ from kairo.memory.curating.curator import Check, Curator
 from kairo.memory.forgetting.columns import TextColumns, was_forgotten
 from kairo.memory.forgetting.forgetter import Forgetter, Forgetting
 from kairo.memory.recall.recaller import Recaller, Recollection
-from kairo.memory.records import Change, Kind, Memory, Message, Recalled, Role, Status, StoredMessage
+from kairo.memory.records import Change, Memory, Message, Recalled, Role, Status, StoredMessage
 from kairo.memory.reflections import Answer, Reflections, Voice
 from kairo.memory.reflections.answering import Answerer
 from kairo.memory.store.index import Progress
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 MAX_RECALL = 200
 
 
-class UserMemory:
+class UserMemory(Curator):
     def __init__(
         self,
         memories: MemoryStore,
@@ -35,22 +35,20 @@ class UserMemory:
         *,
         run_jobs: Callable[[Priority], None],
         release: Callable[[str], None],
-        check: Check | None = None,
-        erasable: Callable[[], Iterable[TextColumns]] = tuple,
-        voices: Callable[[], Iterable[Voice]] = tuple,
+        check: Check,
+        erasable: Callable[[], Iterable[TextColumns]],
+        voices: Callable[[], Iterable[Voice]],
     ) -> None:
         """`run_jobs` works off the queue up to a priority.
 
         `release` settles a memory's conflicts before it goes, and `check` looks for those of a changed one.
         `erasable` lists where the features keep text, and `voices` the personas that a user can prefer.
         """
-        self._memories = memories
+        super().__init__(memories, check)
         self._messages = messages
         self._recaller = recaller
         self._run_jobs = run_jobs
         self._release = release
-        self._bank = memories.bank
-        self._curator = Curator(memories, check)
         self.reflections = reflections = Reflections(memories, messages, voices)
         self._answerer = Answerer(reflections, memories, messages, recaller)
         self._forgetter = Forgetter(
@@ -178,35 +176,6 @@ class UserMemory:
     def taught_by(self, conversation: str) -> list[Memory]:
         """The memories that have no source outside this conversation."""
         return taught_by(self._memories, self._messages.conversation(conversation).id)
-
-    def add(
-        self,
-        text: str,
-        kind: Kind | str = Kind.SEMANTIC,
-        *,
-        pinned: bool = False,
-        at: datetime | None = None,
-        happened_at: datetime | None = None,
-    ) -> Memory:
-        """Store a memory as it is worded, without the model. One that is there already is strengthened."""
-        return self._curator.add(text, kind, pinned, at, happened_at)
-
-    def edit(self, memory_id: str, text: str | None = None, *, kind: Kind | str | None = None) -> Memory:
-        return self._curator.edit(memory_id, text, kind)
-
-    def pin(self, memory_id: str, pinned: bool = True) -> Memory:
-        return self._curator.pin(memory_id, pinned)
-
-    def archive(self, memory_id: str) -> Memory:
-        return self._curator.archive(memory_id)
-
-    def restore(self, memory_id: str) -> Memory:
-        """Bring a memory back from the archive. Ageing then leaves it alone."""
-        return self._curator.restore(memory_id)
-
-    def confirm(self, memory_id: str) -> Memory:
-        """Say that it still holds: its confidence rises, and it stops fading."""
-        return self._curator.confirm(memory_id)
 
     def age(self, now: datetime | None = None) -> list[Memory]:
         """Move what has faded to the archive, and return it."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from kairo.conflicts import Conflicts
+from kairo.conflicts.store import ConflictStore
 from kairo.errors import CancelledError, InvalidInputError, KairoError
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.learning import Learner
@@ -13,7 +14,7 @@ from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Handler
 from kairo.tidying.changing import Changer
-from kairo.tidying.previewing import Previewer
+from kairo.tidying.previewing import preview_of
 from kairo.tidying.reading import Rereader
 from kairo.tidying.records import Outcome, Plan, Preview, Progress
 from kairo.tidying.standing import Standing
@@ -35,12 +36,12 @@ class TidyUp:
     ) -> None:
         """`speaks_for_others` tells a message that was learned as several people's words. It is left alone."""
         self._jobs = memories.bank.jobs
-        self._db = memories.bank.db
+        self._db = db = memories.bank.db
         self._store = store = TidyStore(memories.bank)
-        standing = Standing(memories, messages, speaks_for_others)
-        self._rereader = Rereader(memories, messages, analyses, learner, conflicts, standing, store)
-        self._previewer = Previewer(memories, messages, standing)
-        self._changer = Changer(memories, messages, learner, conflicts, standing, store)
+        self._standing = standing = Standing(db, memories, messages, speaks_for_others)
+        rows = ConflictStore(memories)
+        self._rereader = Rereader(db, memories, messages, analyses, learner, conflicts, rows, standing, store)
+        self._changer = Changer(db, memories, messages, learner, conflicts.release, rows, standing, store)
 
     def start(self) -> Progress:
         """Have the messages read again in the background. A tidy-up that is under way or ready is kept."""
@@ -75,7 +76,7 @@ class TidyUp:
         """What `apply` would do. No memory changes."""
         with self._db.snapshot():
             plan = self._ready()
-            return self._previewer.preview(plan.id, self._store.steps(plan))
+            return preview_of(plan.id, self._store.steps(plan), self._standing)
 
     def apply(self, without: Iterable[str] = (), *, preview: str | None = None) -> Outcome:
         """Make the changes, all in one go, but for the items named in `without` and those that need them.
@@ -89,7 +90,7 @@ class TidyUp:
             if preview not in (None, plan.id):
                 raise InvalidInputError("That preview is out of date. Look at the new one first.")
             steps = self._store.steps(plan)
-            current = self._previewer.preview(plan.id, steps)
+            current = preview_of(plan.id, steps, self._standing)
             chosen = {item.id for item in current.chosen(left_out)}
             stale = {step.id for step in steps} - {item.id for item in current.items} - left_out
             outcome = self._changer.apply([s for s in steps if s.id in chosen], len(chosen) + len(stale))

@@ -10,7 +10,7 @@ from kairo.language.words import content_words, stem, words
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.records import Memory, Slot, Status
-from kairo.memory.store.slots import Attribute, attributes, slot_of
+from kairo.memory.store.slots import attribute_of, slot_of
 
 # Judgements, not measurements. Keeping junk costs less than archiving a fact, so support is the easier to have:
 # "I live in Leeds" shares half of its stems with "I moved to Leeds".
@@ -46,11 +46,10 @@ def gives_value_of(memory: Memory, claim: Clause) -> bool:
 def says_again(fact: Fact, memory: Memory) -> bool:
     """Whether a memory from any message holds the fact, whatever has become of that memory."""
     current = replace(memory, status=Status.ACTIVE)
-    attribute = attributes().get(fact.slot.attribute or "")
     return (
         repeats(fact, current, memory.speaker)
         or is_implied(fact.clause, current)
-        or (attribute is not None and attribute.single and _same_value(fact.slot, memory.slot))
+        or (attribute_of(fact.slot).single and _same_value(fact.slot, memory.slot))
     )
 
 
@@ -69,16 +68,14 @@ def corrected_slot(held: Slot, alone: Slot, in_message: Slot) -> Slot | None:
     """The new slot, where the profile would change and the reader finds it both in the memory and in its message."""
     if _filed(alone) != _filed(in_message) or _filed(alone) == _filed(held):
         return None
-    old, new = _in_profile(held), _in_profile(alone)
     # That the reader finds nothing is too little reason to take an allergy out of the profile.
-    if old and old.careful and not alone.attribute:
+    if _in_profile(held) and attribute_of(held).careful and not alone.attribute:
         return None
-    return alone if old or new else None
+    return alone if _in_profile(held) or _in_profile(alone) else None
 
 
-def _in_profile(slot: Slot) -> Attribute | None:
-    attribute = attributes().get(slot.attribute or "")
-    return attribute if attribute and attribute.profile and slot.subject == USER else None
+def _in_profile(slot: Slot) -> bool:
+    return attribute_of(slot).profile and slot.subject == USER
 
 
 def _filed(slot: Slot) -> tuple[bool, str | None, int]:

@@ -17,6 +17,10 @@ class Action(StrEnum):
     REFILE = "refile"  # the wording stays, and what it is about is corrected
 
 
+# An item needs one of an earlier action: an archiving an addition, or a restoring an archiving.
+IN_ORDER = (Action.ADD, Action.ARCHIVE, Action.RESTORE, Action.REFILE)
+
+
 @dataclass(frozen=True)
 class Progress:
     done: int  # messages read, and then replacements looked at
@@ -50,8 +54,7 @@ class Preview:
     def chosen(self, without: set[str]) -> list[Item]:
         """What is left when some items are left out, and with them those that need them."""
         left: dict[str, Item] = {}
-        # An item needs one of an earlier action: an archiving an addition, or a restoring an archiving.
-        for action in (Action.ADD, Action.ARCHIVE, Action.RESTORE, Action.REFILE):
+        for action in IN_ORDER:
             for item in self.of(action):
                 if item.id not in without and (item.needs is None or item.needs in left):
                     left[item.id] = item

@@ -2,41 +2,35 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from kairo.language.clauses import Clause
 from kairo.language.people import FIRST_PERSON
 from kairo.language.secrets import GAP
-from kairo.language.words import content_words, words
+from kairo.language.words import words
 from kairo.memory.learning.kinds import describe
-from kairo.memory.records import Memory, Role, Source, StoredMessage
+from kairo.memory.records import Memory, Role, StoredMessage
 from kairo.memory.store.memories import REPEAT_GAIN, MemoryStore
 from kairo.memory.store.messages import MessageStore
-from kairo.storage.database import json_list
+from kairo.storage.database import Database, json_list
 from kairo.tidying.matching import keys, says_again
 
 # No mark tells an imported fact from a learned one. Every release has given it this confidence.
 _IMPORTED_CONFIDENCE = 0.7
 
 _BY_HAND = frozenset({"added", "edited", "pinned", "restored"})
-# As many as learning looks through, so that it finds no repeat that was missed here.
-_CANDIDATES = 50
 
 
+@dataclass(frozen=True)
 class Standing:
-    def __init__(
-        self,
-        memories: MemoryStore,
-        messages: MessageStore,
-        speaks_for_others: Callable[[StoredMessage], bool],
-    ) -> None:
-        self._memories = memories
-        self._messages = messages
-        self._speaks_for_others = speaks_for_others
-        self._db = memories.bank.db
+    db: Database
+    memories: MemoryStore
+    messages: MessageStore
+    speaks_for_others: Callable[[StoredMessage], bool]
 
     def stamps(self, memory_ids: Iterable[str]) -> dict[str, str]:
         """For each memory that exists, its last change and its kind, of which no history is kept."""
-        rows = self._db.rows(
+        rows = self.db.rows(
             "SELECT id, coalesce((SELECT id FROM memory_changes WHERE memory = memories.id ORDER BY rowid DESC"
             " LIMIT 1), '') || ':' || kind FROM memories WHERE id IN (SELECT value FROM json_each(?))",
             json_list(memory_ids),
@@ -46,7 +40,7 @@ class Standing:
     def since(self, memory: Memory, stamp: str) -> list[str]:
         """What has been done to the memory after it had this stamp."""
         change, _, kind = stamp.rpartition(":")
-        actions = self._db.column(
+        actions = self.db.column(
             "SELECT action FROM memory_changes WHERE memory = ?"
             " AND rowid > coalesce((SELECT rowid FROM memory_changes WHERE id = ?), 0) ORDER BY rowid",
             *(memory.id, change),
@@ -55,7 +49,7 @@ class Standing:
 
     def is_spared(self, memory: Memory) -> bool:
         """Whether the user has had a hand in it, or its messages can no longer vouch for it."""
-        history, sources = self._memories.history(memory.id), self._messages.get_many(memory.sources)
+        history, sources = self.memories.history(memory.id), self.messages.get_many(memory.sources)
         return (
             memory.pinned
             or not sources
@@ -79,33 +73,32 @@ class Standing:
         return [
             text
             for memory in memories
-            for text in (memory.text, *(change.previous_text for change in self._memories.history(memory.id)))
+            for text in (memory.text, *(change.previous_text for change in self.memories.history(memory.id)))
             if text
         ]
 
     def is_known(self, claim: Clause, message: StoredMessage) -> bool:
         """Whether a memory of any status says the same."""
-        fact, wanted = describe(claim, message.at), content_words(claim.text) or words(claim.text)
-        alike = self._memories.get_many(self._memories.index.matching(Source.MEMORY, wanted, _CANDIDATES))
-        return any(memory.speaker == message.speaker and says_again(fact, memory) for memory in alike)
+        fact = describe(claim, message.at)
+        return any(says_again(fact, memory) for memory in self.memories.alike(claim.text, message.speaker))
 
     def set_aside(self) -> list[set[str]]:
         """The stems of each message that the user took back, or asked not to have stored."""
-        return [keys(message.text) for message in self._messages.select("muted AND role = ?", Role.USER)]
+        return [keys(message.text) for message in self.messages.select("muted AND role = ?", Role.USER)]
 
     def _is_whole(self, message: StoredMessage) -> bool:
         """Whether it is one person's message, with all the words that it was learned from."""
         return (
             message.role is Role.USER
             and GAP not in message.text
-            and not self._db.value("SELECT 1 FROM forgotten WHERE id = ?", message.id)
-            and not self._speaks_for_others(message)
+            and not self.db.value("SELECT 1 FROM forgotten WHERE id = ?", message.id)
+            and not self.speaks_for_others(message)
         )
 
     def _was_chosen(self, memory: Memory) -> bool:
         """Whether it is a merge, or the user kept it in a conflict, if only by taking back its replacement."""
         return bool(
-            self._db.value(
+            self.db.value(
                 "SELECT 1 FROM conflicts WHERE merged = ?1 OR (NOT automatic AND ("
                 "(older = ?1 AND choice IN ('older', 'both')) OR (newer = ?1 AND choice IN ('newer', 'both'))))",
                 memory.id,

@@ -9,10 +9,10 @@ An export holds these rows too. They count only while `local_backlog`, which is 
 """
 
 import json
-from dataclasses import asdict, fields
-from datetime import datetime
-from typing import Any
+from dataclasses import asdict
+from typing import Any, TypeVar
 
+from kairo.files.validation import validated
 from kairo.language.clauses import Basis, Clause
 from kairo.language.labels import Act, Trait
 from kairo.language.rules.books import english, languages
@@ -20,6 +20,8 @@ from kairo.memory.forgetting.columns import TextColumns, forgettings
 from kairo.memory.records import Slot
 from kairo.storage.bank import Bank
 from kairo.tidying.records import Action, Journal, Plan, Step, item_id
+
+T = TypeVar("T")
 
 _PLAN, _UNDO = "tidy/plan/", "tidy/undo/"
 _WITH_WORDS = "key GLOB 'tidy/*/*/*'"
@@ -31,10 +33,7 @@ class TidyStore:
         self._db = bank.db
 
     def plan(self) -> Plan | None:
-        if not (saved := self._head(_PLAN)):
-            return None
-        saved.update(messages=tuple(saved["messages"]), conflicts=tuple(saved["conflicts"]))
-        return Plan(**saved)
+        return self._head(_PLAN, Plan)
 
     def save_plan(self, plan: Plan) -> None:
         self._save_head(_PLAN + plan.id, asdict(plan))
@@ -42,26 +41,23 @@ class TidyStore:
     def drop_plan(self) -> None:
         self._drop(_PLAN)
 
-    def steps(self, plan: Plan) -> list[Step]:
-        return self._steps(plan)
+    def steps(self, plan: Plan, condition: str = "1", *parameters: object) -> list[Step]:
+        sql = f"SELECT value FROM preferences WHERE key GLOB ? AND {condition} ORDER BY rowid"
+        return [_step(json.loads(row)) for row in self._db.column(sql, f"{_PLAN}{plan.id}/*", *parameters)]
 
     def step(self, plan: Plan, step_id: str) -> Step | None:
         saved = self._bank.preference(f"{_PLAN}{plan.id}/{step_id}")
         return _step(saved) if saved else None
 
     def addition(self, plan: Plan, gist: str) -> Step | None:
-        return next(iter(self._steps(plan, "json_extract(value, '$.gist') = ?", gist)), None)
+        return next(iter(self.steps(plan, "json_extract(value, '$.gist') = ?", gist)), None)
 
     def put(self, plan: Plan, step: Step) -> None:
-        saved = {each.name: getattr(step, each.name) for each in fields(step)}
-        saved |= {"claim": step.claim and _plain(step.claim), "slot": step.slot and asdict(step.slot)}
-        self._bank.set_preference(f"{_PLAN}{plan.id}/{step.id}", saved)
+        parts = {"claim": step.claim and _plain(step.claim), "slot": step.slot and asdict(step.slot)}
+        self._bank.set_preference(f"{_PLAN}{plan.id}/{step.id}", vars(step) | parts)
 
     def journal(self) -> Journal | None:
-        if not (saved := self._head(_UNDO)):
-            return None
-        saved["at"] = datetime.fromisoformat(saved["at"])
-        return Journal(**saved)
+        return self._head(_UNDO, Journal)
 
     def save_journal(self, journal: Journal, slots: dict[str, Slot]) -> None:
         """It takes the place of the one before."""
@@ -108,15 +104,11 @@ class TidyStore:
             )
         ]
 
-    def _steps(self, plan: Plan, condition: str = "1", *parameters: object) -> list[Step]:
-        sql = f"SELECT value FROM preferences WHERE key GLOB ? AND {condition} ORDER BY rowid"
-        return [_step(json.loads(row)) for row in self._db.column(sql, f"{_PLAN}{plan.id}/*", *parameters)]
-
-    def _head(self, prefix: str) -> dict[str, Any] | None:
+    def _head(self, prefix: str, shape: type[T]) -> T | None:
         saved = self._db.value(
             "SELECT value FROM local_backlog JOIN preferences ON key = kind WHERE kind GLOB ?", f"{prefix}*"
         )
-        return dict(json.loads(saved)) if saved else None
+        return validated(shape, json.loads(saved)) if saved else None
 
     def _save_head(self, key: str, value: dict[str, Any]) -> None:
         # Its count is that of the forgettings when it began.
@@ -134,8 +126,7 @@ def _slot_key(journal: Journal, memory_id: str) -> str:
 
 def _plain(claim: Clause) -> dict[str, Any]:
     code = next((code for code, language in languages().items() if language is claim.language), None)
-    saved = {each.name: getattr(claim, each.name) for each in fields(claim)}
-    return saved | {"language": code, "traits": sorted(claim.traits)}
+    return vars(claim) | {"language": code, "traits": sorted(claim.traits)}
 
 
 def _claim(saved: dict[str, Any]) -> Clause:

@@ -8,7 +8,7 @@ from kairo.language.dates import find_period
 from kairo.language.lexicon import is_about_health, is_life_event
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.store.slots import attributes
+from kairo.memory.store.slots import attribute_of
 
 # These are judgements, not measurements. A lapsed plan is stale within weeks; a passing detail, in a season.
 PLAN_HALF_LIFE = timedelta(days=10)
@@ -93,8 +93,8 @@ def _fading(memory: Memory) -> _Fading | None:
         return None
     if memory.kind is Kind.SEMANTIC and memory.confidence >= TENTATIVE_BELOW:
         return None
-    attribute = attributes().get(memory.slot.attribute or "")
-    if attribute and (attribute.lasting or attribute.careful or attribute.profile):
+    attribute = attribute_of(memory.slot)
+    if attribute.lasting or attribute.careful or attribute.profile:
         return None
     if is_about_health(memory.text) or is_life_event(memory.text):
         return None
@@ -108,13 +108,8 @@ def _fading(memory: Memory) -> _Fading | None:
     return _Fading(memory.said_at, is_plan=False)
 
 
+@lru_cache(maxsize=4096)
 def _end_of_plan(text: str, said_at: datetime, start: datetime) -> datetime:
     """`happened_at` is only where "next year" begins."""
-    period = _period_end(text, said_at)
-    return period if period and period > start else start + timedelta(days=1)
-
-
-@lru_cache(maxsize=4096)
-def _period_end(text: str, said_at: datetime) -> datetime | None:
     period = find_period(text, said_at, future=True)
-    return period.end if period else None
+    return period.end if period and period.end > start else start + timedelta(days=1)

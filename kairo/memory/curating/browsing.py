@@ -15,6 +15,8 @@ from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
 E = TypeVar("E", bound=StrEnum)
 
 MAX_OFFSET = 2**62
+# SQLite rounds to milliseconds, so time.max would be the next midnight.
+_DAY_END = time(23, 59, 59, 999_000)
 
 
 class Order(StrEnum):
@@ -93,8 +95,8 @@ def member(choices: type[E], value: str) -> E:
 
 
 def _condition(wanted: Filter) -> tuple[str, dict[str, object]]:
-    text = wanted.text if isinstance(wanted.text, str) and not wanted.text.strip() else None
-    text = checked_text(wanted.text, MAX_MEMORY, "search") if text is None else ""
+    blank = isinstance(wanted.text, str) and not wanted.text.strip()
+    text = "" if blank else checked_text(wanted.text, MAX_MEMORY, "search")
     terms = content_words(text) or words(text)
     tests: dict[str, tuple[object, str]] = {
         "text": (text or None, _MATCHES if terms else "instr(text, :text)"),
@@ -108,10 +110,6 @@ def _condition(wanted: Filter) -> tuple[str, dict[str, object]]:
     values = {name: value for name, (value, _) in tests.items() if value is not None}
     condition = " AND ".join(tests[name][1] for name in values) or "1"
     return condition, {**values, "match": " AND ".join(f"{quoted(term)}*" for term in terms)}
-
-
-# SQLite rounds to milliseconds, so time.max would be the next midnight.
-_DAY_END = time(23, 59, 59, 999_000)
 
 
 def _edge(day: date | None, clock: time) -> str | None:

@@ -24,15 +24,23 @@ Check = Callable[[Memory], object]
 
 
 class Curator:
-    def __init__(self, memories: MemoryStore, check: Check | None) -> None:
-        """`check` looks for conflicts at once. Without it they are found in the background."""
+    """The part of `user.memory` that changes single memories. `check` looks for a changed one's conflicts."""
+
+    def __init__(self, memories: MemoryStore, check: Check) -> None:
         self._memories = memories
         self._check = check
         self._bank = memories.bank
 
     def add(
-        self, text: str, kind: Kind | str, pinned: bool, at: datetime | None, happened_at: datetime | None
+        self,
+        text: str,
+        kind: Kind | str = Kind.SEMANTIC,
+        *,
+        pinned: bool = False,
+        at: datetime | None = None,
+        happened_at: datetime | None = None,
     ) -> Memory:
+        """Store a memory as it is worded, without the model. One that is there already is strengthened."""
         text, kind, said = _one_line(text), member(Kind, kind), moment(at)
         slot = read_slot(text)
         if happened_at is None and kind is Kind.EPISODIC:
@@ -54,19 +62,17 @@ class Curator:
             self._queue()
         return self._checked(memory.id)
 
-    def edit(self, memory_id: str, text: str | None, kind: Kind | str | None) -> Memory:
+    def edit(self, memory_id: str, text: str | None = None, *, kind: Kind | str | None = None) -> Memory:
         before = self._memories.get(memory_id)
         text = before.text if text is None else _one_line(text)
         slot = before.slot if text == before.text else read_slot(text)
         when, was = _when(text, before.said_at), _when(before.text, before.said_at)
+        kind = None if kind is None else member(Kind, kind)
         with self._bank.db.transaction():
-            memory = self._memories.edit(
-                memory_id, text, kind=None if kind is None else member(Kind, kind), slot=slot
-            )
+            memory = self._memories.edit(memory_id, text, kind=kind, slot=slot)
             if when and memory.kind is Kind.EPISODIC and (before.happened_at is None or when != was):
-                self._bank.db.run(
-                    "UPDATE memories SET happened_at = ? WHERE id = ?", when.isoformat(), memory_id
-                )
+                sql = "UPDATE memories SET happened_at = ? WHERE id = ?"
+                self._bank.db.run(sql, when.isoformat(), memory_id)
                 self._memories.reindex(self._memories.get(memory_id))
             self._queue()
         return self._checked(memory_id)
@@ -79,6 +85,7 @@ class Curator:
             return self._memories.set_status(memory_id, Status.ARCHIVED)
 
     def restore(self, memory_id: str) -> Memory:
+        """Bring a memory back from the archive. Ageing then leaves it alone."""
         with self._bank.db.transaction():
             self._current(memory_id, "restored")
             self._memories.set_status(memory_id, Status.ACTIVE)
@@ -86,11 +93,12 @@ class Curator:
         return self._checked(memory_id)
 
     def confirm(self, memory_id: str) -> Memory:
+        """Say that it still holds: its confidence rises, and it stops fading."""
         if self._current(memory_id, "confirmed").status is Status.ARCHIVED:
             self.restore(memory_id)
         return self._memories.strengthen(memory_id)
 
-    def pin(self, memory_id: str, pinned: bool) -> Memory:
+    def pin(self, memory_id: str, pinned: bool = True) -> Memory:
         if pinned and self._memories.get(memory_id).status is Status.ARCHIVED:
             self.restore(memory_id)
         return self._memories.set_pinned(memory_id, bool(pinned))
@@ -106,20 +114,16 @@ class Curator:
 
     def _same(self, text: str) -> Memory | None:
         said = words(text) or text
-        known = self._memories.select(
-            "status = 'active' AND speaker IS NULL AND length(text) BETWEEN ? AND ?",
-            len(text) - 3,
-            len(text) + 3,
-        )
+        as_long = "status = 'active' AND speaker IS NULL AND abs(length(text) - ?) <= 3"
+        known = self._memories.select(as_long, len(text))
         return next((memory for memory in known if (words(memory.text) or memory.text) == said), None)
 
     def _queue(self) -> None:
-        self._bank.jobs.add("scan", priority=Priority.IDLE if self._check else Priority.SOON)
+        self._bank.jobs.add("scan", priority=Priority.IDLE)
         self._bank.jobs.add("reflect")
 
     def _checked(self, memory_id: str) -> Memory:
-        if self._check:
-            self._check(self._memories.get(memory_id))
+        self._check(self._memories.get(memory_id))
         return self._memories.get(memory_id)
 
 

@@ -10,8 +10,7 @@ from kairo.language.people import USER
 from kairo.memory.curating.browsing import Filter, Order, find
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.store.slots import attributes
-from kairo.storage.database import json_list
+from kairo.memory.store.slots import attribute_of
 
 # Of each sort: superseded, with an attribute, and events. It bounds the work, however large the bank.
 CANDIDATES = 60
@@ -54,15 +53,10 @@ def candidates(memories: MemoryStore, search: str = "") -> list[Memory]:
         sorts = ("status = 'superseded'", "+attribute IS NOT NULL", "kind = 'episodic'", "1")
         found = memories.get_many({i for sort in sorts for i in db.column(_LATEST.format(sort), CANDIDATES)})
     # A value means little without the ones before and after it.
-    same = [
-        memory_id
-        for slot in {(m.slot.attribute, m.slot.subject, m.speaker) for m in found if _is_single(m)}
-        for memory_id in db.column(
-            _LATEST.format("attribute = ? AND subject IS ? AND speaker IS ?"), *slot, CANDIDATES // 5
-        )
-    ]
-    known = {memory.id for memory in found}
-    return found + memories.select("id IN (SELECT value FROM json_each(?))", json_list(set(same) - known))
+    latest = _LATEST.format("attribute = ? AND subject IS ? AND speaker IS ?")
+    slots = {(m.slot.attribute, m.slot.subject, m.speaker) for m in found if attribute_of(m.slot).single}
+    same = {memory_id for slot in slots for memory_id in db.column(latest, *slot, CANDIDATES // 5)}
+    return found + memories.get_many(same - {memory.id for memory in found})
 
 
 def timeline(memories: Iterable[Memory], replaced: Sequence[tuple[str, str]] = ()) -> Timeline:
@@ -116,16 +110,11 @@ def _track(group: list[Memory]) -> Track:
 
 def _label(group: Sequence[Memory]) -> str:
     for memory in group:
-        if attribute := attributes().get(memory.slot.attribute or ""):
+        if label := attribute_of(memory.slot).label:
             whose = [who for who in (memory.speaker, memory.slot.subject) if who and who != USER]
-            return " · ".join([*(who.title() for who in whose), attribute.label])
+            return " · ".join([*(who.title() for who in whose), label])
     named = [name for name in group[0].entities if all(name in other.entities for other in group)]
     return named[0][0].upper() + named[0][1:] if named else shorten(group[-1].text, 40)
-
-
-def _is_single(memory: Memory) -> bool:
-    attribute = attributes().get(memory.slot.attribute or "")
-    return bool(attribute and attribute.single)
 
 
 def _start(memory: Memory) -> datetime:

@@ -39,14 +39,12 @@ class Fact:
 def describe(clause: Clause, said_at: datetime) -> Fact:
     confidence = round(CONFIDENCE[clause.basis] - HEDGE_PENALTY * (Trait.MAYBE in clause.traits), 2)
     kind, said = _KINDS.get(clause.act, Kind.SEMANTIC), words(clause.text)
+    says_since = "since" in said or clause.language.finds("since", clause.text)
     happened_at = valid_from = None
     if kind is Kind.EPISODIC:
-        happened_at = time_of(clause, said_at) or (
-            said_at if clause.act is Act.EVENT and "just" in said else None
-        )
-    elif ("since" in said or clause.language.finds("since", clause.text)) and (
-        began := time_of(clause, said_at)
-    ):
+        just_now = clause.act is Act.EVENT and "just" in said
+        happened_at = time_of(clause, said_at) or (said_at if just_now else None)
+    elif says_since and (began := time_of(clause, said_at)):
         valid_from = min(began, said_at)
     return Fact(clause, kind, confidence, slot_of(clause), happened_at, valid_from)
 

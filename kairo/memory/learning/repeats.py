@@ -13,7 +13,7 @@ from kairo.language.rules.books import Language
 from kairo.language.rules.words import content, spelt_out
 from kairo.memory.learning.kinds import Fact
 from kairo.memory.records import Memory, Status
-from kairo.memory.store.slots import attributes
+from kairo.memory.store.slots import attribute_of
 
 # What tells €900 from $900, -5 from 5 and C++ from C.
 _SIGNS = re.compile(r"[$¢-¥\u20a0-\u20bf%°<>+#]|(?<!\w)[-−](?=\d)|(?<=\b[A-Z])-(?!\w)")
@@ -48,12 +48,11 @@ def is_implied(clause: Clause, memory: Memory) -> bool:
 
 def _same_value(fact: Fact, memory: Memory) -> bool:
     """ "My name is Bea" says no more than "I'm Bea"."""
-    attribute, language = attributes().get(fact.slot.attribute or ""), fact.clause.language
-    if not attribute or not attribute.single or not fact.slot.value or fact.slot != memory.slot:
+    attribute, language = attribute_of(fact.slot), fact.clause.language
+    if not attribute.single or not fact.slot.value or fact.slot != memory.slot:
         return False
-    return set(content(fact.clause.text, language)) <= set(
-        content(f"{memory.text} {attribute.asked_as}", language)
-    )
+    held = content(f"{memory.text} {attribute.asked_as}", language)
+    return set(content(fact.clause.text, language)) <= set(held)
 
 
 def _is_qualified(text: str, language: Language) -> bool:
@@ -62,9 +61,8 @@ def _is_qualified(text: str, language: Language) -> bool:
 
 def _same_occasion(fact: Fact, memory: Memory) -> bool:
     """ "I ran today" on two days is two runs."""
-    return (
-        not (fact.happened_at and memory.happened_at) or fact.happened_at.date() == memory.happened_at.date()
-    )
+    new, old = fact.happened_at, memory.happened_at
+    return not (new and old) or new.date() == old.date()
 
 
 def _gist(text: str, language: Language) -> list[str]:

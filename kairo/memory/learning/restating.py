@@ -36,6 +36,7 @@ _EXAMPLES = {
     ),
 }
 _LEADS = {Trait.ANSWER: "You said", Trait.BACK: "Before that I said", Trait.PART: "My whole message"}
+_ASKING = "{}: {}\nI said: {}"
 MAX_OUTPUT = 60  # tokens
 # The least chance that the turns entail the restatement. Chosen with `python -m benchmarks.restating`.
 ENTAILED = 0.8
@@ -98,7 +99,9 @@ class Restater:
 
 
 def with_context(clause: Clause) -> Clause:
-    """The user's own words, and after them those that they lean on."""
+    """The user's own words, and after them any that they lean on."""
+    if not clause.leans:
+        return clause
     who, lent = clause.who, set(words(clause.context))
     if Trait.ANSWER in clause.traits and not who and (asked := subject_asked_about(clause.context)) != USER:
         who = "they" if asked == SOMEONE else asked
@@ -113,14 +116,10 @@ def with_context(clause: Clause) -> Clause:
 
 def prompt(clause: Clause) -> list[tuple[str, str]]:
     kind = _leans_on(clause)
-
-    def asking(context: str, said: str) -> tuple[str, str]:
-        return "user", f"{_LEADS[kind]}: {context}\nI said: {said}"
-
-    examples = [
-        turn for *shown, wanted in _EXAMPLES[kind] for turn in (asking(*shown), ("assistant", wanted))
-    ]
-    return [("system", SYSTEM), *examples, asking(clause.context, clause.text)]
+    turns = [("system", SYSTEM)]
+    for context, said, wanted in _EXAMPLES[kind]:
+        turns += [("user", _ASKING.format(_LEADS[kind], context, said)), ("assistant", wanted)]
+    return [*turns, ("user", _ASKING.format(_LEADS[kind], clause.context, clause.text))]
 
 
 def is_faithful(text: str, clause: Clause) -> bool:
@@ -135,6 +134,7 @@ def is_faithful(text: str, clause: Clause) -> bool:
     new = written - said - lent
     names = roots(" ".join(word for word in text.split()[1:] if not word.islower()))
     spoken, opening = set(words(text)), next(iter(words(text)), "")
+    denies = Trait.NOT in clause.traits and is_negative(clause.text, language)
     return (
         bool(written)
         and needed <= written
@@ -144,11 +144,7 @@ def is_faithful(text: str, clause: Clause) -> bool:
         and opening not in PRONOUNS | {"yes", "no", "yeah"}
         and words(text)[-1] not in PRONOUNS
         and (clause.act is Act.RULE or not spoken & {"you", "your"})
-        and (
-            Trait.NOT not in clause.traits
-            or is_negative(text, language)
-            or not is_negative(clause.text, language)
-        )
+        and (not denies or is_negative(text, language))
     )
 
 

@@ -14,7 +14,7 @@ from kairo.language.words import content_words, words
 from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
 from kairo.memory.learning.restating import Restater, with_context
-from kairo.memory.records import Memory, Role, Source, Status, StoredMessage
+from kairo.memory.records import Memory, Role, Status, StoredMessage
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
@@ -27,8 +27,8 @@ from kairo.storage.jobs import Priority
 MAX_RESTATED = 4
 MAX_CHECKED = 8
 MAX_DOUBTED = 2
-_REPEAT_CANDIDATES = 50
 _LOOK_BACK = 8  # messages
+_VAGUE = PRONOUNS - {"it", "its"}
 
 
 class Learner:
@@ -74,8 +74,7 @@ class Learner:
 
     def taught_by(self, message: StoredMessage) -> list[Memory]:
         """Its memories. If it still waits, it is learned now and without the chat model, which a reply may need."""
-        waits = self._is_waiting(message) and not self._analyses.of(message).request(Act.NOSTORE)
-        if waits:
+        if self._is_waiting(message) and not self._analyses.of(message).request(Act.NOSTORE):
             return self._keep_for_now(message, self.clauses(message))
         return self._memories.from_message(message.id)
 
@@ -108,7 +107,7 @@ class Learner:
             clause
             for clause in (*analysis.asserted, *self._clashing(analysis, message))
             if Trait.PART not in clause.traits
-            or not any(is_implied(clause, m) for m in self._alike(clause, message))
+            or not any(is_implied(clause, m) for m in self._memories.alike(clause.text, message.speaker))
         ]
         return [each for clause in found if (each := self._in_context(clause, message))]
 
@@ -133,7 +132,7 @@ class Learner:
 
     def store(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
         """Add or strengthen a memory for each clause, and return the new ones. It runs no model."""
-        facts = [describe(with_context(clause) if clause.leans else clause, message.at) for clause in clauses]
+        facts = [describe(with_context(clause), message.at) for clause in clauses]
         with self._memories.bank.db.transaction():
             added = [memory for fact in facts if (memory := self._store(fact, message))]
             if added:  # The scan checks whatever is left unchecked, by a limit or by a crash.
@@ -191,9 +190,7 @@ class Learner:
         """With the user's last message too, where its own context is not enough. None if nothing explains it."""
         points_back = Trait.BACK in clause.traits and not clause.context
         # "What are their names?" does not say whose.
-        asks_vaguely = Trait.ANSWER in clause.traits and not (PRONOUNS - {"it", "its"}).isdisjoint(
-            words(clause.context)
-        )
+        asks_vaguely = Trait.ANSWER in clause.traits and not _VAGUE.isdisjoint(words(clause.context))
         if person := self._person_meant(clause, message):
             return replace(clause, context=shorten(person, MAX_CONTEXT))
         if not (points_back or asks_vaguely):
@@ -239,13 +236,8 @@ class Learner:
         now = self._messages.get(message.id)
         return now is not None and now.text == message.text and not now.muted and not now.learned
 
-    def _alike(self, clause: Clause, message: StoredMessage) -> list[Memory]:
-        wanted = content_words(clause.text) or words(clause.text)
-        ids = self._memories.index.matching(Source.MEMORY, wanted, _REPEAT_CANDIDATES)
-        return [memory for memory in self._memories.get_many(ids) if memory.speaker == message.speaker]
-
     def _store(self, fact: Fact, message: StoredMessage) -> Memory | None:
-        known = self._alike(fact.clause, message)
+        known = self._memories.alike(fact.clause.text, message.speaker)
         if same := next((memory for memory in known if repeats(fact, memory, message.speaker)), None):
             self._memories.strengthen(same.id, message)
             return None

@@ -28,9 +28,8 @@ def answering(
     Of two tellings a small model repeats the first, so a question with one answer gets only the latest.
     `source` gives the message behind a memory, which may hold a detail that the memory lacks.
     """
-    close = [r for r in results if r.recalled.score >= SHARE_OF_BEST * results[0].recalled.score][
-        :MAX_ANSWERS
-    ]
+    near_best = [r for r in results if r.recalled.score >= SHARE_OF_BEST * results[0].recalled.score]
+    close = near_best[:MAX_ANSWERS]
     if not any(r.coverage >= COVERAGE or r.similarity >= SIMILARITY for r in close):
         return []
     terms = stems(" ".join(question.terms))

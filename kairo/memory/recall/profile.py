@@ -2,7 +2,7 @@
 
 from kairo.memory.records import Memory
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.store.slots import attributes
+from kairo.memory.store.slots import attribute_of, attributes
 from kairo.storage.database import json_list
 
 _OWN = "status = 'active' AND speaker IS NULL"
@@ -10,16 +10,14 @@ _OWN = "status = 'active' AND speaker IS NULL"
 
 def profile(memories: MemoryStore) -> list[Memory]:
     """The most important first, since the prompt may have room for only some."""
-    known = attributes()
     found = memories.select(
-        f"{_OWN} AND (pinned OR kind = 'procedural' OR (subject = 'user' AND attribute IN (SELECT"
-        " value FROM json_each(?))))",
-        json_list(key for key, attribute in known.items() if attribute.profile),
+        f"{_OWN} AND (pinned OR kind = 'procedural'"
+        " OR (subject = 'user' AND attribute IN (SELECT value FROM json_each(?))))",
+        json_list(key for key, attribute in attributes().items() if attribute.profile),
     )
 
     def importance(memory: Memory) -> tuple[bool, bool, bool]:
-        attribute = known.get(memory.slot.attribute or "")
-        return bool(attribute and attribute.careful), memory.slot.attribute == "name", memory.pinned
+        return attribute_of(memory.slot).careful, memory.slot.attribute == "name", memory.pinned
 
     return sorted(found, key=lambda memory: (importance(memory), memory.said_at), reverse=True)
 

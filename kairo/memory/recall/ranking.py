@@ -89,13 +89,8 @@ def rank(catalogue: Catalogue, question: Question, found: Findings) -> Iterator[
 
 def candidates(catalogue: Catalogue, question: Question, found: Findings) -> Positions:
     """The items that any search scored best, and the two turns on each side of them."""
-    rough = (
-        found.similarity
-        + found.coverage
-        + 0.2 * found.entity
-        + 0.1 * found.hop
-        + 0.4 * (found.in_period + found.after_period)
-    )
+    timely = found.in_period + found.after_period
+    rough = found.similarity + found.coverage + 0.2 * found.entity + 0.1 * found.hop + 0.4 * timely
     if not question.terms and question.speakers:
         rough = rough + 0.1 * (catalogue["speaker"] == catalogue.speakers[question.speakers[0]])
     best = np.flatnonzero(rough)
@@ -127,10 +122,8 @@ def features(
         np.maximum.at(best, group, scores)
         return best[group]
 
-    own = found.terms[:, places]
-    window = np.maximum.reduce([own, *(of(found.terms, where) for where in (before, before2, after))]).sum(
-        axis=0
-    )
+    terms_around = [of(found.terms, where) for where in (places, before, before2, after)]
+    window = np.maximum.reduce(terms_around).sum(axis=0)
     named = [catalogue.speakers[speaker] for speaker in question.speakers]
     speaker = catalogue["speaker"][places]
     values = {
@@ -170,13 +163,14 @@ def _relevance(
 ) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.bool_]]]:
     """Which candidates pass the floor, and which searches found each."""
     about_a_time = bool(question.has(Cue.PAST, Cue.TALK) or question.speakers or not question.terms)
+    timely = found.in_period + found.after_period >= 0.5
 
     def passes(where: Positions) -> NDArray[np.bool_]:
         return (where >= 0) & (
             (found.similarity[where] >= SIMILARITY_FLOOR)
             | (found.coverage[where] >= COVERAGE_FLOOR)
             | (found.entity[where] > 0)
-            | (about_a_time & (found.in_period[where] + found.after_period[where] >= 0.5))
+            | (about_a_time & timely[where])
         )
 
     own = passes(places)
@@ -199,7 +193,7 @@ def _relevance(
         "vector": found.similarity[places] >= SIMILARITY_FLOOR,
         "keyword": found.coverage[places] > 0,
         "entity": (found.entity[places] > 0) | hop | speaker,
-        "time": found.in_period[places] + found.after_period[places] >= 0.5,
+        "time": timely[places],
         "neighbour": neighbour & ~own,
     }
 

@@ -62,11 +62,8 @@ class Results:
         results = []
         for source, record, part in records:
             if result := whole.get((source, record)):
-                text = (
-                    self._db.value(_PASSAGE, record, part)
-                    if source == Source.MESSAGE
-                    else result.recalled.text
-                )
+                is_message = source == Source.MESSAGE
+                text = self._db.value(_PASSAGE, record, part) if is_message else result.recalled.text
                 if text:
                     results.append(replace(result, recalled=replace(result.recalled, text=text, part=part)))
         return results
@@ -92,21 +89,18 @@ class Results:
         memories = self._memories.get_many(ids)
         sources = self._messages.get_many(memory.sources[-1] for memory in memories if memory.sources)
         refs = {message.id: message.ref for message in sources}
-        return [
-            Result(
-                Recalled(
-                    *(memory.id, Source.MEMORY, memory.text, memory.said_at),
-                    ref=refs.get(memory.sources[-1]) if memory.sources else None,
-                    speaker=memory.speaker,
-                    outdated=memory.status == Status.SUPERSEDED,
-                    happened_at=memory.happened_at,
-                ),
-                messages=memory.sources,
-                memory=memory,
-                archived=memory.status == Status.ARCHIVED,
+        results = []
+        for memory in memories:
+            recalled = Recalled(
+                *(memory.id, Source.MEMORY, memory.text, memory.said_at),
+                ref=refs.get(memory.sources[-1]) if memory.sources else None,
+                speaker=memory.speaker,
+                outdated=memory.status == Status.SUPERSEDED,
+                happened_at=memory.happened_at,
             )
-            for memory in memories
-        ]
+            archived = memory.status == Status.ARCHIVED
+            results.append(Result(recalled, memory.sources, memory, archived=archived))
+        return results
 
     def _of_messages(self, ids: list[str]) -> list[Result]:
         if not ids:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kairo.errors import ModelUnavailableError
 from kairo.inputs import moment
@@ -19,7 +19,7 @@ from kairo.memory.reflections.records import Answer, Evidence, Insight, Reflecti
 from kairo.memory.reflections.service import Reflections
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
-from kairo.memory.store.slots import attributes
+from kairo.memory.store.slots import attribute_of
 
 CITED = 3  # for each insight
 QUOTED = 5
@@ -33,27 +33,25 @@ _SUBJECTS = {f"about_{kind}": kind for kind in ReflectionKind}
 _Line = tuple[str, Sequence[Evidence]]
 
 
+@dataclass(frozen=True)
 class Answerer:
-    def __init__(
-        self, reflections: Reflections, memories: MemoryStore, messages: MessageStore, recaller: Recaller
-    ) -> None:
-        self._reflections = reflections
-        self._memories = memories
-        self._messages = messages
-        self._recaller = recaller
+    reflections: Reflections
+    memories: MemoryStore
+    messages: MessageStore
+    recaller: Recaller
 
     def answer(self, question: str) -> Answer:
         about = asked_for(question, [*_SUBJECTS, "about_me"])
         language = language_of(question).code
         kinds = {kind for name, kind in _SUBJECTS.items() if name in about}
-        insights = self._reflections.insights()
+        insights = self.reflections.insights()
         if kinds:
             wanted = kinds | {ReflectionKind.PERSONA} if ReflectionKind.STYLE in kinds else kinds
-            stated = self._reflections.instructions()[-QUOTED:] if ReflectionKind.STYLE in kinds else []
+            stated = self.reflections.instructions()[-QUOTED:] if ReflectionKind.STYLE in kinds else []
             lines = self._inferred([each for each in insights if each.kind in wanted], language)
             lines += _quoted(map(Evidence.of_memory, stated), language)
         elif about:
-            lines = [*_quoted(map(Evidence.of_memory, overview(self._memories, QUOTED)), language)]
+            lines = [*_quoted(map(Evidence.of_memory, overview(self.memories, QUOTED)), language)]
             lines += self._inferred([each for each in insights if each.established], language)
         else:
             asked = meaning_of(question)
@@ -63,7 +61,7 @@ class Answerer:
         return _cited(lines) if lines else Answer(say("nothing", language), [])
 
     def _inferred(self, insights: Sequence[Insight], language: str) -> list[_Line]:
-        status = {reflection.id: reflection.status for reflection in self._reflections.all()}
+        status = {reflection.id: reflection.status for reflection in self.reflections.all()}
         return [
             (
                 f"{each.text} ({say(status.get(each.id, 'tentative'), language)})",
@@ -74,8 +72,8 @@ class Answerer:
 
     def _bearing_on(self, question: str) -> list[Evidence]:
         """Recall is generous, since a model reads what it finds. An answer quotes only what is to the point."""
-        found = self._recaller.recall(question, 2 * QUOTED, moment()).found
-        memories = {memory.id: memory for memory in self._memories.get_many(item.id for item in found)}
+        found = self.recaller.recall(question, 2 * QUOTED, moment()).found
+        memories = {memory.id: memory for memory in self.memories.get_many(item.id for item in found)}
         quoted = {source for memory in memories.values() for source in memory.sources}
         found = [item for item in found if _is_a_statement(item) and item.id not in quoted]
         lacking = {item.id: _lacking(question, item, memories.get(item.id)) for item in found}
@@ -84,22 +82,22 @@ class Answerer:
         for item in chosen or [item for item in found if self._is_near(lacking[item.id], item.text)]:
             if memory := memories.get(item.id):
                 evidence.append(Evidence.of_memory(memory))
-            elif message := self._messages.get(item.id):
+            elif message := self.messages.get(item.id):
                 evidence.append(Evidence.of_message(replace(message, text=item.text)))
         return evidence[:QUOTED]
 
     def _is_near(self, words: str, text: str) -> bool:
         with suppress(ModelUnavailableError):
-            wanted, said = self._memories.index.embedder.embed([words, text])
+            wanted, said = self.memories.index.embedder.embed([words, text])
             return float(wanted @ said) >= NEAR
         return False
 
 
 def _lacking(question: str, item: Recalled, memory: Memory | None) -> str:
     """The words of the question that a result does not have."""
-    attribute = attributes().get(memory.slot.attribute or "") if memory else None
+    asked_as = attribute_of(memory.slot).asked_as if memory else ""
     language = language_of(question)
-    has = meaning_of(f"{item.text} {item.speaker or ''} {attribute.asked_as if attribute else ''}", language)
+    has = meaning_of(f"{item.text} {item.speaker or ''} {asked_as}", language)
     if "time" in item.found_by and (period := find_period(question, moment())):
         question = question.replace(period.text, " ")
     return " ".join(word for word in question.split() if meaning_of(word, language) - has)

@@ -117,17 +117,12 @@ class Reflections:
 
     def _still_confirmed(self, found: Sequence[Insight]) -> list[Insight]:
         """A confirmed style or topic stands while any of its evidence does and nothing has taken its place."""
-        taken = {each.id for each in found} | {
-            styles()[each.key].axis
-            for each in found
-            if each.kind is ReflectionKind.STYLE and each.established
-        }
+        liked = [each for each in found if each.kind is ReflectionKind.STYLE and each.established]
+        taken = {each.id for each in found} | {styles()[each.key].axis for each in liked}
         kept = []
         for old in self._store.select("status = 'confirmed' AND kind IN ('style', 'topic')"):
             style = styles().get(old.key) if old.kind is ReflectionKind.STYLE else None
-            evidence = tuple(
-                message for message in self._messages.get_many(old.evidence) if not message.muted
-            )
+            evidence = tuple(said for said in self._messages.get_many(old.evidence) if not said.muted)
             if evidence and old.id not in taken and not (style and style.axis in taken):
                 kept.append(Insight(old.kind, old.key, old.text, evidence))
         return kept

@@ -9,6 +9,9 @@ from kairo.memory.store.messages import MessageStore
 
 # A preference: by a message's id, whether it began a role-play or ended one. It saves reading whole chats again.
 _PLAYS = "plays"
+_PLAYING = """SELECT turn.value FROM preferences, json_each(preferences.value) AS turn
+    CROSS JOIN messages ON messages.id = turn.key WHERE preferences.key = ? AND conversation = ?
+    AND messages.rowid < (SELECT rowid FROM messages WHERE id = ?) ORDER BY messages.rowid DESC LIMIT 1"""
 _EARLIER = "conversation = ?1 AND rowid < (SELECT rowid FROM messages WHERE id = ?2)"
 
 
@@ -19,14 +22,7 @@ class Analyses:
 
     def of(self, message: StoredMessage) -> Analysis:
         """A role-play is known from the message that began it, so analyse a conversation in order."""
-        playing = bool(
-            self._db.value(
-                "SELECT turn.value FROM preferences, json_each(preferences.value) AS turn"
-                " CROSS JOIN messages ON messages.id = turn.key WHERE preferences.key = ? AND conversation = ?"
-                " AND messages.rowid < (SELECT rowid FROM messages WHERE id = ?) ORDER BY messages.rowid DESC LIMIT 1",
-                *(_PLAYS, message.conversation, message.id),
-            )
-        )
+        playing = bool(self._db.value(_PLAYING, _PLAYS, message.conversation, message.id))
         analysis = analyse(message.text, self._turn_before(message), playing)
         if analysis.playing != playing:
             self._db.run(
@@ -55,9 +51,7 @@ class Analyses:
 
     def said_before(self, message: StoredMessage) -> StoredMessage | None:
         """The same person's message before this one."""
-        return self._latest(
-            f"{_EARLIER} AND role = ?3 AND speaker IS ?4", message, Role.USER, message.speaker
-        )
+        return self._latest(message, "role = ?3 AND speaker IS ?4", Role.USER, message.speaker)
 
     def directly_before(self, older: Memory, newer: Memory) -> bool:
         """Whether one memory was last said in the message before the one that taught the other."""
@@ -65,12 +59,12 @@ class Analyses:
         return any(message and message.id in older.sources for message in earlier)
 
     def _turn_before(self, message: StoredMessage) -> str:
-        last = self._latest(_EARLIER, message)
+        last = self._latest(message)
         # A receipt is nothing to answer, and only misleads the reader.
         if last is None or (last.muted and "?" not in last.text):
             return ""
         return last.text if last.role is Role.ASSISTANT or last.speaker != message.speaker else ""
 
-    def _latest(self, condition: str, message: StoredMessage, *more: object) -> StoredMessage | None:
-        sql = f"rowid = (SELECT max(rowid) FROM messages WHERE {condition})"
+    def _latest(self, message: StoredMessage, condition: str = "1", *more: object) -> StoredMessage | None:
+        sql = f"rowid = (SELECT max(rowid) FROM messages WHERE {_EARLIER} AND {condition})"
         return next(iter(self._messages.select(sql, message.conversation, message.id, *more)), None)

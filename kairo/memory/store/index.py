@@ -106,15 +106,13 @@ class SearchIndex:
             if not rows:
                 break
             vectors = self.embedder.embed([row["text"] for row in rows])
+            packed = [vector.astype("<f4").tobytes() for vector in vectors]
             with self._db.transaction():
                 if not self._embedder_is_current():
                     return  # Another process has switched the bank to its own embedder.
                 self._db.run_many(
                     "INSERT OR IGNORE INTO search_vectors SELECT id, ? FROM search_items WHERE id = ?",
-                    [
-                        (vector.astype("<f4").tobytes(), row["id"])
-                        for row, vector in zip(rows, vectors, strict=True)
-                    ],
+                    zip(packed, (row["id"] for row in rows), strict=True),
                 )
             done += len(rows)
             if progress:
@@ -136,9 +134,8 @@ class SearchIndex:
         elif records is None:
             rows = self._db.rows(sql, source)
         else:
-            rows = self._db.rows(
-                f"{sql} AND record IN (SELECT value FROM json_each(?))", source, json_list(records)
-            )
+            sql += " AND record IN (SELECT value FROM json_each(?))"
+            rows = self._db.rows(sql, source, json_list(records))
         if not rows:
             return [], self.embedder.embed([])
         return [row["record"] for row in rows], unpack([row["vector"] for row in rows])
@@ -162,9 +159,8 @@ class SearchIndex:
         return int(self._db.value("SELECT coalesce(max(item), 0) FROM search_vectors"))
 
     def _embedder_is_current(self) -> bool:
-        return bool(
-            self._db.value("SELECT value FROM search_state WHERE key = 'embedder'") == self.embedder.name
-        )
+        used: str | None = self._db.value("SELECT value FROM search_state WHERE key = 'embedder'")
+        return used == self.embedder.name
 
     def _adopt_embedder(self) -> None:
         if self._embedder_is_current():

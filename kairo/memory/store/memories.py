@@ -9,14 +9,16 @@ from kairo.errors import NotFoundError
 from kairo.inputs import checked_text, moment
 from kairo.language.names import entity_key, find_entities
 from kairo.language.secrets import mask_secrets
+from kairo.language.words import content_words, words
 from kairo.memory.records import Change, Kind, Memory, Slot, Source, Status, StoredMessage
 from kairo.memory.store.index import SearchIndex
-from kairo.memory.store.slots import attributes, read_slot
+from kairo.memory.store.slots import attribute_of, read_slot
 from kairo.storage.database import json_list, new_id
 
 MAX_MEMORY = 1_000
 # Each repeat closes this share of the gap to certainty.
 REPEAT_GAIN = 0.4
+_ALIKE = 50
 
 _SELECT = """
 SELECT *,
@@ -56,7 +58,7 @@ class MemoryStore:
         slot = slot or read_slot(text)
         last = sources[-1] if sources else None
         said = moment(said_at or (last.at if last else None))
-        memory_id = new_id()
+        memory_id, message = new_id(), last.id if last else None
         with self._db.transaction():
             self._db.run(
                 "INSERT INTO memories (id, text, kind, status, confidence, said_at, confirmed_at, speaker,"
@@ -68,7 +70,7 @@ class MemoryStore:
                 "INSERT OR IGNORE INTO memory_sources VALUES (?, ?)",
                 [(memory_id, source.id) for source in sources],
             )
-            self._record(memory_id, "learned" if last else "added", said, message=last.id if last else None)
+            self._record(Change(memory_id, said, "learned" if last else "added", message=message))
             return self._set_text(memory_id, text, slot)
 
     def get(self, memory_id: str) -> Memory:
@@ -84,6 +86,11 @@ class MemoryStore:
 
     def from_message(self, message_id: str) -> list[Memory]:
         return self.select("id IN (SELECT memory FROM memory_sources WHERE message = ?)", message_id)
+
+    def alike(self, text: str, speaker: str | None) -> list[Memory]:
+        """The speaker's memories, of any status, that have the most words in common with the text."""
+        ids = self.index.matching(Source.MEMORY, content_words(text) or words(text), _ALIKE)
+        return [memory for memory in self.get_many(ids) if memory.speaker == speaker]
 
     def with_entities(self, entities: Iterable[str]) -> list[Memory]:
         return self.select(
@@ -104,17 +111,9 @@ class MemoryStore:
         return self._db.value("SELECT coalesce(max(rowid), 0) FROM memory_changes"), self.count()
 
     def history(self, memory_id: str) -> list[Change]:
-        rows = self._db.rows("SELECT * FROM memory_changes WHERE memory = ? ORDER BY rowid", memory_id)
-        return [
-            Change(
-                memory_id,
-                datetime.fromisoformat(row["at"]),
-                row["action"],
-                row["previous_text"],
-                row["message"],
-            )
-            for row in rows
-        ]
+        sql = "SELECT at, action, previous_text, message FROM memory_changes WHERE memory = ? ORDER BY rowid"
+        rows = self._db.rows(sql, memory_id)
+        return [Change(memory_id, datetime.fromisoformat(at), *rest) for at, *rest in rows]
 
     def strengthen(self, memory_id: str, source: StoredMessage | None = None) -> Memory:
         """Note that the memory was said again, or confirmed. One message counts once."""
@@ -126,11 +125,10 @@ class MemoryStore:
             if source:
                 self._db.run("INSERT INTO memory_sources VALUES (?, ?)", memory_id, source.id)
             self._db.run(
-                "UPDATE memories SET confidence = confidence + (1 - confidence) * ?, confirmed_at ="
-                " ? WHERE id = ?",
+                "UPDATE memories SET confidence = confidence + (1 - confidence) * ?, confirmed_at = ? WHERE id = ?",
                 *(REPEAT_GAIN, _iso(max(at, memory.confirmed_at)), memory_id),
             )
-            self._record(memory_id, "strengthened", at, message=source.id if source else None)
+            self._record(Change(memory_id, at, "strengthened", message=source.id if source else None))
             return self.get(memory_id)
 
     def edit(
@@ -149,7 +147,7 @@ class MemoryStore:
             memory = self.get(memory_id)
             self._db.run("UPDATE memories SET kind = coalesce(?, kind) WHERE id = ?", kind, memory_id)
             if record and text != memory.text:
-                self._record(memory_id, "edited", moment(), previous_text=memory.text)
+                self._record(Change(memory_id, moment(), "edited", previous_text=memory.text))
             return self._set_text(memory_id, text, slot)
 
     def set_slot(self, memory: Memory, slot: Slot) -> Memory:
@@ -168,28 +166,25 @@ class MemoryStore:
                 self._db.run(
                     "UPDATE memories SET status = ?, valid_until = ? WHERE id = ?", status, ended, memory_id
                 )
-                self._record(memory_id, _STATUS_ACTIONS[status], moment(), message=message)
+                self._record(Change(memory_id, moment(), _STATUS_ACTIONS[status], message=message))
             return self.get(memory_id)
 
     def set_pinned(self, memory_id: str, pinned: bool) -> Memory:
         with self._db.transaction():
             if self.get(memory_id).pinned != pinned:
                 self._db.run("UPDATE memories SET pinned = ? WHERE id = ?", pinned, memory_id)
-                self._record(memory_id, "pinned" if pinned else "unpinned", moment())
+                self._record(Change(memory_id, moment(), "pinned" if pinned else "unpinned"))
             return self.get(memory_id)
 
     def remove_source(self, memory_id: str, message_id: str) -> None:
         """Take back one repeat."""
         with self._db.transaction():
-            if self._db.run(
-                "DELETE FROM memory_sources WHERE memory = ? AND message = ?", memory_id, message_id
-            ).rowcount:
+            of_both = "WHERE memory = ? AND message = ?"
+            if self._db.run(f"DELETE FROM memory_sources {of_both}", memory_id, message_id).rowcount:
+                self._db.run(f"DELETE FROM memory_changes {of_both}", memory_id, message_id)
                 self._db.run(
-                    "UPDATE memories SET confidence = max(0, (confidence - ?) / (1 - ?)) WHERE id = ?",
-                    *(REPEAT_GAIN, REPEAT_GAIN, memory_id),
-                )
-                self._db.run(
-                    "DELETE FROM memory_changes WHERE memory = ? AND message = ?", memory_id, message_id
+                    "UPDATE memories SET confidence = max(0, (confidence - ?1) / (1 - ?1)) WHERE id = ?2",
+                    *(REPEAT_GAIN, memory_id),
                 )
 
     def delete(self, memory_id: str) -> None:
@@ -200,13 +195,12 @@ class MemoryStore:
             self._db.run("DELETE FROM memories WHERE id = ?", memory_id)
 
     def reindex(self, memory: Memory) -> None:
-        attribute = attributes().get(memory.slot.attribute or "")
         self.index.remove(Source.MEMORY, [memory.id])
         self.index.add(
             *(Source.MEMORY, memory.id, memory.text, memory.said_at),
             speaker=memory.speaker,
             happened_at=memory.happened_at,
-            also=attribute.asked_as if attribute else "",
+            also=attribute_of(memory.slot).asked_as,
         )
 
     def _set_text(self, memory_id: str, text: str, slot: Slot) -> Memory:
@@ -220,17 +214,10 @@ class MemoryStore:
         self.reindex(memory)
         return memory
 
-    def _record(
-        self,
-        memory_id: str,
-        action: str,
-        at: datetime,
-        previous_text: str | None = None,
-        message: str | None = None,
-    ) -> None:
+    def _record(self, change: Change) -> None:
         self._db.run(
             "INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?)",
-            *(new_id(), memory_id, _iso(at), action, previous_text, message),
+            *(new_id(), change.memory, _iso(change.at), change.action, change.previous_text, change.message),
         )
 
 

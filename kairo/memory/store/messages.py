@@ -40,22 +40,17 @@ class MessageStore:
             persona=persona,
             complete=complete,
         )
-        at = _sortable(stored.at)
-        with self._db.transaction() as connection:
-            connection.execute(
-                "INSERT INTO conversations (id, title, started_at, updated_at) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT DO UPDATE"
-                " SET started_at = min(started_at, excluded.started_at), updated_at ="
-                " max(updated_at, excluded.updated_at)",
-                (stored.conversation, shorten(stored.text, TITLE_LENGTH), at, at),
+        with self._db.transaction():
+            self._db.run(
+                "INSERT INTO conversations (id, title, started_at, updated_at) VALUES (?1, ?2, ?3, ?3)"
+                " ON CONFLICT DO UPDATE SET started_at = min(started_at, ?3), updated_at = max(updated_at, ?3)",
+                *(stored.conversation, shorten(stored.text, TITLE_LENGTH), _sortable(stored.at)),
             )
-            connection.execute(
+            self._db.run(
                 "INSERT INTO messages (id, conversation, role, text, at, speaker, ref, persona, complete)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    *(stored.id, stored.conversation, stored.role, stored.text, stored.at.isoformat()),
-                    *(stored.speaker, stored.ref, persona, complete),
-                ),
+                *(stored.id, stored.conversation, stored.role, stored.text, stored.at.isoformat()),
+                *(stored.speaker, stored.ref, persona, complete),
             )
             self.reindex(stored, new=True)
         return stored
@@ -70,19 +65,14 @@ class MessageStore:
         return self.select("conversation = ?", conversation)
 
     def replies_to(self, message: StoredMessage) -> list[StoredMessage]:
-        later = self.select(
-            "conversation = ? AND rowid > (SELECT rowid FROM messages WHERE id = ?)",
-            message.conversation,
-            message.id,
-        )
+        after = "conversation = ? AND rowid > (SELECT rowid FROM messages WHERE id = ?)"
+        later = self.select(after, message.conversation, message.id)
         return list(takewhile(lambda each: each.role is Role.ASSISTANT, later))
 
     def select(self, condition: str = "1", *parameters: object) -> list[StoredMessage]:
         """Messages that meet an SQL condition, in the order they were saved."""
-        return [
-            _message(row)
-            for row in self._db.rows(f"SELECT * FROM messages WHERE {condition} ORDER BY rowid", *parameters)
-        ]
+        rows = self._db.rows(f"SELECT * FROM messages WHERE {condition} ORDER BY rowid", *parameters)
+        return [_message(row) for row in rows]
 
     def has(self, message: Message) -> bool:
         """Whether this very message is stored already. Only one with a `ref` can be recognised."""
@@ -142,12 +132,10 @@ class MessageStore:
 
     def conversations(self, limit: int | None = None, search: str = "") -> list[Conversation]:
         """The most recent first. `search` looks in titles."""
-        rows = self._db.rows(
-            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) ORDER BY updated_at"
-            " DESC LIMIT ?",
-            *(search, -1 if limit is None else limit),
+        sql = (
+            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) ORDER BY updated_at DESC LIMIT ?"
         )
-        return [_conversation(row) for row in rows]
+        return [_conversation(row) for row in self._db.rows(sql, search, -1 if limit is None else limit)]
 
     def conversation(self, conversation: str) -> Conversation:
         for found in self.get_conversations([conversation]):
@@ -196,13 +184,11 @@ def _sortable(at: datetime) -> str:
 
 def _message(row: sqlite3.Row) -> StoredMessage:
     flags = {name: bool(row[name]) for name in ("complete", "learned", "muted")}
-    return StoredMessage(
-        **{**row, **flags, "role": Role(row["role"]), "at": datetime.fromisoformat(row["at"])}
-    )
+    parsed = {"role": Role(row["role"]), "at": datetime.fromisoformat(row["at"])}
+    return StoredMessage(**{**row, **flags, **parsed})
 
 
 def _conversation(row: sqlite3.Row) -> Conversation:
-    started, updated = (
-        datetime.fromisoformat(row[name]).astimezone() for name in ("started_at", "updated_at")
-    )
+    started = datetime.fromisoformat(row["started_at"]).astimezone()
+    updated = datetime.fromisoformat(row["updated_at"]).astimezone()
     return Conversation(row["id"], row["title"], row["summary"], started, updated)

@@ -11,7 +11,7 @@ from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.people import SOMEONE, USER, subject_of
 from kairo.language.words import words
-from kairo.memory.records import Memory, Slot
+from kairo.memory.records import Slot
 from kairo.paths import DATA_DIR
 
 
@@ -25,6 +25,9 @@ class Attribute:
     lasting: bool = False  # never fades
     careful: bool = False  # a wrong value could do harm
 
+    def __bool__(self) -> bool:
+        return bool(self.label)
+
 
 @cache
 def attributes() -> Mapping[str, Attribute]:
@@ -34,9 +37,9 @@ def attributes() -> Mapping[str, Attribute]:
         raise InvalidInputError(f"data/attributes.toml cannot be read: {error}.") from None
 
 
-def is_careful(memory: Memory) -> bool:
-    attribute = attributes().get(memory.slot.attribute or "")
-    return attribute is not None and attribute.careful
+def attribute_of(slot: Slot) -> Attribute:
+    """If the slot has none, a blank one, which is false and has no traits."""
+    return attributes().get(slot.attribute or "", Attribute(label="", asked_as=""))
 
 
 def slot_of(clause: Clause) -> Slot:
