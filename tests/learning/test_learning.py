@@ -124,3 +124,17 @@ def test_a_long_message_scores_few_pairs_and_each_once(alex, monkeypatch):
     assert len(alex.memory.retain(" ".join(said))) > MAX_CHECKED
     assert 0 < len(scored) == len(set(scored)) <= (MAX_CHECKED + 2) * MAX_SCORED
     assert alex.bank.jobs.get("scan")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "memories"),
+    [
+        ("I write C.", "I write C++.", 2),
+        ("I owe Bo $900.", "I owe Bo €900.", 2),
+        ("I write C++.", "i write c++", 1),
+    ],
+)
+def test_signs_tell_memories_added_by_hand_apart(alex, first, second, memories):
+    alex.memory.add(first)
+    alex.memory.add(second)
+    assert alex.memory.count() == memories

@@ -12,6 +12,7 @@ from kairo.language.secrets import mask_secrets
 from kairo.language.words import words
 from kairo.memory.curating.browsing import member
 from kairo.memory.learning.kinds import time_of
+from kairo.memory.learning.repeats import signs
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
 from kairo.memory.store.slots import read_slot
@@ -113,10 +114,9 @@ class Curator:
         return memory
 
     def _same(self, text: str) -> Memory | None:
-        said = words(text) or text
         as_long = "status = 'active' AND speaker IS NULL AND abs(length(text) - ?) <= 3"
         known = self._memories.select(as_long, len(text))
-        return next((memory for memory in known if (words(memory.text) or memory.text) == said), None)
+        return next((memory for memory in known if _wording(memory.text) == _wording(text)), None)
 
     def _queue(self) -> None:
         self._bank.jobs.add("scan", priority=Priority.IDLE)
@@ -129,6 +129,11 @@ class Curator:
 
 def _one_line(text: str) -> str:
     return " ".join(mask_secrets(checked_text(text, MAX_MEMORY, "memory")).split())
+
+
+def _wording(text: str) -> list[str]:
+    """Without case and punctuation."""
+    return (words(text) or [text]) + signs(text)
 
 
 def _when(text: str, said_at: datetime) -> datetime | None:

@@ -23,16 +23,20 @@ def repeats(fact: Fact, memory: Memory, speaker: str | None) -> bool:
     if memory.status is not Status.ACTIVE or memory.speaker != speaker or not _same_occasion(fact, memory):
         return False
     text, language = fact.clause.text, fact.clause.language
-    if set(_SIGNS.findall(text)) - set(_SIGNS.findall(memory.text)):
+    if set(signs(text)) - set(signs(memory.text)):
         return False
     new, old = _gist(text, language), _gist(memory.text, language)
     if new == old:
-        return _SIGNS.findall(text) == _SIGNS.findall(memory.text)
+        return signs(text) == signs(memory.text)
     if _is_qualified(memory.text, language) or _is_qualified(text, language):
         return False
     # "I have a dog" is in "I have a dog called Rex", but "I have a cat" is not in "I have a cat allergy".
     begins = len(new) > 2 and old[: len(new)] == new and old[len(new)] in language.words("elaboration")
     return (begins and memory.kind is fact.kind) or _same_value(fact, memory)
+
+
+def signs(text: str) -> list[str]:
+    return _SIGNS.findall(text)
 
 
 def is_implied(clause: Clause, memory: Memory) -> bool:
