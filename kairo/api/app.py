@@ -10,6 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from kairo.api import cases, chat, completions, conflicts, disputes, memories, remembering
 from kairo.api.entry import Caller, Entry
 from kairo.api.errors import Failure, answer_in_json
+from kairo.api.guard import with_headers
 from kairo.core import Kairo
 
 
@@ -42,6 +43,7 @@ def create_app(kairo: Kairo) -> FastAPI:
     )
     answer_in_json(app)
     app.add_middleware(Entry, kairo=kairo)
+    app.add_middleware(with_headers, {"Cache-Control": "no-store"})
     app.add_middleware(
         CORSMiddleware, allow_origins=kairo.access.reach.api_origins, allow_methods=["*"], allow_headers=["*"]
     )

@@ -21,7 +21,7 @@ _STREAMED: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "The events `start`, any number of `text`, then `done` or `error`. "
         "With `stream` false, only what `done` holds.",
-        "content": {"text/event-stream": {"schema": {"type": "string"}}},
+        "content": following.EVENT_STREAM,
     }
 }
 

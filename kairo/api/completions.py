@@ -7,7 +7,7 @@ from typing import Literal
 from uuid import uuid4
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sse_starlette import ServerSentEvent
 
 from kairo.api import following
@@ -26,18 +26,12 @@ OFF_RECORD = "Off-the-record"
 PROBE_TOKENS = 5
 
 
-class _Sent(BaseModel):
-    """Fields that KAIRO has no use for are ignored, since clients send many unasked."""
-
-    model_config = ConfigDict(extra="ignore")
-
-
-class Part(_Sent):
+class Part(BaseModel):
     type: str
     text: str = ""
 
 
-class Turn(_Sent):
+class Turn(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[Part] | None = None
 
@@ -48,15 +42,16 @@ class Turn(_Sent):
         return self.content or ""
 
 
-class StreamOptions(_Sent):
+class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
-class ResponseFormat(_Sent):
+class ResponseFormat(BaseModel):
     type: str = "text"
 
 
-class Ask(_Sent):
+# Not a `Body`: fields that KAIRO has no use for are ignored, since clients send many unasked.
+class Ask(BaseModel):
     model: str = Field(min_length=1, description=f"A persona, or {OFF_RECORD}.")
     messages: list[Turn] = Field(min_length=1)
     stream: bool | None = None
@@ -171,9 +166,7 @@ def get_model(model: str, user: Caller) -> Model:
 
 
 @router.post(
-    "/chat/completions",
-    response_model=Completion,
-    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+    "/chat/completions", response_model=Completion, responses={200: {"content": following.EVENT_STREAM}}
 )
 async def complete(ask: Ask, user: Caller, request: Request) -> Completion | Response:
     """Answer the newest message, and save it unless it is saved already."""

@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
-from starlette.requests import ClientDisconnect
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kairo.access import SignInError
-from kairo.api.errors import from_error, refusal
+from kairo.api.errors import from_error
 from kairo.api.guard import API_PATH
 from kairo.core import Kairo
 from kairo.errors import KairoError
@@ -32,47 +31,16 @@ class Entry:
         if scope["type"] != "http":
             await send({"type": "websocket.close", "code": 1008})
             return
-        request = Request(scope, receive)
-
-        async def send_uncached(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Cache-Control"] = "no-store"
-            await send(message)
-
-        try:
-            admitted = await self._admit(request)
-        except ClientDisconnect:
-            return
-        if isinstance(admitted, Response):
-            await admitted(scope, receive, send_uncached)
-            return
-        unread = [{"type": "http.request", "body": admitted}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
+        if scope["path"] not in PUBLIC:
+            authorization = Headers(scope=scope).get("authorization", "")
+            try:
+                scope["user"] = await run_in_threadpool(self._user, authorization)
+            except KairoError as error:
+                await from_error(error)(scope, receive, send)
+                return
         # Every body is JSON, whatever `curl -d` calls it. With no cookie in play, the type guards nothing.
         MutableHeaders(scope=scope)["Content-Type"] = "application/json"
-        await self._app(scope, replay, send_uncached)
-
-    async def _admit(self, request: Request) -> bytes | Response:
-        """The body, or the refusal."""
-        if request.scope["path"] in PUBLIC:
-            return b""
-        try:
-            request.scope["user"] = await run_in_threadpool(
-                self._user, request.headers.get("authorization", "")
-            )
-        except KairoError as error:
-            return from_error(error)
-        body, size = bytearray(), int(request.headers.get("content-length", 0))
-        chunks = request.stream()
-        while size <= MAX_BODY and (chunk := await anext(chunks, None)) is not None:
-            body += chunk
-            size = len(body)
-        if size > MAX_BODY:
-            return refusal(413, "too_large", f"A request's body can have at most {MAX_BODY // 2**20} MB.")
-        return bytes(body)
+        await self._app(scope, _limited(receive), send)
 
     def _user(self, authorization: str) -> User:
         scheme, _, secret = authorization.partition(" ")
@@ -82,6 +50,21 @@ class Entry:
                 "Create a token in Settings, or with `kairo token create NAME`."
             )
         return self._kairo.user_by_id(self._kairo.access.bearer(secret.strip()))
+
+
+def _limited(receive: Receive) -> Receive:
+    """Starlette's own limit refuses in plain text, where clients expect our JSON."""
+    size = 0
+
+    async def receive_more() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > MAX_BODY:
+            raise HTTPException(413, f"A request's body can have at most {MAX_BODY // 2**20} MB.")
+        return message
+
+    return receive_more
 
 
 _described = HTTPBearer(auto_error=False, description="From Settings, or from `kairo token create NAME`.")

@@ -69,6 +69,8 @@ def answer_in_json(app: FastAPI) -> None:
     async def unrouted(request: Request, error: HTTPException) -> Response:
         if error.status_code == HTTPStatus.BAD_REQUEST:
             return refusal(400, "invalid_input", "The body is not valid JSON.")
+        if error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return refusal(413, "too_large", error.detail)
         message = f"There is no route {request.method} {request.scope['path']}. See /api/openapi.json."
         return refusal(error.status_code, HTTPStatus(error.status_code).name.lower(), message, error.headers)
 

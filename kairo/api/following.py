@@ -17,6 +17,7 @@ POLL_SECONDS = 0.02
 # Proxies and clients drop a silent connection, and set-up can keep a reply silent for minutes.
 KEEP_ALIVE_SECONDS = 10
 SLOW_THREADS = 64
+EVENT_STREAM = {"text/event-stream": {"schema": {"type": "string"}}}  # as OpenAPI describes one
 # JSON leaves these three as they are, and some clients split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 

@@ -1,9 +1,9 @@
-"""The checks on Host and Origin, made before any request or socket reaches the app."""
+"""What wraps every request: the checks on Host and Origin before it, and headers on its response."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kairo.access import Reach, same_origin
 from kairo.api.errors import refusal
@@ -24,6 +24,20 @@ class Guard:
             await send({"type": "websocket.close", "code": 1008})
         else:
             await refusal(403, "forbidden", objection)(scope, receive, send)
+
+
+def with_headers(app: ASGIApp, headers: Mapping[str, str]) -> ASGIApp:
+    """Middleware that sets these headers on each response."""
+
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(headers)
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return wrapped
 
 
 def _objection(scope: Scope, reach: Reach) -> str | None:

@@ -1,18 +1,20 @@
 """The chat model: LangChain on Ollama, with calls that can be stopped at any moment."""
 
 import asyncio
-import contextlib
 import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kairo.errors import CancelledError, KairoError, ModelError, ModelUnavailableError
+from kairo.errors import CancelledError, ModelError, ModelUnavailableError
 from kairo.models.ollama import Endpoint, Ollama
+from kairo.models.ollama.address import shown
+from kairo.models.ollama.client import http_options
+from kairo.models.ollama.progress import one_line
 from kairo.models.thinking import ThinkingFilter
 from kairo.settings import Settings
 
@@ -35,10 +37,11 @@ class Completion:
 class Call:
     """One request. Iterate it once for the answer's pieces; `cancel()` works from any thread."""
 
-    def __init__(self, start: Callable[["Call"], Future[None]]) -> None:
+    def __init__(self, start: Callable[[Callable[[str], None]], Future[bool]]) -> None:
+        """`start` is given somewhere to put the pieces, and its result is whether the answer is whole."""
         self.finished = False
         self._start = start
-        self._events: queue.SimpleQueue[str | KairoError | None] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[str | CancelledError | None] = queue.SimpleQueue()
         self._cancelled = False
 
     def cancel(self) -> None:
@@ -48,14 +51,16 @@ class Call:
     def __iter__(self) -> Iterator[str]:
         if self._cancelled:
             raise CancelledError("Stopped.")
-        task = self._start(self)
+        task = self._start(self._events.put)
+        task.add_done_callback(lambda _: self.cancel() if task.cancelled() else self._events.put(None))
         thinking = ThinkingFilter()
         try:
             while (event := self._events.get()) is not None:
-                if isinstance(event, KairoError):
+                if isinstance(event, CancelledError):
                     raise event
                 if piece := thinking.feed(event):
                     yield piece
+            self.finished = task.result()
             if rest := thinking.finish():
                 yield rest
         finally:
@@ -73,8 +78,7 @@ class ChatModel:
         self._replies = 0
         self._last_reply = 0.0
         self._background: set[Call] = set()
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._clients: dict[Endpoint, ChatOllama] = {}
+        self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         if not settings.allow_tracing:
             # LangChain would otherwise send every prompt to LangSmith whenever these are set.
             for prefix in ("LANGCHAIN", "LANGSMITH"):
@@ -97,13 +101,13 @@ class ChatModel:
             "temperature": temperature,
         }
 
-        def start(call: Call) -> Future[None]:
+        def start(put: Callable[[str], None]) -> Future[bool]:
             endpoint = self._ollama.ensure()
             chain = prompt | self._client(endpoint).bind(options=options, format=schema)
             self.calls += 1
             # Only a cancelled task closes the socket while Ollama is still reading the prompt.
             return asyncio.run_coroutine_threadsafe(
-                self._pump(chain, variables, call, endpoint, max_tokens), self._event_loop()
+                self._pump(chain.astream(dict(variables)), put, endpoint, max_tokens), self._event_loop()
             )
 
         return Call(start)
@@ -157,65 +161,56 @@ class ChatModel:
     def close(self) -> None:
         self.cancel_background()
         with self._guard:
-            loop, self._loop = self._loop, None
-            clients, self._clients = list(self._clients.values()), {}
-        if loop:
-            with contextlib.suppress(TimeoutError):
-                asyncio.run_coroutine_threadsafe(_shut_down(clients), loop).result(timeout=2)
+            running, self._running = self._running, None
+        if running:
+            loop, thread = running
             loop.call_soon_threadsafe(loop.stop)
+            thread.join(timeout=2)
 
     def _client(self, endpoint: Endpoint) -> "ChatOllama":
+        """It keeps no connection after its call, and so needs no closing."""
         import httpx
         from langchain_ollama import ChatOllama
 
-        with self._guard:
-            if endpoint not in self._clients:
-                self._clients[endpoint] = ChatOllama(
-                    base_url=endpoint.url,
-                    model=endpoint.model,
-                    reasoning=False,
-                    keep_alive=KEEP_ALIVE,
-                    client_kwargs={
-                        "timeout": httpx.Timeout(self._settings.timeout, connect=5),
-                        "limits": httpx.Limits(max_keepalive_connections=0),
-                        "trust_env": False,
-                    },
-                )
-            return self._clients[endpoint]
+        options = http_options(self._settings.timeout, connect=5)
+        return ChatOllama(
+            base_url=endpoint.url,
+            model=endpoint.model,
+            reasoning=False,
+            keep_alive=KEEP_ALIVE,
+            client_kwargs={**options, "limits": httpx.Limits(max_keepalive_connections=0)},
+        )
 
     def _event_loop(self) -> asyncio.AbstractEventLoop:
         with self._guard:
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=(self._loop,), name="kairo-model", daemon=True).start()
-            return self._loop
+            if self._running is None:
+                loop = asyncio.new_event_loop()
+                thread = threading.Thread(target=_serve, args=(loop,), name="kairo-model", daemon=True)
+                thread.start()
+                self._running = loop, thread
+            return self._running[0]
 
     async def _pump(
-        self, chain: Any, variables: Mapping[str, Any], call: Call, endpoint: Endpoint, max_tokens: int
-    ) -> None:
+        self, chunks: AsyncIterator[Any], put: Callable[[str], None], endpoint: Endpoint, max_tokens: int
+    ) -> bool:
         reason = None
         try:
             # The read timeout restarts with each piece; this also ends a stream that trickles for ever.
             async with asyncio.timeout(self._settings.timeout + 2 * max_tokens):
-                async for chunk in chain.astream(dict(variables)):
+                async for chunk in chunks:
                     reason = chunk.response_metadata.get("done_reason") or reason
-                    if chunk.content:
-                        call._events.put(chunk.content)
+                    put(chunk.content)
             if reason is None:
                 raise EOFError
-        except asyncio.CancelledError:
-            call.cancel()
         except Exception as error:
-            call._events.put(self._explain(error, endpoint))
-        else:
-            call.finished = reason == "stop"
-            call._events.put(None)
+            raise self._explain(error, endpoint) from error
+        return bool(reason == "stop")
 
     def _explain(self, error: Exception, endpoint: Endpoint) -> ModelError:
         import httpx
 
         status = getattr(error, "status_code", None)
-        detail = " ".join(str(getattr(error, "error", error)).split())[:200].rstrip(".")
+        detail = one_line(getattr(error, "error", error))
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):
             self._ollama.invalidate()
             fix = (
@@ -223,7 +218,7 @@ class ChatModel:
                 if self._settings.ollama_host
                 else "Try again, and KAIRO will start it."
             )
-            return ModelUnavailableError(f"Ollama does not answer at {endpoint.url}. {fix}")
+            return ModelUnavailableError(f"Ollama does not answer at {shown(endpoint.url)}. {fix}")
         if isinstance(error, httpx.TimeoutException | TimeoutError):
             return ModelUnavailableError(
                 f"Ollama took more than {self._settings.timeout} seconds to answer. "
@@ -247,16 +242,5 @@ class ChatModel:
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    loop.run_forever()
-    loop.run_until_complete(loop.shutdown_asyncgens())
-    loop.close()
-
-
-async def _shut_down(clients: Sequence["ChatOllama"]) -> None:
-    tasks = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
-    for client in clients:
-        client._client._client.close()
-        await client._async_client._client.aclose()
+    with asyncio.Runner(loop_factory=lambda: loop):  # On leaving, it cancels the calls that are left.
+        loop.run_forever()

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import Ollama
+from kairo.models.ollama.address import shown
+from kairo.models.ollama.client import Client
 from kairo.settings import DEFAULT_EMBEDDER, Settings
 
 Vectors = NDArray[np.float32]
@@ -72,11 +74,8 @@ class Embedder:
             with contextlib.suppress(ModelUnavailableError):  # Its first use says so.
                 _ = self.baseline
 
-        if (
-            not self.name.startswith(OLLAMA_PREFIX)
-            and "baseline" not in vars(self)
-            and is_downloaded(self._settings)
-        ):
+        on_disk = not self.name.startswith(OLLAMA_PREFIX) and is_downloaded(self._settings)
+        if on_disk and "baseline" not in vars(self):
             threading.Thread(target=load, name="kairo-embedder").start()
 
     @functools.cached_property
@@ -86,26 +85,20 @@ class Embedder:
         return float(np.clip(np.mean((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]), 0, 0.95))
 
     def _embed_in_ollama(self, batches: Iterable[list[str]]) -> list[Any]:
-        import httpx
-
         model = self.name.removeprefix(OLLAMA_PREFIX)
         url = self._ollama.server_url()
         if not self._pulled:
             self._ollama.ensure_model(model)
             self._pulled = True
-        rows = []
+        client, seconds = Client(url), self._settings.timeout
         try:
-            with httpx.Client(base_url=url, timeout=self._settings.timeout, trust_env=False) as client:
-                for batch in batches:
-                    body = {"model": model, "input": batch, "truncate": True}
-                    rows += client.post("/api/embed", json=body).raise_for_status().json()["embeddings"]
-        except (httpx.HTTPError, KeyError, ValueError) as error:
+            return [row for batch in batches for row in client.embed(model, batch, seconds)]
+        except ModelUnavailableError as error:
             self._pulled = False
             raise ModelUnavailableError(
-                f"Ollama at {url} could not embed with {model}. Check that it runs and that this is"
+                f"Ollama at {shown(url)} could not embed with {model}. Check that it runs and that this is"
                 " an embedding model."
             ) from error
-        return rows
 
 
 def is_downloaded(settings: Settings) -> bool:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 # The adapter fits these weights and no others.
 MODEL = "cross-encoder/nli-deberta-v3-base"
 REVISION = "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
+FILES = ("tokenizer.json", "model.safetensors")
 MEGABYTES = 750
 ADAPTER = DATA_DIR / "conflict-adapter.npz"
 KINDS = ("new-value", "reversal", "implied", "ended", "correction")
@@ -55,7 +56,7 @@ class Scorer:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock"):
-                for name in () if self.ready else ("tokenizer.json", "model.safetensors"):
+                for name in () if self.ready else FILES:
                     hf_hub_download(MODEL, name, revision=REVISION, local_dir=self.folder)
                 (self.folder / ".complete").touch()
         except Exception as error:  # The hub's client passes on whatever its transports raise.
@@ -72,10 +73,9 @@ class Scorer:
         rows = self._run(missing, tuned=True)
         if rows is None:
             return None
-        # The columns after those of KINDS are the ways of not conflicting.
-        known.update(
-            (pair, dict(zip(KINDS, row, strict=False))) for pair, row in zip(missing, rows, strict=True)
-        )
+        for pair, row in zip(missing, rows, strict=True):
+            # The columns after those of KINDS are the ways of not conflicting.
+            known[pair] = dict(zip(KINDS, row, strict=False))
         self._known = known
         return [known[pair] for pair in pairs]
 
@@ -93,7 +93,7 @@ class Scorer:
             log.warning("There is too little memory for the conflict scorer just now.")
         except Exception as error:  # The tokenizer raises a bare Exception for a damaged file.
             log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
-            for name in (".complete", "tokenizer.json", "model.safetensors"):
+            for name in (".complete", *FILES):
                 (self.folder / name).unlink(missing_ok=True)
             _load.cache_clear()
         return None
@@ -102,11 +102,8 @@ class Scorer:
         from scipy import special
 
         model, adapter = _load(self.folder)
-        head = (
-            {"weight": adapter["head"], "bias": adapter["head_bias"]}
-            if tuned
-            else model.weights("classifier.")
-        )
+        own_head = {"weight": adapter["head"], "bias": adapter["head_bias"]}
+        head = own_head if tuned else model.weights("classifier.")
         states, _ = model.encode(pairs, adapter if tuned else {})
         logits = pooled(states, model.weights("pooler."), special) @ head["weight"].T + head["bias"]
         return list(special.softmax(logits, -1).tolist())

@@ -6,16 +6,15 @@ import threading
 from collections.abc import AsyncIterator
 
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
 
 from kairo.access import Reach
-from kairo.api.guard import API_PATH, Guard
+from kairo.api.guard import API_PATH, Guard, with_headers
 from kairo.core import Kairo
 from kairo.errors import KairoError
 from kairo.ui import cookies
@@ -24,6 +23,11 @@ from kairo.ui import cookies
 CONTENT_POLICY = (
     "img-src 'self' data: blob:; media-src 'self' blob:; font-src 'self' data:; frame-ancestors 'none'"
 )
+HEADERS = {
+    "Content-Security-Policy": CONTENT_POLICY,
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
 
 _kairo: Kairo | None = None
 
@@ -59,7 +63,7 @@ def routes() -> list[BaseRoute]:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(_Headers), Middleware(Guard, reach=lambda: kairo().access.reach)]
+    return [Middleware(with_headers, HEADERS), Middleware(Guard, reach=lambda: kairo().access.reach)]
 
 
 async def _session(request: Request) -> Response:
@@ -77,19 +81,3 @@ def _rest_app(opened: Kairo) -> ASGIApp:
     from kairo.api.app import create_app
 
     return create_app(opened)
-
-
-class _Headers:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.append("Content-Security-Policy", CONTENT_POLICY)
-                headers["Referrer-Policy"] = "same-origin"
-                headers["X-Content-Type-Options"] = "nosniff"
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)

@@ -1,4 +1,4 @@
-"""The part of Ollama's HTTP interface that set-up uses."""
+"""The part of Ollama's HTTP interface that set-up and the embedder use."""
 
 import functools
 import json
@@ -75,6 +75,11 @@ class Client:
         except RefusedError:
             return True
 
+    def embed(self, name: str, texts: list[str], seconds: float) -> list[list[float]]:
+        body = {"model": name, "input": texts, "truncate": True}
+        with self._request("POST", "embed", seconds, json=body) as response:
+            return list(json.loads(response.read())["embeddings"])
+
     def pull(self, name: str) -> Iterator[dict[str, Any]]:
         return self._events("pull", {"model": name}, _PULL_SILENCE_SECONDS)
 
@@ -109,11 +114,9 @@ class Client:
         import httpx
 
         where = shown(self.url)
-        timeout = httpx.Timeout(seconds, connect=_PROBE_SECONDS)
         try:
-            # With trust_env, HTTP_PROXY would capture even a loopback call.
             with (
-                httpx.Client(trust_env=False, verify=_certificates(), timeout=timeout) as client,
+                httpx.Client(**http_options(seconds)) as client,
                 client.stream(method, f"{self.url}/api/{path}", **content) as response,
             ):
                 if not response.is_success:
@@ -128,6 +131,14 @@ class Client:
             raise ModelUnavailableError(f"Ollama is not answering at {where}{cause}. {self.fix}") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise RefusedError(self.url, "its answer is not in Ollama's format") from error
+
+
+def http_options(seconds: float, connect: float = _PROBE_SECONDS) -> dict[str, Any]:
+    """For every httpx client that talks to Ollama."""
+    import httpx
+
+    # With trust_env, HTTP_PROXY would capture even a loopback call.
+    return {"timeout": httpx.Timeout(seconds, connect=connect), "verify": _certificates(), "trust_env": False}
 
 
 def _reason(response: "httpx.Response") -> str:

@@ -70,11 +70,8 @@ class Ollama:
                     with suppress(_SupersededError), self._worded():
                         self._set_up(self._choice)
             except BaseException as error:
-                line = (
-                    str(error)
-                    if isinstance(error, KairoError)
-                    else f"Set-up stopped ({one_line(repr(error))})."
-                )
+                worded = isinstance(error, KairoError)
+                line = str(error) if worded else f"Set-up stopped ({one_line(repr(error))})."
                 self._progress.update(ready=False, running=False, error=line)
                 raise
             return endpoint

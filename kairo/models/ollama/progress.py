@@ -82,8 +82,8 @@ class Task:
     on_work: Callable[[], None] = lambda: None
 
     @contextmanager
-    def step(self, label: str, total_bytes: int = 0) -> Iterator[Advance]:
-        current = Step(label, 0, total_bytes)
+    def step(self, label: str) -> Iterator[Advance]:
+        current = Step(label)
 
         def advance(done: int, total: int) -> None:
             nonlocal current
