@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.options import existing, json_option, name_of, open_kairo, user_option
-from kairo.cli.output import print_json, report, say
+from kairo.cli.output import report, report_each, say
+from kairo.files.decoding import decode
 
 if TYPE_CHECKING:
-    pass
+    from kairo.access import Token
 
 
 @click.group()
@@ -67,10 +68,8 @@ def create_token(name: str, user_name: str | None, as_json: bool) -> None:
     with open_kairo() as kairo:
         user = kairo.user(name_of(kairo, user_name))
         created, secret = kairo.access.tokens.create(user.id, name)
-        if as_json:
-            print_json({**dataclasses.asdict(created), "token": secret})
-        else:
-            say(secret)
+        report(as_json, {**dataclasses.asdict(created), "token": secret}, secret)
+        if not as_json:
             say(f"This token opens {user.name}'s memory. It cannot be shown again.", err=True)
 
 
@@ -81,14 +80,7 @@ def list_tokens(user_name: str | None, as_json: bool) -> None:
     """List a user's tokens, without their secrets."""
     with open_kairo() as kairo:
         tokens = kairo.access.tokens.all(existing(kairo, user_name).id)
-    if as_json:
-        print_json(tokens)
-        return
-    for listed in tokens:
-        used = f"last used {listed.used_at:%Y-%m-%d %H:%M}" if listed.used_at else "never used"
-        say(f"{listed.id}  {listed.name}  (created {listed.created_at:%Y-%m-%d}, {used})")
-    if not tokens:
-        say("No tokens.")
+    report_each(as_json, tokens, _describe, "No tokens.")
 
 
 @token.command("revoke")
@@ -102,10 +94,13 @@ def revoke_token(which: str, user_name: str | None, as_json: bool) -> None:
         report(as_json, revoked, f"Revoked {revoked.name}.")
 
 
+def _describe(token: "Token") -> str:
+    used = f"last used {token.used_at:%Y-%m-%d %H:%M}" if token.used_at else "never used"
+    return f"{token.id}  {token.name}  (created {token.created_at:%Y-%m-%d}, {used})"
+
+
 def _read_passphrase() -> str:
     # Never an argument, which the shell's history and the process list would show.
     if sys.stdin.isatty():
         return str(click.prompt("New passphrase", hide_input=True, confirmation_prompt=True, err=True))
-    from kairo.files.decoding import decode
-
     return decode(sys.stdin.buffer.read(4096)).partition("\n")[0]

@@ -6,7 +6,7 @@ import click
 
 from kairo.cli.conflicts import describe
 from kairo.cli.options import user_command
-from kairo.cli.output import print_json, say
+from kairo.cli.output import print_json, report_each, say
 from kairo.errors import ModelUnavailableError
 
 if TYPE_CHECKING:
@@ -72,11 +72,9 @@ def chat(
 @user_command
 def conversations(user: "User", conversation: str | None, as_json: bool) -> None:
     """List conversations, or print one."""
-    if as_json:
-        print_json(user.conversations.messages(conversation) if conversation else user.conversations.all())
-    elif conversation:
-        for message in user.conversations.messages(conversation):
-            say(f"{message.speaker or message.role}: {message.text}\n")
+    if conversation:
+        messages = user.conversations.messages(conversation)
+        report_each(as_json, messages, lambda said: f"{said.speaker or said.role}: {said.text}\n")
     else:
-        for found in user.conversations.all():
-            say(f"{found.id}  {found.updated_at:%Y-%m-%d}  {found.title}")
+        chats = user.conversations.all()
+        report_each(as_json, chats, lambda chat: f"{chat.id}  {chat.updated_at:%Y-%m-%d}  {chat.title}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.options import ListByDefault, user_command
-from kairo.cli.output import report, say
+from kairo.cli.output import report, report_each
 
 if TYPE_CHECKING:
     from kairo.conflicts import Conflict
@@ -25,14 +25,14 @@ def conflicts() -> None:
 def list_conflicts(user: "User", only_open: bool, as_json: bool) -> None:
     """List conflicts. This is what `kairo conflicts` does."""
     found = [conflict for conflict in user.conflicts.all() if not only_open or conflict.status == "open"]
-    _print_all(found, as_json, "Nothing waits for you." if only_open else "No memories disagree.")
+    report_each(as_json, found, describe, "Nothing waits for you." if only_open else "No memories disagree.")
 
 
 @conflicts.command()
 @user_command
 def scan(user: "User", as_json: bool) -> None:
     """Check every memory against the others."""
-    _print_all(user.conflicts.scan(), as_json, "No new conflicts.")
+    report_each(as_json, user.conflicts.scan(), describe, "No new conflicts.")
 
 
 @conflicts.command()
@@ -40,7 +40,7 @@ def scan(user: "User", as_json: bool) -> None:
 @user_command
 def show(user: "User", conflict_id: str, as_json: bool) -> None:
     """Show a conflict with its debate."""
-    _print_one(user.conflicts.get(conflict_id), as_json)
+    _print_debate(user.conflicts.get(conflict_id), as_json)
 
 
 @conflicts.command()
@@ -48,7 +48,7 @@ def show(user: "User", conflict_id: str, as_json: bool) -> None:
 @user_command
 def debate(user: "User", conflict_id: str, as_json: bool) -> None:
     """Have the model argue both sides now. No memory changes."""
-    _print_one(user.conflicts.debate(conflict_id), as_json)
+    _print_debate(user.conflicts.debate(conflict_id), as_json)
 
 
 @conflicts.command()
@@ -60,7 +60,8 @@ def debate(user: "User", conflict_id: str, as_json: bool) -> None:
 @user_command
 def resolve(user: "User", conflict_id: str, choice: str, as_json: bool, **wording: str | None) -> None:
     """Keep the newer memory, the older or both, or merge them."""
-    _print_all(user.conflicts.resolve(conflict_id, choice, **wording), as_json)
+    settled = user.conflicts.resolve(conflict_id, choice, **wording)
+    report(as_json, settled, describe(settled))
 
 
 @conflicts.command()
@@ -68,7 +69,8 @@ def resolve(user: "User", conflict_id: str, choice: str, as_json: bool, **wordin
 @user_command
 def undo(user: "User", conflict_id: str, as_json: bool) -> None:
     """Take back a resolution. The conflict is open again."""
-    _print_all(user.conflicts.undo(conflict_id), as_json)
+    reopened = user.conflicts.undo(conflict_id)
+    report(as_json, reopened, describe(reopened))
 
 
 def describe(conflict: "Conflict") -> str:
@@ -84,25 +86,17 @@ def describe(conflict: "Conflict") -> str:
     return "\n".join(lines)
 
 
-def _print_all(found: "Conflict | list[Conflict]", as_json: bool, if_none: str = "") -> None:
-    report(as_json, found, "\n".join(map(describe, found if isinstance(found, list) else [found])) or if_none)
-
-
-def _print_one(conflict: "Conflict", as_json: bool) -> None:
-    _print_all(conflict, as_json)
-    if as_json:
-        return
-    for turn in conflict.transcript:
-        say(f"{_SPEAKERS[turn.speaker]}: {turn.text}")
+def _print_debate(conflict: "Conflict", as_json: bool) -> None:
+    lines = [describe(conflict), *(f"{_SPEAKERS[turn.speaker]}: {turn.text}" for turn in conflict.transcript)]
     if proposal := conflict.proposal:
-        for label, text in (
-            ("Merged text", proposal.merged_text),
-            ("The older applies", proposal.older_when),
-            ("The newer applies", proposal.newer_when),
-        ):
-            if text:
-                say(f"{label}: {text}")
+        terms = {
+            "Merged text": proposal.merged_text,
+            "The older applies": proposal.older_when,
+            "The newer applies": proposal.newer_when,
+        }
+        lines += [f"{label}: {text}" for label, text in terms.items() if text]
     if conflict.debate_problem:
-        say(f"No proposal. {conflict.debate_problem}")
+        lines.append(f"No proposal. {conflict.debate_problem}")
     if conflict.status == "open":
-        say(f"Settle it with: kairo conflicts resolve {conflict.id} newer|older|both|merge")
+        lines.append(f"Settle it with: kairo conflicts resolve {conflict.id} newer|older|both|merge")
+    report(as_json, conflict, "\n".join(lines))

@@ -1,14 +1,16 @@
 """`kairo memories`: finding memories, and changing them by hand."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from kairo.cli.conflicts import describe
 from kairo.cli.options import ListByDefault, time_option, user_command
-from kairo.cli.output import print_json, report, say
+from kairo.cli.output import print_json, report, report_each, say
 from kairo.memory.records import Kind, Memory, Status
 
 if TYPE_CHECKING:
@@ -61,7 +63,7 @@ def list_memories(
         **{name: day and day.date() for name, day in days.items()},
     )
     found = user.memory.find(wanted, limit=limit).memories[::-1]
-    _print(found, as_json, "No memories yet." if wanted == Filter() else "No memory fits.")
+    report_each(as_json, found, _line, "No memories yet." if wanted == Filter() else "No memory fits.")
 
 
 @memories.command()
@@ -91,8 +93,9 @@ def show(user: "User", memory_id: str, as_json: bool) -> None:
 @user_command
 def add(user: "User", text: str, kind: str | None, pin: bool, at: datetime | None, as_json: bool) -> None:
     """Store a memory as it is worded, without the model."""
-    known = {conflict.id for conflict in user.conflicts.all()}
-    _changed(user, user.memory.add(text, kind or Kind.SEMANTIC, pinned=pin, at=at), known, as_json)
+    with telling_of_conflicts(user, as_json):
+        memory = user.memory.add(text, kind or Kind.SEMANTIC, pinned=pin, at=at)
+        report(as_json, memory, _line(memory))
 
 
 @memories.command()
@@ -104,8 +107,9 @@ def edit(user: "User", memory_id: str, text: str | None, kind: str | None, as_js
     """Reword a memory, or change its kind."""
     if text is None and kind is None:
         raise click.UsageError("Give the new text, or --kind.")
-    known = {conflict.id for conflict in user.conflicts.all()}
-    _changed(user, user.memory.edit(memory_id, text, kind=kind), known, as_json)
+    with telling_of_conflicts(user, as_json):
+        memory = user.memory.edit(memory_id, text, kind=kind)
+        report(as_json, memory, _line(memory))
 
 
 def _add_action(name: str, summary: str) -> None:
@@ -113,34 +117,24 @@ def _add_action(name: str, summary: str) -> None:
     @click.argument("memory_ids", nargs=-1, required=True)
     @user_command
     def act(user: "User", memory_ids: Sequence[str], as_json: bool) -> None:
-        change = (
-            (lambda each: user.memory.pin(each, False)) if name == "unpin" else getattr(user.memory, name)
-        )
+        change = partial(user.memory.pin, pinned=False) if name == "unpin" else getattr(user.memory, name)
         with user.all_or_none():
             changed = [change(memory_id) for memory_id in memory_ids]
-        _print(changed, as_json)
+        report_each(as_json, changed, _line)
 
 
 for _name, _summary in _ACTIONS.items():
     _add_action(_name, _summary)
 
 
-def say_new_conflicts(user: "User", known: Collection[str]) -> None:
+@contextmanager
+def telling_of_conflicts(user: "User", as_json: bool) -> Iterator[None]:
+    """Afterwards, show a person the conflicts that have come of it."""
+    known = {conflict.id for conflict in user.conflicts.all()}
+    yield
     for conflict in user.conflicts.all():
-        if conflict.id not in known:
+        if conflict.id not in known and not as_json:
             say(describe(conflict))
-
-
-def _changed(user: "User", memory: Memory, known: Collection[str], as_json: bool) -> None:
-    if as_json:
-        print_json(memory)
-    else:
-        say(_line(memory))
-        say_new_conflicts(user, known)
-
-
-def _print(found: Sequence[Memory], as_json: bool, if_none: str = "") -> None:
-    report(as_json, found, "\n".join(map(_line, found)) or if_none)
 
 
 def _line(memory: Memory) -> str:

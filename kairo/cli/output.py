@@ -3,9 +3,9 @@
 import dataclasses
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 LINE = 160  # characters of a memory or a message in a list
 _CONTROL = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\t"), ord("\n")})
+
+T = TypeVar("T")
 
 
 def say(text: str = "", *, err: bool = False, end: str = "\n") -> None:
@@ -28,6 +30,14 @@ def print_json(value: object) -> None:
 def report(as_json: bool, value: object, text: str) -> None:
     """A command's result, for a program or for a person."""
     print_json(value) if as_json else say(text)
+
+
+def report_each(as_json: bool, found: Sequence[T], describe: Callable[[T], str], if_none: str = "") -> None:
+    """A result that is a list."""
+    if as_json:
+        print_json(found)
+    elif found or if_none:
+        say("\n".join(map(describe, found)) or if_none)
 
 
 def at_a_terminal() -> bool:

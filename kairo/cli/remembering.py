@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kairo.cli.memories import say_new_conflicts
+from kairo.cli.memories import telling_of_conflicts
 from kairo.cli.options import ListByDefault, time_option, user_command
-from kairo.cli.output import LINE, at_a_terminal, counter, print_json, report, say
+from kairo.cli.output import LINE, at_a_terminal, counter, report, report_each
 from kairo.errors import InvalidInputError, UnusableOutputError
 from kairo.language.display import shorten
+from kairo.memory.records import Recalled
 from kairo.settings import Settings
 
 if TYPE_CHECKING:
     from kairo.memory.forgetting.forgetter import Forgetting
-    from kairo.memory.reflections import Evidence
+    from kairo.memory.reflections import Evidence, Reflection
     from kairo.user import User
 
 MAX_SUGGESTED = 5
@@ -30,16 +31,14 @@ def retain(user: "User", text: str, at: datetime | None, as_json: bool) -> None:
     """Learn from a message now."""
     logging.getLogger("kairo.memory.facade").setLevel(logging.ERROR)  # The failure is reported below, once.
     before = {message.id for message, _ in user.memory.failures()}
-    known = {conflict.id for conflict in user.conflicts.all()}
-    learned = user.memory.retain(text, at)
-    for message, reason in user.memory.failures():
-        if message.id not in before and not learned:
-            raise UnusableOutputError(f"The message is saved, but learning from it failed: {reason}")
-    if as_json:
-        print_json(learned)
-        return
-    say("\n".join(f"Remembered: {memory.text}" for memory in learned) or "Saved. It holds no fact to keep.")
-    say_new_conflicts(user, known)
+    with telling_of_conflicts(user, as_json):
+        learned = user.memory.retain(text, at)
+        for message, reason in user.memory.failures():
+            if message.id not in before and not learned:
+                raise UnusableOutputError(f"The message is saved, but learning from it failed: {reason}")
+        report_each(
+            as_json, learned, lambda new: f"Remembered: {new.text}", "Saved. It holds no fact to keep."
+        )
 
 
 @click.command()
@@ -50,16 +49,15 @@ def retain(user: "User", text: str, at: datetime | None, as_json: bool) -> None:
 def recall(user: "User", query: str, limit: int, at: datetime | None, as_json: bool) -> None:
     """Show what memory holds on a question."""
     recollection = user.memory.search(query, limit, at)
-    if as_json:
-        print_json(recollection.found)
-        return
-    for found in recollection.found:
-        who = f"{found.speaker}: " if found.speaker else ""
-        outdated = ", outdated" if found.outdated else ""
-        why = f"{found.source}{outdated}; {', '.join(found.found_by)}"
-        say(f"{found.at:%Y-%m-%d}  {who}{' '.join(found.text.split())}  [{why}]")
-    if not recollection.found:
-        say(f"Nothing is recorded for {recollection.nothing_for or 'that'}.")
+    nothing = f"Nothing is recorded for {recollection.nothing_for or 'that'}."
+    report_each(as_json, recollection.found, _recalled, nothing)
+
+
+def _recalled(found: Recalled) -> str:
+    who = f"{found.speaker}: " if found.speaker else ""
+    outdated = ", outdated" if found.outdated else ""
+    why = f"{found.source}{outdated}; {', '.join(found.found_by)}"
+    return f"{found.at:%Y-%m-%d}  {who}{' '.join(found.text.split())}  [{why}]"
 
 
 @click.command()
@@ -68,12 +66,8 @@ def recall(user: "User", query: str, limit: int, at: datetime | None, as_json: b
 def reflect(user: "User", question: str, as_json: bool) -> None:
     """Answer a question about you, with the evidence."""
     answer = user.memory.reflect(question)
-    if as_json:
-        print_json(answer)
-        return
-    say(answer.text + "\n" * bool(answer.evidence))
-    for number, each in enumerate(answer.evidence, 1):
-        say(f"[{number}] {_cite(each)}")
+    cited = "\n".join(f"[{number}] {_cite(each)}" for number, each in enumerate(answer.evidence, 1))
+    report(as_json, answer, f"{answer.text}\n\n{cited}" if cited else answer.text)
 
 
 @click.group(cls=ListByDefault)
@@ -86,17 +80,14 @@ def reflections() -> None:
 @user_command
 def list_reflections(user: "User", dismissed: bool, as_json: bool) -> None:
     """List reflections. This is what `kairo reflections` does."""
-    user.memory.reflections.refresh()
-    found = user.memory.reflections.all(dismissed)
-    if as_json:
-        print_json(found)
-        return
-    for reflection in found:
-        say(f"{reflection.id}  [{reflection.status}]  {reflection.text}")
-        for each in user.memory.reflections.evidence(reflection.id):
-            say(f"  {_cite(each)}")
-    if not found:
-        say("No reflections yet. Each needs several pieces of evidence.")
+
+    def describe(reflection: "Reflection") -> str:
+        cited = "".join(f"\n  {_cite(each)}" for each in user.reflections.evidence(reflection.id))
+        return f"{reflection.id}  [{reflection.status}]  {reflection.text}{cited}"
+
+    user.reflections.refresh()
+    found = user.reflections.all(dismissed)
+    report_each(as_json, found, describe, "No reflections yet. Each needs several pieces of evidence.")
 
 
 @reflections.command()
@@ -104,7 +95,7 @@ def list_reflections(user: "User", dismissed: bool, as_json: bool) -> None:
 @user_command
 def confirm(user: "User", reflection_id: str, as_json: bool) -> None:
     """Say that a reflection is right, or take back a dismissal."""
-    reflection = user.memory.reflections.confirm(reflection_id)
+    reflection = user.reflections.confirm(reflection_id)
     report(as_json, reflection, f"Confirmed: {reflection.text}")
 
 
@@ -113,7 +104,7 @@ def confirm(user: "User", reflection_id: str, as_json: bool) -> None:
 @user_command
 def dismiss(user: "User", reflection_id: str, as_json: bool) -> None:
     """Drop a reflection for good."""
-    reflection = user.memory.reflections.dismiss(reflection_id)
+    reflection = user.reflections.dismiss(reflection_id)
     report(as_json, reflection, f"Dismissed: {reflection.text}")
 
 
@@ -144,16 +135,9 @@ def forget(
         if dry_run or not click.confirm("Forget for good?"):
             return
     result = user.memory.forget_many(ids, everywhere=everywhere)
-    if as_json:
-        print_json(
-            {
-                "forgotten": [memory.id for memory in result.memories],
-                "summary": result.summary(),
-                "kept": result.kept,
-            }
-        )
-    else:
-        say(("" if asks else f"{_describe(result)}\n") + f"Forgotten: {result.summary()}.")
+    erased, summary = [memory.id for memory in result.memories], result.summary()
+    text = ("" if asks else f"{_describe(result)}\n") + f"Forgotten: {summary}."
+    report(as_json, {"forgotten": erased, "summary": summary, "kept": result.kept}, text)
 
 
 def _memory_id(user: "User", name: str, *, by_words: bool) -> str:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -28,15 +28,7 @@ LOG_SECONDS = 60
 @click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2026.")
 @click.option("--again", is_flag=True, help="Also bring back what was imported before and deleted since.")
 @user_command
-def import_(
-    user: "User",
-    file: str,
-    no_learn: bool,
-    me: str | None,
-    day_first: bool | None,
-    again: bool,
-    as_json: bool,
-) -> None:
+def import_(user: "User", file: str, no_learn: bool, as_json: bool, **options: Any) -> None:
     """Bring in history, notes or a KAIRO export.
 
     FILE is an export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO; notes as text, Markdown, PDF or a table;
@@ -47,10 +39,8 @@ def import_(
             sys.stdin.buffer if file == "-" else file,
             "standard input" if file == "-" else None,
             learn=not no_learn,
-            again=again,
-            me=me,
-            day_first=day_first,
             progress=lambda step, done, total: counter(step)(done, total),
+            **options,
         )
     except KeyboardInterrupt:
         raise KairoError("Stopped. Run the same command to finish; nothing will be added twice.") from None
