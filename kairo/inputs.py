@@ -1,5 +1,6 @@
-"""Checking text and times on their way in."""
+"""Checking text, times and addresses on their way in."""
 
+import ipaddress
 import re
 from datetime import datetime
 
@@ -26,3 +27,10 @@ def moment(at: datetime | None = None) -> datetime:
     if at is not None and not isinstance(at, datetime):
         raise InvalidInputError(f"A time must be a datetime, not {type(at).__name__}.")
     return at if at and at.utcoffset() is not None else (at or datetime.now()).astimezone()  # noqa: DTZ005
+
+
+def ip_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(text)
+    except ValueError:
+        return None

@@ -102,14 +102,12 @@ class User:
 
         shared, conflicts = self._shared, self.conflicts
         return Learner(
-            *(
-                self.memories,
-                self.messages,
-                shared.model,
-                shared.embedder,
-                conflicts.check,
-                conflicts.contradicts,
-            ),
+            self.memories,
+            self.messages,
+            shared.model,
+            shared.embedder,
+            conflicts.check,
+            conflicts.contradicts,
             scorer=shared.scorer,
             analyses=self._analyses,
             undo=self.memory.undo,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import ip_address
 
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|((?:\*\.)?[a-z0-9_-][a-z0-9_.-]*))(?::\d{1,5})?")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")
@@ -30,7 +31,7 @@ class Reach:
             machine = socket.gethostname().lower()
             short = machine.partition(".")[0]
             names += [machine, short, f"{short}.local"]
-            if address and not _address(address):
+            if address and not ip_address(address):
                 names.append(address.lower())
         return cls(bool(names), tuple(dict.fromkeys(names)), tuple(map(_allowed_origin, api_origins)))
 
@@ -39,7 +40,7 @@ class Reach:
         name = _host_name(header)
         if name is None or name.startswith("*"):
             return False
-        if is_loopback(name) or (self.beyond_loopback and _address(name)):
+        if is_loopback(name) or (self.beyond_loopback and ip_address(name)):
             return True
         return any(
             name.endswith(known[1:]) if known.startswith("*.") else name == known for known in self.names
@@ -50,7 +51,7 @@ class Reach:
 
 
 def is_loopback(name: str) -> bool:
-    address = _address(name)
+    address = ip_address(name)
     if isinstance(address, ipaddress.IPv6Address):
         address = address.ipv4_mapped or address
     return address.is_loopback if address else name.lower() == "localhost"
@@ -61,13 +62,6 @@ def same_origin(origin: str, host: str) -> bool:
     return origin.lower() in (f"http://{host.lower()}", f"https://{host.lower()}")
 
 
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None
-
-
 def _host_name(authority: str) -> str | None:
     match = _AUTHORITY.fullmatch(authority.lower())
     return (match[1] or match[2].removesuffix(".")) if match else None
@@ -75,7 +69,7 @@ def _host_name(authority: str) -> str | None:
 
 def _allowed_host(entry: str) -> str:
     authority = entry.removeprefix("https://").removeprefix("http://").removesuffix("/")
-    name = entry.lower() if _address(entry) else _host_name(authority)
+    name = entry.lower() if ip_address(entry) else _host_name(authority)
     if not name:
         raise InvalidInputError(
             f"KAIRO_ALLOWED_HOSTS takes host names such as kairo.example.org or *.example.org, not {entry!r}."

@@ -1,6 +1,5 @@
 """The files that an import consists of: one file, or the useful ones in a zip or a folder."""
 
-import contextlib
 import io
 import os
 import re
@@ -9,8 +8,8 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -70,30 +69,30 @@ def open_parts(
 ) -> Iterator[tuple[str, list[Part]]]:
     """What to call the whole, and its parts."""
     with ExitStack() as stack:
-        modified = datetime.now().astimezone()
         if isinstance(file, str | os.PathLike):
             path = Path(file).expanduser()
             name = name or path.name or str(path)
             with _reading(str(path)):
                 if path.is_dir():
-                    found = _in_folder(path)
+                    parts = _chosen(_in_folder(path), name)
                 else:
-                    found, modified = [], _modified(path)
-                    file = stack.enter_context(path.open("rb"))
-            if isinstance(file, str | os.PathLike):
-                yield name, _chosen(found, name)
-                return
-        name = name or Path(str(getattr(file, "name", "file"))).name
-        with _reading(name):
-            if not file.seekable():  # a pipe
-                copy = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(file, copy)
-                file = copy
-            whole = Part(name, file.seek(0, io.SEEK_END), modified, partial(_rewound, file, name))
-            file.seek(0)
-            is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") and whole.suffix not in workbooks.SUFFIXES
-            parts = _chosen(_in_zip(file, name, stack), name) if is_zip else _within_limit([whole], name)
+                    parts = _in_file(stack.enter_context(path.open("rb")), name, _modified(path), stack)
+        else:
+            name = name or Path(str(getattr(file, "name", "file"))).name
+            parts = _in_file(file, name, datetime.now().astimezone(), stack)
         yield name, parts
+
+
+def _in_file(file: IO[bytes], name: str, modified: datetime, stack: ExitStack) -> list[Part]:
+    with _reading(name):
+        if not file.seekable():  # a pipe
+            copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(file, copy)
+            file = copy
+        whole = Part(name, file.seek(0, io.SEEK_END), modified, partial(_rewound, file, name))
+        file.seek(0)
+        is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") and whole.suffix not in workbooks.SUFFIXES
+        return _chosen(_in_zip(file, name, stack), name) if is_zip else _within_limit([whole], name)
 
 
 def _in_folder(folder: Path) -> list[Part]:
@@ -135,7 +134,7 @@ def _chosen(parts: list[Part], name: str) -> list[Part]:
     parts = sorted((part for part in parts if not _is_hidden(part.name)), key=lambda part: part.name)
     # Beside an account's conversations lie its settings and uploads, which are not the user's words.
     if conversations := [part for part in parts if _holds_conversations(part)]:
-        parts = [Part(part.name, part.size, part.modified, part.open) for part in conversations]
+        parts = [replace(part, optional=False) for part in conversations]
     if not parts:
         raise InvalidInputError(
             f"{name} holds no conversations.json, and no JSON, text, Markdown or CSV file."
@@ -189,7 +188,7 @@ def _modified(path: Path) -> datetime:
 
 def _zip_time(entry: zipfile.ZipInfo) -> datetime:
     # Programs that record no time write 1980.
-    with contextlib.suppress(ValueError):
+    with suppress(ValueError):
         if entry.date_time[0] > 1980:
             return datetime(*entry.date_time).astimezone()
     return datetime.now().astimezone()

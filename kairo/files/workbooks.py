@@ -20,6 +20,7 @@ MAX_UNPACKED_BYTES = 50_000_000
 MAX_CELLS = 10_000_000
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 
 Cells = tuple[int, tuple[str, ...]]  # of one row, after its number
@@ -39,15 +40,7 @@ def read_workbook(data: bytes) -> Iterator[tuple[str, Iterator[Cells]]]:
         for sheet in book.sheets_metadata:
             if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
                 yield sheet.name, _rows(book.get_sheet_by_name(sheet.name))
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+    except (CalamineError, *_FAULTS) as error:
         raise InvalidInputError(
             "This is not a workbook, or it is damaged or has a password. Save it as .xlsx or CSV, without one."
         ) from error

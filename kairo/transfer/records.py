@@ -60,7 +60,7 @@ class Imported:
         if self.messages:
             parts.append(f"{count(self.messages, 'message')} in {count(self.conversations, 'conversation')}")
         if self.memories:
-            parts.append(count(self.memories, "memory", "memories"))
+            parts.append(count(self.memories, "memory"))
         if self.other and not parts:
             parts.append(count(self.other, "record"))
         text = f"Imported {' and '.join(parts)}" if parts else "Found nothing new to import"
@@ -77,7 +77,7 @@ class Exported:
 
     def __str__(self) -> str:
         messages = f"{count(self.messages, 'message')} in {count(self.conversations, 'conversation')}"
-        return f"{messages} and {count(self.memories, 'memory', 'memories')}"
+        return f"{messages} and {count(self.memories, 'memory')}"
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,8 @@ def setup_progress() -> None:
 def _step(step: Step) -> None:
     label = literal(step.label)
     if step.finished:
-        st.caption(
-            f":green[:material/check:] {label}"
-            + (f" ({size_text(step.total_bytes)})" if step.total_bytes else "")
-        )
+        size = f" ({size_text(step.total_bytes)})" if step.total_bytes else ""
+        st.caption(f":green[:material/check:] {label}{size}")
     elif step.total_bytes:
         done = min(step.done_bytes / step.total_bytes, 1.0)
         st.progress(done, f"{label}: {size_text(step.done_bytes)} of {size_text(step.total_bytes)}")
@@ -55,10 +53,15 @@ def _step(step: Step) -> None:
         st.caption(f":material/hourglass_top: {label}…")
 
 
+def work_problem() -> str | None:
+    """Why background work is held up, if it is."""
+    worker = kairo().worker
+    return worker.problem if worker else None
+
+
 @st.fragment(run_every=POLL_SECONDS)
 def sidebar_status(user: User) -> None:
     state = kairo().ollama.state()
-    worker = kairo().worker
     try:
         learning, failed = user.memory.learning(), len(user.memory.failures())
         unindexed, conflicts = user.views.unindexed(), user.conflicts.waiting()
@@ -67,14 +70,14 @@ def sidebar_status(user: User) -> None:
         return
     if state.ready:
         st.caption(f":green[●] {literal((state.model or '').rpartition('/')[2])}")
+        if state.notice:
+            st.caption(literal(state.notice))
+    elif state.running:
+        st.caption(":orange[●] Getting the model ready")
     else:
-        st.caption(
-            ":orange[●] Getting the model ready" if state.running else ":red[●] The model is not available"
-        )
-    if state.ready and state.notice:
-        st.caption(literal(state.notice))
+        st.caption(":red[●] The model is not available")
     if learning:
-        problem = worker.problem if worker else None
+        problem = work_problem()
         verb = "Waiting to learn from" if problem or user.transfer.learning().paused else "Learning from"
         st.caption(
             f":material/school: {verb} {count(learning, 'message')}",

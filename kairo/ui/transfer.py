@@ -3,9 +3,10 @@
 import io
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import IO, Any
 
 import streamlit as st
@@ -13,6 +14,7 @@ import streamlit as st
 from kairo.errors import KairoError
 from kairo.ui.escaping import literal
 from kairo.ui.session import POLL_SECONDS, attempt, callback, kairo, sign_out
+from kairo.ui.status import work_problem
 from kairo.user import User
 
 log = logging.getLogger(__name__)
@@ -20,6 +22,7 @@ log = logging.getLogger(__name__)
 # A small file is done within this time, and so never shows a progress bar.
 PATIENCE_SECONDS = 1.0
 _DATE_ORDERS = {"Work it out from the file": None, "Day first": True, "Month first": False}
+_EXPORTS = (("JSON", "json", "application/json"), ("Markdown", "md", "text/markdown"))
 
 
 @dataclass
@@ -125,11 +128,10 @@ def _backlog(user: User) -> None:
     learning = user.transfer.learning()
     if not learning.waiting:
         return
-    worker = kairo().worker
     with st.container(border=True):
         st.progress(learning.done / learning.total, literal(str(learning)))
-        if worker and worker.problem and not learning.paused:
-            st.warning(literal(worker.problem))
+        if (problem := work_problem()) and not learning.paused:
+            st.warning(literal(problem))
         st.caption(
             "The messages can be recalled already. KAIRO learns from them while you are not chatting, "
             "and carries on after a restart."
@@ -141,12 +143,9 @@ def _backlog(user: User) -> None:
 
 
 def _export(user: User) -> None:
-    def contents(markdown: bool) -> Callable[[], bytes]:
-        def written() -> bytes:
-            user.transfer.export(file := io.BytesIO(), markdown=markdown)
-            return file.getvalue()
-
-        return written
+    def contents(suffix: str) -> bytes:
+        user.transfer.export(file := io.BytesIO(), markdown=suffix == "md")
+        return file.getvalue()
 
     st.subheader("Take it out")
     st.caption(
@@ -155,13 +154,10 @@ def _export(user: User) -> None:
     )
     name = f"kairo-{datetime.now().astimezone():%Y-%m-%d}"
     with st.container(horizontal=True):
-        for label, suffix, mime in (
-            ("JSON", "json", "application/json"),
-            ("Markdown", "md", "text/markdown"),
-        ):
+        for label, suffix, mime in _EXPORTS:
             st.download_button(
                 f"Export as {label}",
-                contents(markdown=suffix == "md"),
+                partial(contents, suffix),
                 f"{name}.{suffix}",
                 mime,
                 icon=":material/download:",

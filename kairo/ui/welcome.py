@@ -8,7 +8,7 @@ from kairo.paths import PAGES_DIR
 from kairo.storage.users import Account
 from kairo.ui import status
 from kairo.ui.escaping import literal
-from kairo.ui.session import attempt, browser_session, kairo, sign_in
+from kairo.ui.session import attempt, browser_session, kairo, perform, sign_in
 
 
 def render() -> None:
@@ -44,11 +44,8 @@ def _choose() -> None:
             with attempt():
                 _enter(kairo().accounts.find_or_create(name))
     if st.button("Look around with sample data", type="tertiary", icon=":material/science:"):
-        with attempt():
-            with st.spinner("Writing an invented user's memories…"):
-                user = demo.fill(kairo())
-            sign_in(user)
-            st.rerun()
+        with st.spinner("Writing an invented user's memories…"):
+            perform(lambda: sign_in(demo.fill(kairo())))
 
 
 def _locked(account: Account) -> bool:

@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from kairo.errors import ModelUnavailableError
+from kairo.inputs import ip_address
 
 DEFAULT_URL = "http://127.0.0.1:11434"
 _PORTS = {"": 11434, "http": 80, "https": 443}
@@ -17,13 +18,13 @@ def url_of(ollama_host: str) -> str:
     scheme = scheme.lower()
     if rest.isdecimal():
         rest = f":{rest}"
-    elif isinstance(_ip(rest), ipaddress.IPv6Address):
+    elif isinstance(ip_address(rest), ipaddress.IPv6Address):
         rest = f"[{rest}]"
     try:
         parts = urlsplit(f"//{rest}")
         host = parts.hostname or "127.0.0.1"
         port = _PORTS[scheme] if parts.port is None else parts.port
-        address = _ip(host)
+        address = ip_address(host)
         if not port or not text.isprintable() or not (address or _is_host_name(host)):
             raise ValueError(host)
     except (KeyError, ValueError):
@@ -47,10 +48,3 @@ def shown(url: str) -> str:
 
 def _is_host_name(host: str) -> bool:
     return bool(re.fullmatch(r"(\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?", host))
-
-
-def _ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(text)
-    except ValueError:
-        return None

@@ -16,6 +16,8 @@ from kairo.user import User
 SHOWN = 40
 REDRAW_SECONDS = 0.12
 _USER_AVATAR = ":material/person:"
+_RATINGS = {None: 0, 0: -1, 1: 1}  # by Streamlit's number for a thumb
+_THUMBS = {rating: thumb for thumb, rating in _RATINGS.items()}
 
 
 def render() -> None:
@@ -95,11 +97,8 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
 
 def _greeting(user: User, persona: Persona) -> None:
     st.header(f"Hello, {literal(user.name)}", anchor=False)
-    st.caption(
-        literal(
-            f"{persona.icon} {persona.name}" + (f": {persona.description}" if persona.description else "")
-        )
-    )
+    described = f": {persona.description}" if persona.description else ""
+    st.caption(literal(f"{persona.icon} {persona.name}{described}"))
     if persona.role == "support":
         st.write("Tell me what is going wrong, and what you have tried so far.")
     elif persona.role == "mediator":
@@ -129,13 +128,8 @@ def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None
         receipts.given(user, message)
         with st.container(horizontal=True, vertical_alignment="center"):
             key = f"thumb-{message.id}"
-            st.feedback(
-                key=key,
-                default={-1: 0, 1: 1}.get(message.rating),
-                on_change=callback(
-                    lambda: user.conversations.rate(message.id, {0: -1, 1: 1}.get(st.session_state[key], 0))
-                ),
-            )
+            rate = callback(lambda: user.conversations.rate(message.id, _RATINGS[st.session_state[key]]))
+            st.feedback(key=key, default=_THUMBS.get(message.rating), on_change=rate)
             if last:
                 st.button(
                     "Regenerate",

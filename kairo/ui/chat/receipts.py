@@ -32,7 +32,7 @@ def learned(user: User, message: StoredMessage) -> None:
 def given(user: User, reply: StoredMessage) -> None:
     notes = user.conversations.given_to(reply.id)
     if notes:
-        with st.expander(f"Used {count(len(notes), 'memory', 'memories')}", type="compact"):
+        with st.expander(f"Used {count(len(notes), 'memory')}", type="compact"):
             for note in notes:
                 st.markdown(f"{literal(note.text)}  \n:small[:gray[{_origin(note)}]]")
 

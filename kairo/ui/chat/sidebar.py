@@ -9,7 +9,7 @@ from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
 from kairo.ui.controls import show_more
 from kairo.ui.escaping import literal
-from kairo.ui.session import attempt, callback
+from kairo.ui.session import callback, perform
 from kairo.user import User
 
 LISTED = 15
@@ -59,13 +59,13 @@ def _persona(user: User) -> Persona:
 
 
 def _conversations(user: User, current: Conversation | None) -> None:
+    limit = st.session_state.get("listed", LISTED)
     listed = user.conversations.all(LISTED + 1)
     if len(listed) > LISTED:
         search = st.text_input(
             "Find a chat", placeholder="Find a chat by its title", label_visibility="collapsed"
         )
-        listed = user.conversations.all(st.session_state.get("listed", LISTED) + 1, search.strip())
-    limit = st.session_state.get("listed", LISTED)
+        listed = user.conversations.all(limit + 1, search.strip())
     with st.container(key="conversations", gap=None):
         for conversation in listed[:limit]:
             st.button(
@@ -88,18 +88,12 @@ def title_bar(user: User, conversation: Conversation) -> None:
             with st.form(f"rename-{conversation.id}", border=False):
                 title = st.text_input("Title", conversation.title, max_chars=MAX_LABEL)
                 if st.form_submit_button("Rename"):
-                    with attempt():
-                        user.conversations.rename(conversation.id, title)
-                        st.rerun()
+                    perform(lambda: user.conversations.rename(conversation.id, title))
             st.divider()
             taught = user.memory.taught_by(conversation.id)
-            forget = bool(taught) and st.checkbox(
-                f"Also forget the {count(len(taught), 'memory', 'memories')} it taught"
-            )
+            forget = bool(taught) and st.checkbox(f"Also forget the {count(len(taught), 'memory')} it taught")
             for memory in taught[:10] if forget else ():
                 st.caption(literal(memory.text))
             st.caption("Deleting cannot be undone.")
             if st.button("Delete this chat", icon=":material/delete:"):
-                with attempt():
-                    user.delete_conversation(conversation.id, forget=forget)
-                    st.rerun()
+                perform(lambda: user.delete_conversation(conversation.id, forget=forget))

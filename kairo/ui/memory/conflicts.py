@@ -1,5 +1,7 @@
 """The Conflicts tab: two memories side by side, their debate, and the choice between them."""
 
+from functools import partial
+
 import streamlit as st
 
 from kairo.conflicts.records import Conflict, ConflictStatus
@@ -22,12 +24,9 @@ _SPEAKERS = {
 
 
 def render(user: User) -> None:
-    waiting, open_total = user.conflicts.page(
-        waiting=True, limit=PAGE_SIZE, offset=offset_of("open", PAGE_SIZE)
-    )
-    done, done_total = user.conflicts.page(
-        waiting=False, limit=PAGE_SIZE, offset=offset_of("done", PAGE_SIZE)
-    )
+    page = partial(user.conflicts.page, limit=PAGE_SIZE)
+    waiting, open_total = page(waiting=True, offset=offset_of("open", PAGE_SIZE))
+    done, done_total = page(waiting=False, offset=offset_of("done", PAGE_SIZE))
     if open_total:
         st.subheader(f"{count(open_total, 'conflict waits', 'conflicts wait')} for you", anchor=False)
         st.caption("Until you choose, both memories are kept. Any choice can be undone.")

@@ -1,5 +1,8 @@
 """One memory, opened: how sure KAIRO is, where it came from, what became of it, and how to change it."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from kairo.conflicts.records import ConflictStatus
@@ -7,17 +10,7 @@ from kairo.language.display import count, day
 from kairo.limits import MAX_MEMORY
 from kairo.memory.records import Change, Kind, Memory, Status
 from kairo.ui.escaping import literal
-from kairo.ui.memory.widgets import (
-    LOOKS,
-    QUOTE_LENGTH,
-    badges,
-    close_drawer,
-    go_to_tab,
-    inspect,
-    link,
-    quote,
-    times,
-)
+from kairo.ui.memory.widgets import LOOKS, QUOTE_LENGTH, badges, close_drawer, inspect, link, quote, times
 from kairo.ui.session import perform
 from kairo.user import User
 
@@ -33,6 +26,10 @@ _ACTIONS = {
 
 
 def render(user: User, memory: Memory) -> None:
+    def show_in_graph() -> None:  # A callback, since tabs can only be switched before they are drawn.
+        st.session_state.update(tab="Graph", around=memory.id)
+        close_drawer()
+
     with st.container(gap="xxsmall"):
         st.markdown(f"**{literal(' '.join(memory.text.split()))}**")
         st.markdown(f"{badges(user, memory)} :small[:gray[{_when(memory)}]]")
@@ -41,11 +38,7 @@ def render(user: User, memory: Memory) -> None:
         _edit_form(user, memory)
     with st.container(border=True, gap="xsmall"):
         st.progress(min(max(memory.confidence, 0.0), 1.0), f"**{memory.confidence:.0%}** sure")
-        st.caption(
-            f"Given to {count(memory.uses, 'reply', 'replies')}."
-            if memory.uses
-            else "Not yet used in a reply."
-        )
+        st.caption(f"Given to {count(memory.uses, 'reply')}." if memory.uses else "Not yet used in a reply.")
         if user.views.is_fading(memory):
             st.caption("It is fading, and will move to the archive unless you confirm or pin it.")
     _sources(user, memory)
@@ -53,12 +46,7 @@ def render(user: User, memory: Memory) -> None:
     st.markdown("**History**")
     history = user.memory.history(memory.id)
     st.markdown("\n".join(f"- {_step(change)}" for change in reversed(history[-2 * LISTED :])))
-    if st.button(
-        "Show in the graph",
-        icon=":material/hub:",
-        type="tertiary",
-        on_click=lambda: go_to_tab("Graph", around=memory.id),
-    ):
+    if st.button("Show in the graph", icon=":material/hub:", type="tertiary", on_click=show_in_graph):
         st.rerun(scope="app")
 
 
@@ -86,26 +74,23 @@ def _when(memory: Memory) -> str:
 
 
 def _actions(user: User, memory: Memory) -> None:
-    def button(label: str, icon: str, hint: str | None = None) -> bool:
-        return st.button(label, key=f"memory-{icon}", icon=f":material/{icon}:", size="medium", help=hint)
+    def button(label: str, icon: str, action: Callable[[str], object], done: str = "") -> None:
+        if st.button(label, key=f"memory-{icon}", icon=f":material/{icon}:", size="medium"):
+            perform(partial(action, memory.id), done)
 
     with st.container(horizontal=True, gap="xsmall"):
-        if button("Edit", "edit"):
+        if st.button("Edit", key="memory-edit", icon=":material/edit:", size="medium"):
             st.session_state["editing"] = memory.id
         if memory.pinned:
-            if button("Unpin", "keep_off"):
-                perform(lambda: user.memory.pin(memory.id, False), "Unpinned.")
-        elif memory.status is not Status.SUPERSEDED and button("Pin", "keep"):
-            perform(lambda: user.memory.pin(memory.id), "Pinned. It will not fade.")
+            button("Unpin", "keep_off", partial(user.memory.pin, pinned=False), "Unpinned.")
+        elif memory.status is not Status.SUPERSEDED:
+            button("Pin", "keep", user.memory.pin, "Pinned. It will not fade.")
         if memory.status is Status.ACTIVE:
-            if button("Still true", "check"):
-                perform(lambda: user.memory.confirm(memory.id), "Confirmed.")
-            if button("Archive", "archive"):
-                perform(lambda: user.memory.archive(memory.id), "Archived. You can restore it at any time.")
-        elif memory.status is Status.ARCHIVED and button("Restore", "unarchive"):
-            perform(lambda: user.memory.restore(memory.id), "Restored.")
-        if button("Forget", "delete_forever"):
-            perform(lambda: inspect("forget", memory.id))
+            button("Still true", "check", user.memory.confirm, "Confirmed.")
+            button("Archive", "archive", user.memory.archive, "Archived. You can restore it at any time.")
+        elif memory.status is Status.ARCHIVED:
+            button("Restore", "unarchive", user.memory.restore, "Restored.")
+        button("Forget", "delete_forever", partial(inspect, "forget"))
 
 
 def _edit_form(user: User, memory: Memory) -> None:

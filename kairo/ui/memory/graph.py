@@ -1,6 +1,5 @@
 """The Graph tab."""
 
-import textwrap
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -11,8 +10,8 @@ from kairo.conflicts.records import ConflictStatus
 from kairo.language.display import count, shorten
 from kairo.memory.records import Status
 from kairo.ui.controls import search_box
-from kairo.ui.escaping import literal, plot_text
-from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, plot
+from kairo.ui.escaping import literal
+from kairo.ui.memory.widgets import LEGEND, LOOKS, empty_state, inspect, plot, wrapped
 from kairo.user import User
 
 _GREY = "#8b95a5"
@@ -49,7 +48,7 @@ def render(user: User) -> None:
     shown = sum(node.kind != ENTITY for node in graph.nodes)
     centre = next((node.label for node in graph.nodes if node.id == around), around)
     st.caption(
-        f"{shown:,} of {count(graph.total, 'memory', 'memories')}"
+        f"{shown:,} of {count(graph.total, 'memory')}"
         + (f", around “{literal(shorten(centre, 60))}”" if around else "")
         + ". Click a memory or a conflict to open it, or a name to centre on it. Larger is surer; hollow is past."
     )
@@ -81,15 +80,9 @@ def figure(graph: Graph) -> go.Figure:
         xaxis={"visible": False, "fixedrange": True, "range": [-reach, reach]},
         yaxis={"visible": False, "fixedrange": True, "range": [low, high]},
         showlegend=True,
-        legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "itemsizing": "constant"},
-        legend_itemclick=False,
-        legend_itemdoubleclick=False,
+        legend={**LEGEND, "itemsizing": "constant", "itemdoubleclick": False},
     )
     return drawn
-
-
-def wrapped(text: str, width: int, lines: int) -> str:
-    return "<br>".join(map(plot_text, textwrap.wrap(text, width, max_lines=lines, placeholder="…")))
 
 
 def _graph(user: User, around: str) -> Graph:
@@ -136,7 +129,7 @@ def _memories(kind: str, nodes: Sequence[Node]) -> go.Scatter:
         textposition="bottom center",
         textfont={"size": 10, "shadow": "auto"},
         hovertext=[
-            f"{wrapped(node.label, 48, 8)}<br><i>{look.name} · {node.confidence:.0%} sure · {node.status}</i>"
+            f"{wrapped(node.label)}<br><i>{look.name} · {node.confidence:.0%} sure · {node.status}</i>"
             for node in nodes
         ],
         hoverinfo="text",
@@ -158,7 +151,7 @@ def _add_entities(drawn: go.Figure, nodes: Sequence[Node]) -> None:
         y=[node.y for node in nodes],
         mode="markers",
         marker={"size": 34, "color": "rgba(0,0,0,0)"},
-        hovertext=[f"Centre on {wrapped(node.label, 48, 2)}" for node in nodes],
+        hovertext=[f"Centre on {wrapped(node.label, lines=2)}" for node in nodes],
         hoverinfo="text",
         customdata=[[ENTITY, node.id] for node in nodes],
         showlegend=False,

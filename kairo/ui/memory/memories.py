@@ -1,6 +1,8 @@
 """The Memories tab: search, filters, the list, and what can be done to many at once."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -72,43 +74,24 @@ def _start_over() -> None:
 
 
 def _filters() -> tuple[Filter, Order]:
+    narrows: dict[str, Any] = {"on_change": _start_over, "persist_state": "page"}
     with st.container(horizontal=True, vertical_alignment="center"):
         text = search_box(
-            *("Search memories", "search", "Search memories"),
-            label_visibility="collapsed",
-            live=True,
-            on_change=_start_over,
-            persist_state="page",
+            "Search memories", "search", "Search memories", label_visibility="collapsed", live=True, **narrows
         )
         narrowed = sum(bool(st.session_state.get(key)) for key in ("kind", "since", "until"))
-        with st.popover(
-            f"Filters ({narrowed})" if narrowed else "Filters", icon=":material/tune:", key="filters"
-        ):
-            kind = st.pills(
-                "Kind",
-                list(Kind),
-                key="kind",
-                format_func=lambda kind: LOOKS[kind].plural,
-                on_change=_start_over,
-                persist_state="page",
-            )
-            since, until = (
-                st.date_input(label, None, "1900-01-01", key=key, on_change=_start_over, persist_state="page")
-                for label, key in (("Said on or after", "since"), ("Said on or before", "until"))
-            )
+        label = f"Filters ({narrowed})" if narrowed else "Filters"
+        with st.popover(label, icon=":material/tune:", key="filters"):
+            kind = st.pills("Kind", list(Kind), key="kind", format_func=lambda k: LOOKS[k].plural, **narrows)
+            since = st.date_input("Said on or after", None, "1900-01-01", key="since", **narrows)
+            until = st.date_input("Said on or before", None, "1900-01-01", key="until", **narrows)
             order = st.selectbox(
                 "Order", list(_ORDERS), key="order", format_func=_ORDERS.__getitem__, persist_state="page"
             )
         st.button("Add", icon=":material/add:", type="primary", on_click=inspect, args=("add",))
     st.session_state.setdefault("status", "Active")
     show = st.pills(
-        "Status",
-        list(_SHOW),
-        key="status",
-        required=True,
-        label_visibility="collapsed",
-        on_change=_start_over,
-        persist_state="page",
+        "Status", list(_SHOW), key="status", required=True, label_visibility="collapsed", **narrows
     )
     status = _SHOW[show or "Active"]
     return Filter(text, kind, status.status, since, until, status.pinned), order
@@ -124,7 +107,7 @@ def _no_match(user: User, wanted: Filter) -> None:
         empty_state("search_off", "No memory has those words", "Try fewer words, or try a question above.")
         return
     with empty_state("filter_alt_off", "Nothing under these filters", "Other memories are hidden by them."):
-        st.button(f"Show {count(elsewhere, 'memory', 'memories')}", on_click=widen)
+        st.button(f"Show {count(elsewhere, 'memory')}", on_click=widen)
 
 
 def _selected() -> dict[str, None]:
@@ -153,7 +136,7 @@ def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None
 
     chosen = user.memory.get_many(_selected())
     with st.container(horizontal=True, vertical_alignment="center", key="selection"):
-        listed = count(total, "memory", "memories")
+        listed = count(total, "memory")
         st.caption(f"{len(chosen):,} of {listed} selected" if chosen else listed, width="content")
         if len(chosen) < min(total, MAX_SELECTED):
             label = "Select all" if total <= MAX_SELECTED else f"Select the first {MAX_SELECTED}"
@@ -172,13 +155,9 @@ def _selection_bar(user: User, wanted: Filter, order: Order, total: int) -> None
             ids = [memory.id for memory in chosen if applies(memory)]
             if ids and st.button(label, key=f"all-{icon}", icon=f":material/{icon}:", size="medium"):
                 _apply(user, action, ids, done)
+        forget = partial(inspect, "forget", *(memory.id for memory in chosen))
         st.button(
-            "Forget",
-            key="all-forget",
-            icon=":material/delete_forever:",
-            size="medium",
-            on_click=inspect,
-            args=("forget", *(memory.id for memory in chosen)),
+            "Forget", key="all-forget", icon=":material/delete_forever:", size="medium", on_click=forget
         )
 
 
@@ -189,4 +168,4 @@ def _apply(user: User, action: Callable[[str], object], ids: list[str], done: st
                 action(memory_id)
         _selected().clear()
 
-    perform(to_all, f"{done} {count(len(ids), 'memory', 'memories')}.")
+    perform(to_all, f"{done} {count(len(ids), 'memory')}.")

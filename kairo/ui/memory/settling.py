@@ -1,6 +1,7 @@
 """The four ways to settle a conflict, in the chat and on the Memory page."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -26,16 +27,12 @@ def choices(user: User, conflict: Conflict, key: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for choice in Choice:
             proposed = proposal if proposal and proposal.choice is choice else None
+            look: dict[str, Any] = {"key": f"{choice}-{key}", "type": "primary" if proposed else "secondary"}
             if choice in (Choice.NEWER, Choice.OLDER):
-                if st.button(
-                    choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"
-                ):
+                if st.button(choice.label, **look):
                     perform(partial(settle, choice), f"You {OUTCOMES[choice]}.")
                 continue
-            with (
-                st.popover(choice.label, key=f"{choice}-{key}", type="primary" if proposed else "secondary"),
-                st.form(f"form-{choice}-{key}", border=False, width=380),
-            ):
+            with st.popover(choice.label, **look), st.form(f"form-{choice}-{key}", border=False, width=380):
                 terms = _ask_terms(user, conflict, proposed or Proposal(choice))
                 label = "Save the merge" if choice is Choice.MERGE else "Save both"
                 if st.form_submit_button(label, type="primary"):

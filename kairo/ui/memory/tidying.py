@@ -9,7 +9,8 @@ from kairo.language.display import count, day, shorten
 from kairo.tidying import Action, Item, Preview, Progress
 from kairo.ui.escaping import literal
 from kairo.ui.memory.widgets import QUOTE_LENGTH, offset_of, pager
-from kairo.ui.session import POLL_SECONDS, callback, current_user, kairo, perform
+from kairo.ui.session import POLL_SECONDS, callback, current_user, perform
+from kairo.ui.status import work_problem
 from kairo.user import User
 
 PAGE_SIZE = 10
@@ -92,8 +93,7 @@ def _reading(user: User, progress: Progress) -> None:
         if now is None or now.ready or now.problem:
             st.rerun(scope="app")
         st.progress(now.done / max(now.total, 1), f"Reading again: {now.done:,} of {now.total:,}")
-        worker = kairo().worker
-        held = worker.problem if worker else None
+        held = work_problem()
         st.caption(literal(held) if held else "You can leave this page. It goes on in the background.")
 
     if progress.problem:

@@ -2,19 +2,27 @@
 
 from datetime import date, datetime, time, timedelta
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from kairo.inputs import moment
 from kairo.language.display import count, day, shorten
 from kairo.memory.curating.browsing import Filter
-from kairo.memory.curating.timeline import Timeline
+from kairo.memory.curating.timeline import Span, Timeline
 from kairo.memory.records import Kind, Memory
 from kairo.ui.controls import search_box, show_more
 from kairo.ui.escaping import plot_text
-from kairo.ui.memory.graph import wrapped
-from kairo.ui.memory.widgets import LOOKS, empty_state, inspect, memory_line, offset_of, pager, plot
+from kairo.ui.memory.widgets import (
+    LEGEND,
+    LOOKS,
+    empty_state,
+    inspect,
+    memory_line,
+    offset_of,
+    pager,
+    plot,
+    wrapped,
+)
 from kairo.user import User
 
 TRACKS = 8
@@ -22,7 +30,7 @@ PAGE_SIZE = 10
 
 _LANE_PIXELS = 30
 _HEADING = 0.8  # lanes
-_BARS = {"Holds now": "#0f766e", "Superseded": "#6b7686"}
+_BARS = {False: ("Holds now", "#0f766e"), True: ("Superseded", "#6b7686")}  # by whether it has ended
 
 
 def render(user: User) -> None:
@@ -42,11 +50,7 @@ def render(user: User) -> None:
         )
         st.session_state.setdefault("as-of", now.date())
         as_of = st.date_input(
-            "As of",
-            min_value=min(first, date(1900, 1, 1)),
-            key="as-of",
-            width=160,
-            on_change=_first_page,
+            "As of", min_value=min(first, date(1900, 1, 1)), key="as-of", width=160, on_change=_first_page
         )
     as_of = as_of or now.date()
     _chart(user, search, as_of, now)
@@ -55,26 +59,19 @@ def render(user: User) -> None:
 
 
 def figure(shown: Timeline, as_of: date, now: datetime) -> go.Figure:
-    rows, headings, lane = [], [], 0.0
+    bars: list[tuple[Span, float]] = []
+    headings, lane = [], 0.0
     for track in shown.tracks:
         headings.append((lane, track.label))
-        rows += [
-            (
-                span.memory,
-                span.start,
-                span.end or max(now, span.start),
-                lane + _HEADING + span.lane,
-                bool(span.end),
-            )
-            for span in track.spans
-        ]
+        bars += [(span, lane + _HEADING + span.lane) for span in track.spans]
         lane += _HEADING + max(span.lane for span in track.spans) + 1.1
     drawn = go.Figure()
     happened = [_local(event.happened_at or event.said_at) for event in shown.events]
-    moments = [*happened, *(_local(row[1]) for row in rows), _local(now)]
+    moments = [*happened, *(_local(span.start) for span, _ in bars), _local(now)]
     margin = max(max(moments) - min(moments), timedelta(days=2)) / 60
-    if rows:
-        _add_bars(drawn, pd.DataFrame(rows, columns=["memory", "start", "end", "lane", "past"]), margin / 2)
+    for ended, (name, colour) in _BARS.items():
+        if group := [(span, y) for span, y in bars if bool(span.end) == ended]:
+            drawn.add_trace(_bars(name, colour, group, now, shortest=margin / 2))
     if shown.events:
         headings.append((lane, "Events and plans"))
         _add_events(drawn, shown.events, happened, lane + _HEADING)
@@ -101,14 +98,7 @@ def figure(shown: Timeline, as_of: date, now: datetime) -> go.Figure:
         },
         yaxis={"visible": False, "fixedrange": True, "range": [lane - 0.4, -0.5]},
         showlegend=True,
-        legend={
-            "orientation": "h",
-            "x": 0.5,
-            "xanchor": "center",
-            "y": 0,
-            "yanchor": "top",
-            "itemclick": False,
-        },
+        legend={**LEGEND, "yanchor": "top"},
     )
     return drawn
 
@@ -141,12 +131,10 @@ def _scrubber(first: date, last: date, as_of: date) -> None:
 
 def _as_of(user: User, search: str, as_of: date) -> None:
     page = user.memory.find(Filter(search, as_of=as_of), limit=PAGE_SIZE, offset=offset_of("then", PAGE_SIZE))
-    st.subheader(f"As of {day(datetime.combine(as_of, time.min))}", anchor=False)
-    matching = " matching" if search.strip() else ""
+    st.subheader(f"As of {day(as_of)}", anchor=False)
+    what = "matching memory" if search.strip() else "memory"
     st.caption(
-        f"{count(page.total, f'{matching} memory'.strip(), f'{matching} memories'.strip())} held, the latest first."
-        if page.total
-        else f"No{matching} memory held on that day."
+        f"{count(page.total, what)} held, the latest first." if page.total else f"No {what} held on that day."
     )
     with st.grid(2, min_column_width=340, gap="xsmall"):
         for memory in page.memories:
@@ -155,30 +143,30 @@ def _as_of(user: User, search: str, as_of: date) -> None:
     pager("then", page.total, PAGE_SIZE)
 
 
-def _add_bars(drawn: go.Figure, spans: pd.DataFrame, shortest: timedelta) -> None:
-    spans["length"] = [max(end - start, shortest) for start, end in zip(spans.start, spans.end, strict=True)]
-    for past, group in spans.groupby("past"):
-        name = "Superseded" if past else "Holds now"
-        drawn.add_bar(
-            name=name,
-            orientation="h",
-            base=[_local(start) for start in group.start],
-            x=(group.length.dt.total_seconds() * 1000).tolist(),
-            y=group.lane.tolist(),
-            width=0.86,
-            marker={"color": _BARS[name], "line": {"width": 1, "color": "rgba(255,255,255,0.6)"}},
-            text=[plot_text(_value(memory)) for memory in group.memory],
-            textposition="inside",
-            insidetextanchor="start",
-            textangle=0,
-            textfont={"color": "white"},
-            hovertext=[
-                f"{wrapped(memory.text, 48, 8)}<br><i>{day(start)} to {day(end) if past else 'now'}</i>"
-                for memory, start, end in zip(group.memory, group.start, group.end, strict=True)
-            ],
-            hoverinfo="text",
-            customdata=[["memory", memory.id] for memory in group.memory],
-        )
+def _bars(
+    name: str, colour: str, bars: list[tuple[Span, float]], now: datetime, shortest: timedelta
+) -> go.Bar:
+    spans = [span for span, _ in bars]
+    return go.Bar(
+        name=name,
+        orientation="h",
+        base=[_local(span.start) for span in spans],
+        x=[max((span.end or now) - span.start, shortest) / timedelta(milliseconds=1) for span in spans],
+        y=[y for _, y in bars],
+        width=0.86,
+        marker={"color": colour, "line": {"width": 1, "color": "rgba(255,255,255,0.6)"}},
+        text=[plot_text(_value(span.memory)) for span in spans],
+        textposition="inside",
+        insidetextanchor="start",
+        textangle=0,
+        textfont={"color": "white"},
+        hovertext=[
+            f"{wrapped(span.memory.text)}<br><i>{day(span.start)} to {day(span.end) if span.end else 'now'}</i>"
+            for span in spans
+        ],
+        hoverinfo="text",
+        customdata=[["memory", span.memory.id] for span in spans],
+    )
 
 
 def _add_events(drawn: go.Figure, events: list[Memory], happened: list[datetime], lane: float) -> None:
@@ -190,8 +178,7 @@ def _add_events(drawn: go.Figure, events: list[Memory], happened: list[datetime]
         mode="markers",
         marker={"color": look.colour, "symbol": look.symbol, "size": 13, "opacity": 0.85},
         hovertext=[
-            f"{wrapped(event.text, 48, 8)}<br><i>{day(at)}</i>"
-            for event, at in zip(events, happened, strict=True)
+            f"{wrapped(event.text)}<br><i>{day(at)}</i>" for event, at in zip(events, happened, strict=True)
         ],
         hoverinfo="text",
         customdata=[["memory", event.id] for event in events],

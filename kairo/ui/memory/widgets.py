@@ -1,6 +1,7 @@
 """The pieces that several tabs draw."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,10 +11,11 @@ import streamlit as st
 
 from kairo.language.display import count, day, shorten
 from kairo.memory.records import Kind, Memory, Status
-from kairo.ui.escaping import literal
+from kairo.ui.escaping import literal, plot_text
 from kairo.user import User
 
 QUOTE_LENGTH = 400
+LEGEND = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "itemclick": False}
 
 View = Literal["memory", "conflict", "forget", "add"]
 
@@ -43,12 +45,6 @@ def inspect(view: View, *ids: str) -> None:
 
 def close_drawer() -> None:
     st.session_state.pop("drawer", None)
-
-
-def go_to_tab(name: str, **state: object) -> None:
-    """Tabs can only be switched before they are drawn, so this is for callbacks."""
-    st.session_state.update(state, tab=name)
-    close_drawer()
 
 
 def link(label: str, key: str, view: View, *ids: str) -> None:
@@ -118,6 +114,11 @@ def pager(key: str, total: int, size: int) -> None:
     if pages > 1:
         with st.container(horizontal_alignment="center"):
             st.pagination(pages, key=key)
+
+
+def wrapped(text: str, width: int = 48, lines: int = 8) -> str:
+    """A label for a chart. The default size is that of a hover text."""
+    return "<br>".join(map(plot_text, textwrap.wrap(text, width, max_lines=lines, placeholder="…")))
 
 
 def plot(figure: Any, key: str, alt: str, on_pick: Callable[[str, str], None]) -> None:
