@@ -1,9 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
+from langchain_core.prompts import ChatPromptTemplate
 
-from kairo.errors import InvalidInputError, ModelUnavailableError
+from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
+from kairo.models.chat import ChatModel
+from kairo.models.embedder import Embedder
 from kairo.models.ollama import Endpoint, Step
 from kairo.models.ollama.names import DEFAULT_MODEL, FALLBACK_MODEL
 from tests.fake_ollama import LAYER_BYTES, FakeOllama, Script
@@ -213,6 +217,34 @@ def test_a_server_that_is_not_ollama_is_named(make, hub):
 def test_a_password_in_ollama_host_is_not_shown(make, vacant_url):
     problem = make(ollama_host=vacant_url.replace("//", "//me:hunter2@")).health()
     assert vacant_url in problem and "hunter2" not in problem
+
+
+def test_a_server_that_goes_away_is_named_without_its_password(make, server, base):
+    settings = replace(
+        base, ollama_host=server.url.replace("//", "//me:hunter2@"), embedder="ollama:scripted"
+    )
+    ollama = make(ollama_host=settings.ollama_host)
+    model, embedder = ChatModel(settings, ollama), Embedder(settings, ollama)
+    calls = (lambda: embedder.embed(["Hi"]), lambda: model.complete([("user", "Hi")], max_tokens=5))
+    for call in calls:
+        call()
+    server.stop()
+    for call in calls:
+        with pytest.raises(ModelUnavailableError, match=server.url) as raised:
+            call()
+        assert "hunter2" not in str(raised.value)
+    model.close()
+
+
+def test_closing_the_chat_model_stops_a_reply_that_nobody_holds(make, server, base):
+    server.queue(Script(pieces=["Monday"], hold=threading.Event()))
+    model = ChatModel(base, make())
+    pieces = iter(model.stream(ChatPromptTemplate([("user", "Hi")]), {}, max_tokens=5))
+    assert next(pieces) == "Monday"
+    model.close()
+    with pytest.raises(CancelledError):
+        next(pieces)
+    eventually(lambda: server.disconnects == 1)
 
 
 def test_a_failing_listener_does_not_stop_set_up(make, server):

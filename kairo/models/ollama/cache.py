@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import conda
-from kairo.models.ollama.progress import Task, one_line, size_text
+from kairo.models.ollama.progress import Advance, Task, one_line, size_text
 
 # Installing peaks at about 160 MB with the packages and their index; the rest is room for newer builds.
 _PROGRAM_BYTES = 400_000_000
@@ -44,9 +44,8 @@ class Cache:
             return Program(str(Path(path).absolute()), Path(store), is_ours=False)
         prefix = self.folder / conda.PREFIX
         path = shutil.which("ollama", path=f"{prefix / 'bin'}{os.pathsep}{prefix / 'Library' / 'bin'}")
-        return (
-            Program(path, self.store, is_ours=True) if path and (prefix / conda.COMPLETE).exists() else None
-        )
+        is_whole = (prefix / conda.COMPLETE).exists()
+        return Program(path, self.store, is_ours=True) if path and is_whole else None
 
     def provide_program(self, task: Task) -> Program:
         return self.program() or self._install(task)
@@ -56,27 +55,25 @@ class Cache:
             if program := self.program():
                 return program
             require_space(self.folder, _PROGRAM_BYTES, "Ollama")
-            complaint = self._run_installer(task)
-            if program := self.program():
-                return program
-        raise ModelUnavailableError(
-            f"Ollama could not be installed ({one_line(complaint)}). Check the internet connection and "
-            "try again, or install it from https://ollama.com/download."
-        )
+            with task.step("Installing Ollama") as advance:
+                complaint = self._run_installer(advance)
+                if program := self.program():
+                    return program
+                raise ModelUnavailableError(
+                    f"Ollama could not be installed ({one_line(complaint)}). Check the internet connection and "
+                    "try again, or install it from https://ollama.com/download."
+                )
 
-    def _run_installer(self, task: Task) -> str:
-        label, complaint = "Installing Ollama", "the installer stopped"
-        with (
-            task.step(label) as advance,
-            subprocess.Popen(
-                [sys.executable, "-P", conda.__file__, str(self.folder)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-            ) as installer,
-        ):
+    def _run_installer(self, advance: Advance) -> str:
+        complaint = "the installer stopped"
+        with subprocess.Popen(
+            [sys.executable, "-P", conda.__file__, str(self.folder)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as installer:
             try:
                 for line in installer.stdout or ():
                     done, _, total = line.strip().partition(" ")
@@ -87,8 +84,6 @@ class Cache:
             except BaseException:
                 installer.kill()
                 raise
-        if installer.returncode:
-            task.progress.drop(label)
         return complaint
 
     @contextmanager

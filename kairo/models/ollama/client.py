@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama.address import shown
-from kairo.models.ollama.names import key_of
+from kairo.models.ollama.names import QUANTIZATION, key_of
 from kairo.models.ollama.progress import one_line
+from kairo.models.ollama.templates import ChatFormat
 
 if TYPE_CHECKING:
     import ssl
@@ -83,7 +84,15 @@ class Client:
     def pull(self, name: str) -> Iterator[dict[str, Any]]:
         return self._events("pull", {"model": name}, _PULL_SILENCE_SECONDS)
 
-    def create(self, recipe: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def create(self, name: str, digests: dict[str, str], chat_format: ChatFormat) -> Iterator[dict[str, Any]]:
+        """From blobs that were sent: `digests` has the SHA-256 of each file by name."""
+        recipe = {
+            "model": name,
+            "files": {file: f"sha256:{digest}" for file, digest in digests.items()},
+            "template": chat_format.template,
+            "parameters": {"stop": chat_format.stop},
+            "quantize": QUANTIZATION,
+        }
         return self._events("create", recipe, _CREATE_SILENCE_SECONDS)
 
     def has_blob(self, sha256: str) -> bool:

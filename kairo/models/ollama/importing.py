@@ -12,7 +12,7 @@ from kairo.models.ollama import templates
 from kairo.models.ollama.cache import Cache, require_space
 from kairo.models.ollama.client import Client, RefusedError
 from kairo.models.ollama.hub import HubFile, Repo
-from kairo.models.ollama.names import QUANTIZATION, ModelName
+from kairo.models.ollama.names import ModelName
 from kairo.models.ollama.progress import Advance, Task
 from kairo.models.ollama.server import Server
 
@@ -56,7 +56,7 @@ def import_model(model: ModelName, repo: Repo, server: Server, cache: Cache, tas
             # Makes room for the conversion. Another server would lose its copy if it restarted.
             shutil.rmtree(folder)
         with task.step(f"Converting {title}") as advance:
-            for event in client.create(_recipe(model, digests, chat_format)):
+            for event in client.create(model.in_ollama, digests, chat_format):
                 task.check()
                 if event.get("total"):
                     advance(event.get("completed", 0), event["total"])
@@ -89,18 +89,6 @@ def _download(
         digests[file.name] = repo.download(file, _place(folder, file), _from(arrived, size, advance))
         arrived += file.size
     return digests
-
-
-def _recipe(
-    model: ModelName, digests: dict[str, str], chat_format: templates.ChatFormat
-) -> dict[str, object]:
-    return {
-        "model": model.in_ollama,
-        "files": {name: f"sha256:{digest}" for name, digest in digests.items()},
-        "template": chat_format.template,
-        "parameters": {"stop": chat_format.stop},
-        "quantize": QUANTIZATION,
-    }
 
 
 def _needed(repo: Repo, listed: list[HubFile]) -> list[HubFile]:
