@@ -262,15 +262,12 @@ class User:
         commands = CommandAdviser(
             self._learner, self._analyses, self.memories, self.messages, self.memory.forget_many
         )
-        own: dict[str, Adviser] = {
-            "chat": ConflictAdviser(self.conflicts),
-            "support": self.support.advise,
-            "mediator": self.mediator.brief,
-        }
-        first = (
-            (lambda turn: self.mediator.beside(commands, turn)) if persona.role == "mediator" else commands
-        )
-        return [first, StyleAdviser(self.reflections), own[persona.role]]
+        style = StyleAdviser(self.reflections)
+        if persona.role == "support":
+            return [functools.partial(self.support.beside, commands), style, self.support.advise]
+        if persona.role == "mediator":
+            return [functools.partial(self.mediator.beside, commands), style, self.mediator.brief]
+        return [commands, style, ConflictAdviser(self.conflicts)]
 
     def _erasable(self) -> list[TextColumns]:
         parts = (self.conflicts, self.support, self.mediator, self.tidy_up)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.errors import InvalidInputError
 from kairo.inputs import checked_text, moment
 from kairo.memory.store.messages import MessageStore
@@ -23,6 +23,7 @@ from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import Playbook
 from kairo.support.progress import Cases
 from kairo.support.records import MAX_HANDOFF, MAX_ISSUE, Attempt, Case, CaseStatus, Mood, Outcome
+from kairo.support.reports import whole
 from kairo.support.spent import next_step, spent
 from kairo.support.store import erasable
 
@@ -47,6 +48,11 @@ class Support:
     def advise(self, turn: Turn) -> Briefing:
         """The support persona's part in a turn."""
         return Composer(self._intake(), turn, self.handoff).briefing()
+
+    def beside(self, commands: Adviser, turn: Turn) -> Briefing | None:
+        """Stands in for the adviser of memory commands, to which "mark it done" may sound like one."""
+        in_hand = self.in_conversation(turn.message.conversation)
+        return None if in_hand and whole(self._intake().read(turn.message)).only_closes else commands(turn)
 
     def cases(self, status: CaseStatus | str | None = None) -> list[Case]:
         """The most recently touched first."""

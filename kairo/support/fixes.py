@@ -33,6 +33,11 @@ class Fix:
         """With the names of its kinds, so that a playbook's "check bill" finds "went over the invoice"."""
         return terms(self.text) | {stem(kind.name.lower()) for kind in self.kinds}
 
+    @property
+    def is_vague(self) -> bool:
+        """One word of no known kind. It is a stray, like the "usual" of "done the usual", unless a playbook has it."""
+        return not (self.kinds or self.parts or self.devices or " " in self.text)
+
     def on_other_device(self, other: "Fix") -> bool:
         return bool(self.devices and other.devices and not self.devices & other.devices)
 

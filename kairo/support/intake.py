@@ -11,7 +11,7 @@ from kairo.language.words import stems, words
 from kairo.memory.records import StoredMessage
 from kairo.support.closeness import Meaning
 from kairo.support.escalation import ASKED
-from kairo.support.fixes import Fix, fix_of, steps_meant
+from kairo.support.fixes import Fix, fix_of, steps_meant, steps_named
 from kairo.support.phrases import symptom_of
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.progress import Cases, Tried
@@ -93,10 +93,10 @@ class Intake:
         case = routed.case
         book = self.book(case) if case and case.issue != UNDESCRIBED else routed.book or self.books[GENERAL]
         symptom = symptom_of(routed.report.complaint, book)
-        tried, cures = (
-            [each for fix in fixes for each in self.filed(fix, book, case, symptom)]
-            for fixes in routed.report.fixes
+        known = (
+            [f for f in fixes if not f.is_vague or steps_named(f, book)] for fixes in routed.report.fixes
         )
+        tried, cures = ([t for fix in fixes for t in self.filed(fix, book, case, symptom)] for fixes in known)
         return tried, cures
 
     def _case(self, routed: Routed, at: datetime) -> Case | None:

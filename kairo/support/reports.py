@@ -63,7 +63,16 @@ class Report:
     @property
     def credits(self) -> bool:
         """Whether a fix did it. A false credit is the costly mistake, since that fix would come first next time."""
-        return self.outcome == Outcome.WORKED and not self.runs(Mark.ITSELF)
+        named = any(run.chance >= SURE for run in self.runs(Mark.CURE))
+        against = [run for run in self.runs(Mark.ITSELF) if run.chance >= SURE or not named]
+        return self.outcome == Outcome.WORKED and not against
+
+    @property
+    def only_closes(self) -> bool:
+        """Whether it ends the case, and says nothing else."""
+        ending = " ".join(run.text for run in self.runs(Mark.ITSELF, Mark.WORKED, Mark.THING))
+        closes = self.outcome == Outcome.WORKED and not self.credits
+        return closes and stems(self.text) <= stems(ending)
 
     @cached_property
     def problems(self) -> list[Marked]:
@@ -114,12 +123,10 @@ class Report:
 
     @property
     def tried(self) -> list[Fix]:
-        return self.fixes[0]
+        return [fix for fix in self.fixes[0] if not fix.is_vague]
 
     def _named(self, runs: list[Marked]) -> list[Fix]:
-        """Without stray words, such as the "usual" of "done the usual"."""
-        fixes = (fix_in(self.found, run) for run in runs if stems(run.text) or len(words(run.text)) > 2)
-        return [fix for fix in fixes if fix.kinds or fix.parts or fix.devices or " " in fix.text]
+        return [fix_in(self.found, run) for run in runs if stems(run.text) or len(words(run.text)) > 2]
 
     @cached_property
     def details(self) -> list[Detail]:

@@ -108,3 +108,19 @@ def test_having_to_tell_the_boss_is_not_asking_for_a_person(customer):
     customer.says("My internet is down.")
     assert "hand-off" not in customer.says("I need to tell my boss about the delay")
     assert summary(customer) == [("connectivity", "open", ["pending"])]
+
+
+def test_a_one_word_fix_counts_if_the_playbook_has_the_word(customer):
+    customer.says("The login code never arrives. Tried resend, nothing.")
+    assert customer.fixes("failed") == ["Request a new code"]
+
+
+def test_closing_a_case_is_not_taken_for_a_command_to_memory(customer):
+    customer.says("My internet is down.")
+    assert "Not stored" not in customer.says("mark it done")
+    assert customer.case.status == "resolved"
+
+
+def test_a_command_to_memory_is_obeyed_at_the_desk(customer):
+    customer.says("My internet is down.")
+    assert "Not stored" in customer.says("Don't store this: I live at 4 Elm Road.")
