@@ -88,15 +88,15 @@ def test_the_dismissals_of_format_1_hold(ollama, home, change_stemmer):
 
 
 def test_forgotten_words_stay_gone(ollama, home, change_stemmer):
-    said = ("I collect stamps.", "Where can I sell old stamps?", "How do I store my stamps?", "I keep bees.")
+    said = ("I collect fossils.", "Where can I sell old fossils?", "How do I store my fossils?", "I keep bees.")
     history = [Message(text, conversation=f"c{number}", ref="1") for number, text in enumerate(said)]
     with Kairo.open() as kairo:
         alex = kairo.user("alex")
         alex.memory.ingest(history, learn=True)
         kairo.wait_until_idle()
-        assert any("stamps" in reflection.text for reflection in alex.reflections.all())
+        assert any("fossils" in reflection.text for reflection in alex.reflections.all())
         earlier = exported(alex)
-        alex.memory.forget_many(memory.id for memory in alex.memory.all() if "stamp" in memory.text)
+        alex.memory.forget_many(memory.id for memory in alex.memory.all() if "fossil" in memory.text)
 
     change_stemmer()
     with Kairo.open() as kairo:
@@ -109,4 +109,4 @@ def test_forgotten_words_stay_gone(ollama, home, change_stemmer):
         kairo.wait_until_idle()
         assert stored(alex) == ["I keep bees."]
         assert alex.memory.recall("bees")[0].text == "I keep bees."
-    assert files_holding(home, "stamp") == []
+    assert files_holding(home, "fossil") == []

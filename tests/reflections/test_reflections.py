@@ -42,11 +42,11 @@ def test_a_style_shapes_replies_unless_the_message_asks_otherwise(kairo, alex, o
 def test_a_dismissed_reflection_stays_away_and_shapes_nothing(kairo, alex, ollama):
     ask(kairo, alex, SHORTER)
     ask(kairo, alex, ["Why is the sky blue?"])
-    shaped = last_system(ollama)
+    assert "short answers" in last_system(ollama)
     alex.reflections.dismiss(of_kind(alex, "style")[0].id)
     ask(kairo, alex, [*SHORTER, "Why is the sky blue?"])
     assert of_kind(alex, "style") == []
-    assert len(last_system(ollama)) < len(shaped)
+    assert "short answers" not in last_system(ollama)
 
 
 def test_a_reflection_goes_with_its_evidence_unless_confirmed(kairo, alex):

@@ -59,7 +59,8 @@ def _judged_key(spellings: Iterable[str], judged: Collection[str]) -> str:
     """
     for form in sorted({form for spelling in spellings for form in forms(spelling)}):
         for key in (form[:cut] + ending for cut in range(len(form), 1, -1) for ending in _ENDINGS):
-            whole = (start + ending for start in (key, key + key[-1]) for ending in ("", "e", "s"))
+            whole = [start + ending for start in (key, key + key[-1]) for ending in ("", "e", "s")]
+            whole.append(f"{key[:-1]}ies")
             if reflection_id(ReflectionKind.TOPIC, key) in judged and stem(form) in map(stem, whole):
                 return key
     return ""
