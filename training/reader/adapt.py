@@ -1,9 +1,9 @@
 """Train the reader's adapter for cues and marks, and write data/reader/adapter.npz. It needs the `train` extra.
 
-python -m training.reader.adapt DATA_FOLDER [--epochs N] [--resume] [--bf16]
+python -m training.reader.adapt DATA_FOLDER [--epochs N] [--rate R] [--resume] [--bf16]
 
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
-With --resume it goes on from the shipped adapter, and a few epochs are enough.
+With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
 --bf16 saves a third of the time on a processor that has instructions for it.
 """
 
@@ -100,7 +100,7 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, epochs, resume, bf16):
+def train(examples, outside, epochs, rate, resume, bf16):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
@@ -116,7 +116,7 @@ def train(examples, outside, epochs, resume, bf16):
         some = varied_cued(examples + draw.sample(outside, int(OUTSIDE * len(examples))), outside, draw)
         for share, ids, targets, weights in batches(some, draw, device):
             done = (epoch + share) / epochs
-            optimiser.param_groups[0]["lr"] = RATE * min(done / 0.05, (1 - done) / 0.95)
+            optimiser.param_groups[0]["lr"] = rate * min(done / 0.05, (1 - done) / 0.95)
             with torch.autocast(device, torch.bfloat16, enabled=bf16):
                 _, states = network(ids, down, up, (ids == 0)[:, None, None, :] * -1e4)
             logits = head(network.dropout(states.float()))
@@ -166,6 +166,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
+    parser.add_argument("--rate", type=float, default=RATE)
     parser.add_argument("--resume", action="store_true")
     parser.add_argument("--bf16", action="store_true")
     main(**vars(parser.parse_args()))

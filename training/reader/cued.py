@@ -12,7 +12,7 @@ from pathlib import Path
 
 from training.reader.markup import Example, Run, read_examples
 
-AREAS = ("support", "household", "questions")
+AREAS = ("support", "household", "questions", "mentions")
 _CUES = re.compile(r"(?:@[a-z_]+ )*")
 _BRACKET = re.compile(r"\[(?:([a-z_ ]+)\|)?|\]")
 

@@ -51,6 +51,11 @@ def varied_cued(
             others = [other]
         others.insert(draw.randrange(len(others) + 1), example)
         found.append(replace(_chain(others, draw), area=example.area, cues=None))
+    # After a step, a remark on something else is no verdict on it.
+    steps = [e.prev for e in examples if e.area == "support" and e.prev]
+    asides = [e for e in _short_claims(outside, "I ", "We ", "My ", "Our ") if e.spans[0].act is Act.FACT]
+    for aside in draw.sample(asides, min(len(asides), len(steps) // 8)):
+        found.append(replace(aside, prev=draw.choice(steps), area="support", cues=None))
     return [_typed(example, draw) for example in found]
 
 
