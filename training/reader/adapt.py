@@ -159,6 +159,7 @@ def main(data, **how):
     found = cued_examples()
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
     save(train([example for example in found if not is_held(example)], outside, **how), ADAPTER)
+    load_adapter.cache_clear()  # Resuming has loaded the old one.
     validate_cued.report([example for example in found if is_held(example)])
 
 
