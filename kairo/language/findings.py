@@ -5,7 +5,7 @@ These come from the reader under a small adapter of their own, so training them 
 
 import sys
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache, lru_cache
 
@@ -44,6 +44,12 @@ class Findings:
     def chance(self, label: Enum) -> float:
         chances = self.columns.get(column_name(label))
         return 0.0 if chances is None else float(chances.max(initial=0))
+
+    def marked_throughout(self, mark: Enum) -> "Findings":
+        """For a caller that knows more than the reader."""
+        name, count = column_name(mark), len(self.offsets)
+        whole = {name: np.ones(count, np.float32), name + BEGINS: np.zeros(count, np.float32)}
+        return replace(self, columns=self.columns | whole)
 
     def runs(self, mark: Enum, within: Marked | None = None) -> list[Marked]:
         """In order. `within` keeps those that overlap another run."""

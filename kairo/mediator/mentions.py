@@ -93,7 +93,10 @@ class Mentions:
         return list(dict.fromkeys([*self.parties(earlier), *known]))
 
     def topics(self) -> list[str]:
-        marked = [self.cast.topic(run.text) or _bare(run.text).lower() for run in self.runs(Mark.TOPIC)]
+        """Known topics come first, and then the other words, the likeliest first."""
+        runs = self.runs(Mark.TOPIC)
+        others = sorted((run for run in runs if not self.cast.topic(run.text)), key=lambda run: -run.chance)
+        marked = [self.cast.topic(run.text) for run in runs] + [_bare(run.text).lower() for run in others]
         unmarked = [] if marked else [self.cast.topic(self.without(Mark.CONTEXT, Mark.PARTY).text)]
         return list(filter(None, dict.fromkeys(marked + unmarked)))
 

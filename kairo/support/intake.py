@@ -17,7 +17,7 @@ from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.progress import Cases, Tried
 from kairo.support.records import MAX_ISSUE, UNDESCRIBED, Case, CaseStatus, Mention, Mood, Need, Outcome
 from kairo.support.replies import DID_IT_HELP
-from kairo.support.reports import Report, whole
+from kairo.support.reports import Report, answer_to, whole
 from kairo.support.routing import Routed, Router
 
 # Coming back to the same conversation after this long is another contact: a night or a working day has passed.
@@ -55,7 +55,7 @@ class Intake:
         if not case or not case.pending:
             return findings(message.text)
         asked = case.mentions[-1].need == Need.ASK
-        return findings(message.text, DID_IT_HELP if asked else f"**Try this:** {case.pending[-1].wording}")
+        return answer_to(DID_IT_HELP if asked else f"**Try this:** {case.pending[-1].wording}", message.text)
 
     def take(self, message: StoredMessage, *, overheard: bool = False) -> list[Case]:
         """The cases that the message is about. A message counts once, however often it is answered.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
-from kairo.language.findings import LIKELY, Findings, Marked
+from kairo.language.findings import LIKELY, Findings, Marked, column_name, findings
 from kairo.language.labels.support import Cue, Mark
 from kairo.language.sentences import sentence_spans
 from kairo.language.words import stems, tokens, words
@@ -17,6 +17,7 @@ MAX_REPORTS = 8
 # The chance that a verdict on a step needs; below it KAIRO asks. On the reader's validation split this gets as
 # many right as 0.5 does, with fewer false ones.
 SURE = 0.75
+HINT = 0.15  # the chance from which a mark counts where something else speaks for it
 
 _OUTCOMES: dict[Enum, Outcome] = {
     Mark.WORKED: Outcome.WORKED,
@@ -126,7 +127,14 @@ class Report:
         return [fix for fix in self.fixes[0] if not fix.is_vague]
 
     def _named(self, runs: list[Marked]) -> list[Fix]:
-        return [fix_in(self.found, run) for run in runs if stems(run.text) or len(words(run.text)) > 2]
+        """A lone word that runs on into the next fix is its verb: "ran" and "vinegar through it"."""
+        joined: list[Marked] = []
+        for run in runs:
+            if joined and " " not in joined[-1].text and self.found.text[joined[-1].end : run.start] == " ":
+                start = joined.pop().start
+                run = replace(run, start=start, text=self.found.text[start : run.end])
+            joined.append(run)
+        return [fix_in(self.found, run) for run in joined if stems(run.text) or len(words(run.text)) > 2]
 
     @cached_property
     def details(self) -> list[Detail]:
@@ -138,6 +146,13 @@ class Report:
         if sum(map(self.found.chance, _MOODS)) >= LIKELY:
             return _MOODS[max(_MOODS, key=self.found.chance)]
         return Mood.SATISFIED if self.outcome == Outcome.WORKED else Mood.CALM
+
+
+def answer_to(step: str, text: str) -> Findings:
+    """The mood is read without the step, after which the reader looks mostly for a verdict."""
+    found, alone = findings(text, step), findings(text).columns
+    moods = {name: alone[name] for name in map(column_name, _MOODS) if name in alone}
+    return replace(found, columns=found.columns | moods)
 
 
 def whole(found: Findings) -> Report:

@@ -12,7 +12,7 @@ from kairo.support.details import IDENTIFYING
 from kairo.support.phrases import canonical, devices, has_any, symptom_of, terms
 from kairo.support.playbooks import GENERAL, Playbook
 from kairo.support.records import UNDESCRIBED, Case, CaseStatus, Outcome
-from kairo.support.reports import Report, split, whole
+from kairo.support.reports import HINT, Report, split, whole
 
 # Closeness to a playbook's examples, chosen on the complaints in tests/support/test_routing.py.
 KEYWORD_BONUS = 0.25
@@ -40,7 +40,7 @@ class Router:
     def route(self, found: Findings) -> list[Routed]:
         """One entry for each problem that the message is about."""
         routed: list[Routed] = []
-        for report in split(found):
+        for report in split(found.marked_throughout(Mark.PROBLEM) if self._is_hinted(found) else found):
             entry = self._route(report)
             if routed and _one_problem(routed[-1], entry):
                 earlier = routed.pop()
@@ -54,6 +54,10 @@ class Router:
         complaint = report.complaint or complaint
         # "I restarted the router" says nothing about a bill that will not load, so fixes come last.
         text = complaint or report.thing or " ".join(fix.text for fix in report.tried)
+        if report.complaint and not (report.thing or report.tried):
+            text = report.text  # "it seems high" has its subject in the words around it
+        elif report.thing not in text:
+            text = f"{report.thing} {text}"
         found = terms(text)
 
         def score(book: Playbook) -> float:
@@ -64,6 +68,13 @@ class Router:
 
         best = max(self.books.values(), key=score)
         return best if score(best) >= BELONGS else self.books[GENERAL] if devices(text) else None
+
+    def _is_hinted(self, found: Findings) -> bool:
+        """The reader may never have met an operator's product, so a playbook's own words settle a doubt."""
+        if Mark.PROBLEM in found or whole(found).outcome or whole(found).says(Cue.QUESTION, Cue.HISTORY):
+            return False
+        named = [book for book in self.books.values() if has_any(terms(found.text), book.keywords)]
+        return any(found.chance(Mark.PROBLEM) >= HINT or symptom_of(found.text, book) for book in named)
 
     def _route(self, report: Report) -> Routed:
         book = self.playbook(report)

@@ -11,11 +11,11 @@ from kairo.support.fixes import WHOLE, fix_of, same_fix, steps_meant, steps_name
 from kairo.support.phrases import terms
 from kairo.support.playbooks import GENERAL, Playbook, Step
 from kairo.support.records import Attempt, Case, CaseStatus, Outcome
+from kairo.support.reports import HINT
 from kairo.support.routing import may_be_one
 
 # Closeness from which a sentence is held back, chosen on the paraphrases in tests/support/test_fixes.py.
 SUSPECT = 0.42
-HINT = 0.15  # likewise, the chance that it is a failed restart or the like
 
 
 def spent(case: Case, cases: Iterable[Case], book: Playbook, meaning: Meaning) -> tuple[Attempt, ...]:

@@ -88,7 +88,12 @@ def test_the_dismissals_of_format_1_hold(ollama, home, change_stemmer):
 
 
 def test_forgotten_words_stay_gone(ollama, home, change_stemmer):
-    said = ("I collect fossils.", "Where can I sell old fossils?", "How do I store my fossils?", "I keep bees.")
+    said = (
+        "I collect fossils.",
+        "Where can I sell old fossils?",
+        "How do I store my fossils?",
+        "I keep bees.",
+    )
     history = [Message(text, conversation=f"c{number}", ref="1") for number, text in enumerate(said)]
     with Kairo.open() as kairo:
         alex = kairo.user("alex")

@@ -107,3 +107,7 @@ def test_an_agreement_is_recorded_and_judged(alex, say):
     [outcome] = alex.mediator.agreements()
     assert (outcome.agreement.scope.people, outcome.agreement.scope.topic) == (("Kofi", "Uma"), "dishes")
     assert outcome.verdict == "working"
+
+
+def test_of_two_words_that_may_be_the_topic_the_known_one_is_taken(say):
+    assert "about bathroom" in say("had a tiff w keiko about her hogging the shower")

@@ -79,7 +79,7 @@ def opened_by(user, text):
 def test_a_complaint_opens_a_case_in_its_playbook(alex):
     wanted = {text: playbook for playbook, texts in COMPLAINTS.items() for text in texts}
     wrong = {text: found for text in wanted if (found := opened_by(alex, text)) != wanted[text]}
-    assert set(wrong.values()) <= {None}, "A complaint may be missed, but not filed wrongly."
+    assert set(wrong.values()) <= {None}, f"A complaint may be missed, but not filed wrongly: {wrong}"
     assert len(wrong) <= 2, wrong
 
 

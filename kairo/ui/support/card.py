@@ -1,6 +1,7 @@
 """One case on the Support page."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -127,7 +128,7 @@ def _edit_case(user: User, case: Case, books: Mapping[str, Playbook]) -> None:
     key = f"{case.id}-{hash((case.issue, case.details, case.playbook, case.mood, case.resolution))}"
     lines, kind = "\n".join(map(str, case.details)), books.get(case.playbook, books[GENERAL]).id
     with st.form(f"edit-{case.id}"):
-        typed = {"issue": st.text_input("Issue", case.issue, key=f"issue-{key}")}
+        typed: dict[str, Any] = {"issue": st.text_input("Issue", case.issue, key=f"issue-{key}")}
         typed["details"] = st.text_area(
             "Details, one to a line", lines, key=f"details-{key}", placeholder="Invoice: 4471"
         )
