@@ -48,7 +48,13 @@ def suggestions(said: Sequence[str]) -> list[Suggestion]:
             groups[-1].append(sentence)
         elif _advises(sentence):
             groups.append([sentence])
-    return [Suggestion(tuple(group)) for group in groups]
+    return [Suggestion(tuple(group)) for group in groups if not _only_asks(_joined(group))]
+
+
+def _only_asks(text: str) -> bool:
+    """A question that names no repair and no thing gives the user nothing to try."""
+    fix = fix_of(text)
+    return all(part.endswith("?") for part in sentences(text)) and not (fix.kinds or fix.parts or fix.devices)
 
 
 def _begins_fix(group: list[str], sentence: str) -> bool:

@@ -110,6 +110,11 @@ def test_outside_the_playbooks_the_models_own_fixes_are_tracked(customer):
     assert not RESTART.search(reply)
 
 
+def test_the_models_empty_question_is_no_fix(customer):
+    customer.model_says("Or would you prefer to do it independently?")
+    assert "Try this" in customer.says("The app crashes when I open it.")
+
+
 def test_a_question_is_answered_without_a_failed_fix_and_fails_nothing(customer):
     customer.says("My internet is down. Restarting didn't help.")
     customer.model_says("It is the thin one from the wall. Then reboot the router.")
