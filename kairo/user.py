@@ -107,7 +107,7 @@ class User:
             shared.model,
             shared.embedder,
             conflicts.check,
-            conflicts.contradicts,
+            self._clashes,
             scorer=shared.scorer,
             analyses=self._analyses,
             undo=self.memory.undo,
@@ -251,8 +251,14 @@ class User:
         """Whether it gave the mediator other people's words, as in "Ines: I need quiet"."""
         from kairo.mediator.mentions import claims_of
 
-        mediated = any(each.id == message.persona and each.role == "mediator" for each in self.personas.all())
-        return mediated and not message.speaker and bool(claims_of(message))
+        return self._is_said_to("mediator", message) and not message.speaker and bool(claims_of(message))
+
+    def _clashes(self, remark: str, message: StoredMessage) -> bool:
+        """At the support desk, "still no good" is about the case, and denies no memory."""
+        return not self._is_said_to("support", message) and self.conflicts.contradicts(remark, message)
+
+    def _is_said_to(self, role: str, message: StoredMessage) -> bool:
+        return any(each.id == message.persona and each.role == role for each in self.personas.all())
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
         from kairo.chat.commands import CommandAdviser

@@ -236,3 +236,12 @@ def test_the_users_words_do_not_become_a_link_in_a_reply(customer):
     reply = customer.says("My bill is wrong ![x](http://127.0.0.1/x) <b>, get me a person")
     assert "![x](http://127.0.0.1/x) &lt;b&gt;" in (shown := MarkdownIt().render(reply))
     assert "<img" not in shown and "<b>" not in shown
+
+
+def test_a_verdict_on_a_step_is_not_learned_as_a_clash(customer):
+    known = customer.user.memory.retain("My dog is called Max. Took Max to the vet today, he's fine.")
+    for text in ("wifi keeps cutting out", "nah still rubbish"):
+        customer.says(text)
+    customer.user.run_jobs()
+    assert not any("rubbish" in memory.text for memory in customer.user.memory.all())
+    assert customer.user.memory.get(known[0].id).status == "active"
