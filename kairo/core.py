@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from kairo.access import Access
+from kairo.backups import Backups
 from kairo.errors import KairoError, NotFoundError
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder, is_downloaded
@@ -13,7 +14,6 @@ from kairo.models.ollama import Ollama, Step
 from kairo.models.reranker import Reranker
 from kairo.models.scorer import MEGABYTES, Scorer
 from kairo.settings import Settings
-from kairo.storage.bank import Bank
 from kairo.storage.chroma import check_url
 from kairo.storage.users import Account, Users
 from kairo.user import Shared, User
@@ -30,6 +30,7 @@ class Kairo:
         self.settings = settings
         self.accounts = Users(settings.home)
         self.access = Access(self.accounts)
+        self.backups = Backups(settings, self.accounts)
         self.ollama = Ollama(settings)
         self.model = ChatModel(settings, self.ollama)
         self.embedder = Embedder(settings, self.ollama)
@@ -48,10 +49,12 @@ class Kairo:
 
     @staticmethod
     def diagnose(settings: Settings | None = None) -> "list[Check]":
-        """What is wrong with the set-up. It opens no home, since that may be what is wrong."""
+        """What is wrong with the set-up and the banks. It works on a home that cannot be opened."""
+        from kairo.examining import examine
         from kairo.models.doctor import diagnose
 
-        return diagnose(settings or Settings.from_env())
+        settings = settings or Settings.from_env()
+        return [*diagnose(settings), *examine(settings)]
 
     def downloads(self) -> list[Step]:
         """The small models that are still to be fetched."""
@@ -90,7 +93,7 @@ class Kairo:
         self.model.cancel_background()
         self._warmer.expect(lambda: None)
         # The bank goes first: if this is cut short, the name is still there to be erased again.
-        Bank.erase(self.accounts.folder(account), self.settings.chroma_url)
+        self.accounts.bank(account, self.settings.chroma_url).erase()
         self.accounts.remove(account)
         self._users.pop(account.id, None)
 
@@ -102,7 +105,10 @@ class Kairo:
         self.model.wait_for_replies()
         for user in list(self._users.values()):
             if self.accounts.by_id(user.id):
-                user.run_jobs()
+                try:
+                    user.run_jobs()
+                finally:
+                    self.backups.keep(user.bank)
         self._warmer.run()
 
     def start_worker(self) -> None:
@@ -111,6 +117,7 @@ class Kairo:
             self.worker = Worker(
                 lambda: {account.id: self.accounts.folder(account) for account in self.accounts.all()},
                 self.user_by_id,
+                self.backups.keep,
                 self.model,
                 self._warmer,
             )
@@ -140,6 +147,8 @@ class Kairo:
     def _open(self, account: Account) -> User:
         with self._guard:
             if account.id not in self._users:
-                bank = Bank.open(self.accounts.folder(account), self.settings.chroma_url)
+                bank = self.accounts.bank(account, self.settings.chroma_url)
+                bank.open()
                 self._users[account.id] = User(account, bank, self._shared)
+            self._users[account.id].bank.require()
             return self._users[account.id]

@@ -27,6 +27,10 @@ class StorageError(KairoError):
     """A bank cannot be read or written."""
 
 
+class DamagedError(StorageError):
+    """A bank or the user list is missing, empty or broken. `kairo restore` brings it back."""
+
+
 class VectorsUnavailableError(StorageError):
     """The vector index cannot be reached. Keyword search still works."""
 

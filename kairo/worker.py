@@ -9,7 +9,7 @@ from pathlib import Path
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError
 from kairo.memory.store.index import EMBED_BATCH
 from kairo.models.chat import ChatModel
-from kairo.storage.bank import last_written
+from kairo.storage.bank import Bank, last_written
 from kairo.storage.jobs import Priority
 from kairo.user import User
 
@@ -48,13 +48,15 @@ class Worker:
         self,
         banks: Callable[[], Mapping[str, Path]],
         user: Callable[[str], User],
+        back_up: Callable[[Bank], None],
         model: ChatModel,
         warmer: Warmer,
     ) -> None:
-        """`banks` lists each user's id and folder; `user` opens one."""
+        """`banks` lists each user's id and folder; `user` opens one; `back_up` takes a snapshot that is due."""
         self.problem: str | None = None  # why work is held up, if it is
         self._banks = banks
         self._user = user
+        self._back_up = back_up
         self._model = model
         self._warmer = warmer
         self._settled: dict[str, tuple[int, ...]] = {}
@@ -111,8 +113,10 @@ class Worker:
                 user.index.embed(limit=EMBED_BATCH)
                 user.bank.vectors.catch_up(batches=1)
                 return True
-            if user.bank.jobs.next(every) is None:
-                self._settled[user_id] = stamp
+            if up_to is Priority.IDLE:
+                self._back_up(user.bank)
+                if user.bank.jobs.next(every) is None:
+                    self._settled[user_id] = stamp
         except CancelledError:
             pass
         except KairoError as error:

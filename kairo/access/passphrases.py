@@ -85,11 +85,13 @@ class Passphrases:
                 raise InvalidInputError("A sample user cannot have a passphrase.")
             self._db.run("INSERT OR REPLACE INTO passphrases (user, hash) VALUES (?, ?)", user_id, hashed)
             self._db.run("DELETE FROM browser_sessions WHERE user = ?", user_id)
+            self._accounts.record_owners()
 
     def remove(self, user_id: str) -> None:
         with self._db.transaction():
             self._db.run("DELETE FROM passphrases WHERE user = ?", user_id)
             self._db.run("DELETE FROM browser_sessions WHERE user = ?", user_id)
+        self._accounts.record_owners()
 
     def check(self, user_id: str, passphrase: str) -> None:
         """Raise SignInError unless this is the user's passphrase."""

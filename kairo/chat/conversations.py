@@ -128,8 +128,8 @@ class Conversations:
         """Remove the messages from disk. The memories that they taught stay."""
         self.stop(conversation)
         self._replies.pop(conversation, None)
-        self._messages.delete_conversation(conversation)
-        self._bank.scrub()
+        with self._bank.deleting("conversations", [self._messages.conversation(conversation).id]):
+            self._messages.delete_conversation(conversation)
 
     def _persona(self, name: str | None) -> Persona:
         return self._personas.current if name is None else self._personas.get(name)

@@ -28,6 +28,8 @@ _COMMANDS = {
     "import": "transfer:import_",
     "export": "transfer:export",
     "learn": "transfer:learn",
+    "backup": "backups:backup",
+    "restore": "backups:restore",
     "erase": "transfer:erase",
     "demo": "demo:demo",
     "reindex": "remembering:reindex",

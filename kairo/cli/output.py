@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -55,6 +56,8 @@ def counter(label: str) -> Callable[[int, int], None]:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, Path):
+        return str(value)
     if isinstance(value, date):
         return value.isoformat()
     if dataclasses.is_dataclass(value):

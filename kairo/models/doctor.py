@@ -42,31 +42,33 @@ class Check:
 
 def diagnose(settings: Settings) -> list[Check]:
     servers = Servers(settings, address.DEFAULT_URL)
-    model = _check("Chat model", partial(_chat_model, settings, servers))
+    model = run_check("Chat model", partial(_chat_model, settings, servers))
     checks = [
-        _check("Data folder", partial(_home, settings.home)),
-        _check("Cache folder", partial(_cache, settings.cache)),
-        _check("Disk space", partial(_disk, settings, must_download=not (model.ok or settings.ollama_host))),
-        _check("SQLite", _sqlite),
-        _check("Ollama", partial(_ollama, servers)),
+        run_check("Data folder", partial(_home, settings.home)),
+        run_check("Cache folder", partial(_cache, settings.cache)),
+        run_check(
+            "Disk space", partial(_disk, settings, must_download=not (model.ok or settings.ollama_host))
+        ),
+        run_check("SQLite", _sqlite),
+        run_check("Ollama", partial(_ollama, servers)),
         model,
-        _check("Embedder", partial(_embedder, settings)),
-        _check("Conflict scorer", partial(_scorer, settings)),
+        run_check("Embedder", partial(_embedder, settings)),
+        run_check("Conflict scorer", partial(_scorer, settings)),
     ]
     if settings.chroma_url:
-        checks.append(_check("Chroma", partial(_chroma, settings.chroma_url)))
-    return [*checks, _check("Port", partial(_port, settings.host, settings.port))]
+        checks.append(run_check("Chroma", partial(_chroma, settings.chroma_url)))
+    return [*checks, run_check("Port", partial(_port, settings.host, settings.port))]
 
 
-class _FaultError(Exception):
+class FaultError(Exception):
     def __init__(self, detail: str, fix: str) -> None:
         self.detail, self.fix = detail, fix
 
 
-def _check(name: str, look: Callable[[], str]) -> Check:
+def run_check(name: str, look: Callable[[], str]) -> Check:
     try:
         return Check(name, True, look())
-    except _FaultError as fault:
+    except FaultError as fault:
         return Check(name, False, fault.detail, fault.fix)
     except KairoError as error:
         # Our errors give the cause in their first sentence and the fix in the rest.
@@ -79,9 +81,9 @@ def _check(name: str, look: Callable[[], str]) -> Check:
 def _require_writable(folder: Path, variable: str) -> None:
     place = nearest_existing(folder)
     if not place.is_dir():
-        raise _FaultError(f"{place} is not a folder.", f"Move it, or set {variable} to a folder.")
+        raise FaultError(f"{place} is not a folder.", f"Move it, or set {variable} to a folder.")
     if not os.access(place, os.W_OK | os.X_OK):
-        raise _FaultError(
+        raise FaultError(
             f"{place} is not writable.", f"Make it yours, or set {variable} to a folder that is."
         )
 
@@ -91,7 +93,7 @@ def _home(home: Path) -> str:
     if not home.exists():
         return f"{home} will be created on first use."
     if os.name == "posix" and home.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-        raise _FaultError(
+        raise FaultError(
             f"{home} is open to other accounts on this machine.", f"Run `chmod 700 {shlex.quote(str(home))}`."
         )
     return f"{home} is writable and private."
@@ -109,7 +111,7 @@ def _disk(settings: Settings, must_download: bool) -> str:
         needs.append((settings.cache, _MODEL_BYTES, "KAIRO_CACHE"))
     for path, needed, variable in needs:
         if free[path] < needed:
-            raise _FaultError(
+            raise FaultError(
                 f"{path} has {size_text(free[path])} free and needs {size_text(needed)}.",
                 f"Free some space, or set {variable} to another disk.",
             )
@@ -123,7 +125,7 @@ def _sqlite() -> str:
                 "CREATE VIRTUAL TABLE t USING fts5(x, tokenize='porter unicode61 remove_diacritics 2')"
             )
     except sqlite3.Error as error:
-        raise _FaultError(
+        raise FaultError(
             f"This Python's SQLite ({sqlite3.sqlite_version}) cannot search by keyword: {error}.",
             "Install a Python whose SQLite has FTS5, as those from python.org do.",
         ) from error
@@ -135,7 +137,7 @@ def _ollama(servers: Servers) -> str:
         return f"Version {server.client.version()} answers at {address.shown(server.client.url)}."
     if program := servers.cache.program():
         return f"Not running; KAIRO starts {program.path} when it needs it."
-    raise _FaultError(
+    raise FaultError(
         "Ollama is not installed.",
         "Run `kairo`, which installs it. With a GPU, install it from https://ollama.com/download instead.",
     )
@@ -146,7 +148,7 @@ def _chat_model(settings: Settings, servers: Servers) -> str:
     try:
         server = servers.running()
     except KairoError as error:
-        raise _FaultError("It cannot be checked without Ollama.", "Fix Ollama first.") from error
+        raise FaultError("It cannot be checked without Ollama.", "Fix Ollama first.") from error
     if server:
         model = vetting.ready_model(choice, server.client, settings)
     else:
@@ -161,7 +163,7 @@ def _chat_model(settings: Settings, servers: Servers) -> str:
 def _embedder(settings: Settings) -> str:
     if embedder.is_downloaded(settings):
         return f"{settings.embedder} is downloaded."
-    raise _FaultError(f"{settings.embedder} is not downloaded.", "Run `kairo` once while online.")
+    raise FaultError(f"{settings.embedder} is not downloaded.", "Run `kairo` once while online.")
 
 
 def _scorer(settings: Settings) -> str:
@@ -169,7 +171,7 @@ def _scorer(settings: Settings) -> str:
         return "It is switched off, so conflicts are found by rules alone."
     if scorer.Scorer(settings).ready:
         return f"{scorer.MODEL} is downloaded."
-    raise _FaultError(f"{scorer.MODEL} is not downloaded.", "Run `kairo` once while online.")
+    raise FaultError(f"{scorer.MODEL} is not downloaded.", "Run `kairo` once while online.")
 
 
 def _answers(url: str) -> bool:
@@ -182,7 +184,7 @@ def _answers(url: str) -> bool:
 def _chroma(url: str) -> str:
     if _answers(f"{url.rstrip('/')}/api/v2/heartbeat"):
         return f"The server answers at {address.shown(url)}."
-    raise _FaultError(
+    raise FaultError(
         f"No Chroma server answers at {address.shown(url)}.",
         "Start it with `chroma run`, or correct or unset KAIRO_CHROMA_URL.",
     )
@@ -196,12 +198,12 @@ def _port(host: str, port: int) -> str:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
-            raise _FaultError(
+            raise FaultError(
                 f"KAIRO cannot listen on {where} ({error.strerror}).", "Check KAIRO_HOST and KAIRO_PORT."
             ) from error
         if _answers(f"{address.url_of(where)}/_stcore/health"):
             return f"{where} is serving a Streamlit app, probably KAIRO."
-        raise _FaultError(
+        raise FaultError(
             f"Another program is using {where}.", "Stop it, or set KAIRO_PORT to a free port."
         ) from error
     return f"{where} is free."

@@ -1,22 +1,31 @@
 """One user's folder, and the limit on how many are open at once."""
 
 import json
+import shlex
 import shutil
 import threading
 import weakref
 from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from kairo.storage.database import Database, unwritable
-from kairo.storage.jobs import JobQueue
+from kairo.errors import KairoError, NotFoundError, StorageError
+from kairo.storage.database import Database, json_list, new_id, writing
+from kairo.storage.jobs import JobQueue, Priority
 from kairo.storage.migrations import migrate, remove_backups
+from kairo.storage.owners import OWNER_FILE
+from kairo.storage.snapshots import Restored, Snapshot, Snapshots
 from kairo.storage.vectors import VectorIndex
 
 DATABASE_NAME = "bank.sqlite3"
+BACKUPS = "backups"  # beside the banks and not within them, so that it outlives a deleted folder
 
 # An open bank costs about 15 descriptors, and macOS allows a process 256.
 MAX_OPEN = 6
+_RECORDS = ("messages", "memories", "disputes", "cases")
 
 _guard = threading.RLock()
 _open: "OrderedDict[Path, Bank]" = OrderedDict()
@@ -32,31 +41,36 @@ class Bank:
         self.db: Database = _BankDatabase(self)
         self.jobs = JobQueue(self.db, folder / "jobs.lock")
         self.vectors = VectorIndex(self.db, folder, chroma_url)
-        self.cache: dict[str, Any] = {}  # Derived values, dropped when the bank is closed.
+        self.snapshots = Snapshots(self.db, "bank", folder.parent.with_name(BACKUPS) / folder.name)
+        self._cache: dict[str, Any] = {}
 
     @classmethod
-    def open(cls, folder: Path, chroma_url: str | None = None) -> "Bank":
-        bank = cls._handle(folder, chroma_url)
-        try:
-            folder.mkdir(mode=0o700, exist_ok=True)
-            migrate(bank.db, "bank")
-        except OSError as error:
-            raise unwritable(folder, error) from error
-        return bank
-
-    @classmethod
-    def erase(cls, folder: Path, chroma_url: str | None = None) -> None:
-        """Remove a bank without reading it, so that a damaged or a newer one can be erased too."""
-        bank = cls._handle(folder, chroma_url)
-        if folder.is_dir():
-            with bank.jobs.lease():
-                bank.destroy()
-
-    @classmethod
-    def _handle(cls, folder: Path, chroma_url: str | None) -> "Bank":
+    def of(cls, folder: Path, owner: str, chroma_url: str | None) -> "Bank":
+        """The handle alone. Nothing is read, so a damaged or a newer bank can be restored or erased too."""
         with _guard:
             bank = _known[folder, chroma_url] = _known.get((folder, chroma_url)) or cls(folder, chroma_url)
+        bank.db.remedy = f"Run `kairo restore --user {shlex.quote(owner)}` to bring it back."
         return bank
+
+    def open(self) -> None:
+        self.require()
+        migrate(self.db, "bank")
+        # On a disk that cannot be written, the bank must still open.
+        with suppress(StorageError):
+            self.finish_scrub()
+
+    def require(self) -> None:
+        """For a user who is on the list, and so has not been erased."""
+        if not self.db.path.exists():
+            raise self.db.damaged("missing")
+
+    @property
+    def cache(self) -> dict[str, Any]:
+        """Derived values, dropped when the bank is closed, and when any process restores it."""
+        restored = self.db.value("SELECT value FROM search_state WHERE key = 'restored'")
+        if self._cache.get("restored") != restored:
+            self._cache = {"restored": restored}
+        return self._cache
 
     def preference(self, key: str, default: Any = None) -> Any:
         value = self.db.value("SELECT value FROM preferences WHERE key = ?", key)
@@ -65,11 +79,71 @@ class Bank:
     def set_preference(self, key: str, value: Any) -> None:
         self.db.run("REPLACE INTO preferences VALUES (?, ?)", key, json.dumps(value, ensure_ascii=False))
 
+    def is_blank(self) -> bool:
+        return not any(self.db.value(f"SELECT 1 FROM {table} LIMIT 1") for table in _RECORDS)
+
+    def restore(self, source: Snapshot | None, now: datetime) -> Restored:
+        def unindexed(copy: Database) -> None:
+            copy.run("DELETE FROM search_state WHERE key IN ('collection', 'indexed')")
+            copy.run("REPLACE INTO search_state VALUES ('restored', ?)", new_id())
+
+        with writing(self.folder):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.jobs.lease():
+            return self.snapshots.restore(source, now, unindexed)
+
+    def erase_in_snapshots(self, erase: Callable[["Bank"], object]) -> list[Snapshot]:
+        """Run `erase` on each as on a bank, and scrub it. Returns those that had to be deleted instead.
+
+        Call it while the snapshots are locked.
+        """
+
+        def scrubbed(path: Path) -> None:
+            copy = Bank(path.parent, None)
+            try:
+                migrate(copy.db, "bank")
+                erase(copy)
+                copy.scrub()
+            finally:
+                copy.release()
+
+        return self.snapshots.change(scrubbed)
+
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        """A transaction after which what it deleted leaves the disk, even if the process is killed."""
+        with self.db.transaction():
+            yield
+            self.jobs.add("scrub", priority=Priority.LIVE)
+        self.finish_scrub()
+
+    @contextmanager
+    def deleting(self, table: str, ids: Sequence[str]) -> Iterator[None]:
+        """`erasing`, for rows that the snapshots lose too."""
+
+        def delete(copy: Bank) -> None:
+            listed = "IN (SELECT value FROM json_each(?1))"
+            with copy.db.transaction():
+                copy.db.run(f"DELETE FROM {table} WHERE id {listed}", json_list(ids))
+                copy.db.run(
+                    f"DELETE FROM search_items WHERE record {listed} OR conversation {listed}", json_list(ids)
+                )
+
+        with self.snapshots.locked():
+            self.erase_in_snapshots(delete)
+            with self.erasing():
+                yield
+
+    def finish_scrub(self) -> None:
+        if job := self.jobs.get("scrub"):
+            self.scrub()
+            self.db.run("DELETE FROM jobs WHERE id = ?", job.id)
+
     def scrub(self) -> None:
         """Leave no trace on disk of what has been deleted. Call it after the transaction."""
         self.db.run("INSERT INTO search_words (search_words) VALUES ('optimize')")
         self.vectors.discard()
-        self.cache.clear()
+        self._cache = {}
         remove_backups(self.db)
         self.db.scrub()
 
@@ -79,12 +153,20 @@ class Bank:
                 del _open[self.folder]
         self.vectors.release()
         self.db.release()
-        self.cache.clear()
+        self._cache = {}
 
-    def destroy(self) -> None:
+    def erase(self) -> None:
+        """The snapshots go last: one that is being taken is waited for, and no other can begin."""
+        if self.folder.is_dir():
+            with self.jobs.lease(), writing(self.folder):
+                self._destroy()
+        self.snapshots.destroy()
+
+    def _destroy(self) -> None:
         self.vectors.destroy()
         self.release()
-        # First the file whose absence stops other processes, so that they add nothing to the folder.
+        # First the files whose absence stops other processes, so that they add nothing to the folder.
+        (self.folder / OWNER_FILE).unlink(missing_ok=True)
         self.db.path.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
         if self.folder.exists():
@@ -108,6 +190,11 @@ class _BankDatabase(Database):
     def __init__(self, bank: Bank) -> None:
         super().__init__(bank.folder / DATABASE_NAME)
         self._bank = bank
+
+    def _missing(self) -> KairoError:
+        if (self._bank.folder / OWNER_FILE).exists():
+            return super()._missing()
+        return NotFoundError("This user has been erased.")
 
     def _give_back(self, connection: Any) -> None:
         super()._give_back(connection)

@@ -4,15 +4,16 @@ import errno
 import json
 import os
 import secrets
+import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from kairo.errors import NotFoundError, StorageError
+from kairo.errors import DamagedError, KairoError, StorageError
 
 BUSY_SECONDS = 60
 IDLE_CONNECTIONS = 2
@@ -22,6 +23,9 @@ TURN_SECONDS = 0.1
 MAX_REST_SECONDS = 0.12
 
 DISK_FULL = "The disk is full, so this was not saved. Free some space and try again."
+# With less room than this, SQLite cannot even make the files through which it shares a database.
+NO_ROOM_BYTES = 100_000
+_UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 
 
 def new_id() -> str:
@@ -40,6 +44,38 @@ def unwritable(path: Path, error: OSError) -> StorageError:
     return StorageError(f"{path} cannot be written: {error.strerror}.")
 
 
+def size_of(path: Path) -> int:
+    """0 for a file that is not there."""
+    try:
+        return path.stat().st_size
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the cause when the system refuses a write."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+@contextmanager
+def blank_database(path: Path) -> Iterator["Database"]:
+    """A new file without tables, open to its owner alone."""
+    with writing(path):
+        path.unlink(missing_ok=True)
+        path.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.execute("PRAGMA user_version=0")  # writes the first page
+    except sqlite3.OperationalError as error:
+        raise StorageError(DISK_FULL) from error
+    with Database(path) as database:
+        yield database
+
+
 @contextmanager
 def scratch_database() -> Iterator[sqlite3.Connection]:
     """A database that spills to a file with no name, so that not even a crash leaves a copy behind."""
@@ -54,15 +90,27 @@ def scratch_database() -> Iterator[sqlite3.Connection]:
         raise
 
 
+class _Connection(sqlite3.Connection):
+    inode: int | None = None  # of its file; None for a connection that must not be used again
+
+
 class Database:
     """Every call joins the calling thread's open transaction, if it has one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, remedy: str = "") -> None:
+        """`remedy` is the sentence that tells how to recover the file."""
         self.path = path
-        self._file = str(path)
-        self._idle: list[sqlite3.Connection] = []
+        self.log = path.with_name(f"{path.name}-wal")
+        self.remedy = remedy
+        self._idle: list[_Connection] = []
         self._guard = threading.Lock()
         self._local = threading.local()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
     def rows(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
         with self.connection() as connection:
@@ -92,14 +140,9 @@ class Database:
         if held is not None:
             yield held
             return
-        # An open connection would go on using the file after another process has erased it.
-        if not os.access(self._file, os.F_OK) and not self.path.exists():
-            self.release()
-            raise NotFoundError("This user has been erased.")
+        inode = self._status().st_ino
         try:
-            with self._guard:
-                connection = self._idle.pop() if self._idle else None
-            self._local.connection = connection = connection or self._connect()
+            self._local.connection = connection = self._take(inode)
             try:
                 yield connection
             finally:
@@ -170,6 +213,28 @@ class Database:
                 )
             time.sleep(0.05)
 
+    def check(self, *, thorough: bool = False) -> None:
+        """Raise DamagedError unless the file is whole. Only a `thorough` check reads all of it."""
+        if not self.value("PRAGMA user_version"):
+            raise self.damaged("empty")
+        # SQLite misses a cut within the last page. While there is a log, that may hold the page.
+        if self._status().st_size % self.value("PRAGMA page_size") and not size_of(self.log):
+            raise self.damaged("cut short")
+        if thorough and self.value("PRAGMA quick_check(1)") != "ok":
+            raise self.damaged()
+
+    def damaged(self, how: str = "damaged") -> DamagedError:
+        self.release()
+        return DamagedError(f"{self.path} is {how}. {self.remedy}".strip())
+
+    def last_written(self) -> float:
+        return max(file.stat().st_mtime for file in (self.path, self.log) if size_of(file))
+
+    def copy_to(self, target: "Database") -> None:
+        """Replace all that `target` holds, in one transaction, through SQLite's backup interface."""
+        with self.connection() as source, target.connection() as connection:
+            source.backup(connection)
+
     def release(self) -> None:
         """Close idle connections. The next call opens one again."""
         with self._guard:
@@ -177,11 +242,47 @@ class Database:
         for connection in idle:
             connection.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        # mode=rw: a handle that outlives its erased user must not create the file again.
+    def _status(self) -> os.stat_result:
+        """An open connection would go on using a file that has been erased, emptied or replaced."""
+        try:
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            self.release()
+            raise self._missing() from None
+        except OSError as error:
+            raise StorageError(f"{self.path} cannot be read: {error.strerror}.") from error
+        # SQLite would take it for a new database, and delete its log.
+        if not status.st_size:
+            raise self.damaged("empty")
+        return status
+
+    def _missing(self) -> KairoError:
+        return self.damaged("missing")
+
+    def _take(self, inode: int) -> _Connection:
+        with self._guard:
+            connection = self._idle.pop() if self._idle else None
+        if connection and connection.inode == inode:
+            return connection
+        if connection:
+            connection.close()
+            self.release()
+        try:
+            # mode=rw: a handle that outlives its erased user must not create the file again.
+            connection = self._connect("mode=rw")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+                raise
+            # On a full or read-only disk, read without the shared files. The next call tries them again.
+            return self._connect("mode=ro&readonly_shm=1" if size_of(self.log) else "mode=ro&immutable=1")
+        connection.inode = inode
+        return connection
+
+    def _connect(self, how: str) -> _Connection:
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
+            f"{self.path.as_uri()}?{how}",
             uri=True,
+            factory=_Connection,
             timeout=BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -195,9 +296,9 @@ class Database:
             raise
         return connection
 
-    def _give_back(self, connection: sqlite3.Connection) -> None:
+    def _give_back(self, connection: _Connection) -> None:
         with self._guard:
-            if len(self._idle) < IDLE_CONNECTIONS:
+            if connection.inode is not None and len(self._idle) < IDLE_CONNECTIONS:
                 self._idle.append(connection)
                 return
         connection.close()
@@ -205,13 +306,17 @@ class Database:
     def _explain(self, error: sqlite3.DatabaseError) -> Exception:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if not self.path.exists():
-            return NotFoundError("This user has been erased.")
-        if code == sqlite3.SQLITE_FULL:
+            return self._missing()
+        if code == sqlite3.SQLITE_FULL or (
+            code in _UNWRITABLE and shutil.disk_usage(self.path.parent).free < NO_ROOM_BYTES
+        ):
             return StorageError(DISK_FULL)
+        if code == sqlite3.SQLITE_READONLY:
+            return StorageError(f"{self.path} could not be written. The disk may be full or read-only.")
         if code == sqlite3.SQLITE_IOERR:
             return StorageError(f"{self.path} could not be written. The disk may be full or failing.")
         if code == sqlite3.SQLITE_BUSY:
             return StorageError("Another KAIRO process is busy with this user's data. Try again shortly.")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return StorageError(f"{self.path} is damaged. Restore it from a backup or an export.")
+            return self.damaged()
         return StorageError(f"{self.path} cannot be used: {error}.")

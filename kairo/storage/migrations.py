@@ -2,11 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from kairo.errors import StorageError
-from kairo.storage.database import Database
+from kairo.storage.database import Database, blank_database, writing
 from kairo.storage.locks import file_lock
 
 SCHEMAS = Path(__file__).parent / "schema"
@@ -16,24 +15,29 @@ def latest_version(schema: str) -> int:
     return len(list(SCHEMAS.glob(f"{schema}_*")))
 
 
+def create(path: Path, schema: str) -> None:
+    """Made under another name first, so that a database that is empty has always been damaged."""
+    draft = path.with_suffix(".new")
+    with blank_database(draft) as database:
+        _upgrade(database, schema, 0, latest_version(schema))
+        database.value("PRAGMA journal_mode=WAL")
+    with writing(path):
+        draft.replace(path)
+
+
 def migrate(database: Database, schema: str) -> None:
-    """Create the database or bring it up to date, in one transaction and after a backup."""
+    """Bring the database up to date, in one transaction and after a backup."""
     latest = latest_version(schema)
-    if database.path.exists() and _checked_version(database, latest) == latest:
+    if checked_version(database, schema) == latest:
         return
     with file_lock(database.path.with_suffix(".lock")):
-        database.path.touch(mode=0o600)
-        version = _checked_version(database, latest)
+        version = checked_version(database, schema)
         if version == latest:
             return
-        if version:
-            _back_up(database, version)
-        database.value("PRAGMA journal_mode=WAL")
+        _back_up(database, version)
         try:
             _upgrade(database, schema, version, latest)
         except (sqlite3.IntegrityError, StorageError) as error:
-            if not version:
-                raise
             remove_backups(database, version)
             raise StorageError(
                 f"Upgrading from format {version} to {latest} failed, and nothing was changed: {error}"
@@ -54,8 +58,10 @@ def remove_backups(database: Database, version: int | None = None) -> None:
         backup.unlink(missing_ok=True)
 
 
-def _checked_version(database: Database, latest: int) -> int:
-    version = int(database.value("PRAGMA user_version"))
+def checked_version(database: Database, schema: str) -> int:
+    """The format of a file that is whole, and that this KAIRO can read."""
+    database.check()
+    version, latest = int(database.value("PRAGMA user_version")), latest_version(schema)
     if version > latest:
         database.release()
         raise StorageError(
@@ -82,11 +88,10 @@ def _back_up(database: Database, version: int) -> None:
     """Written under another name first, so that a file with a backup's name is a whole one."""
     draft = database.path.with_suffix(f".backup-{version}-draft")
     try:
-        draft.unlink(missing_ok=True)
-        draft.touch(mode=0o600)
-        with database.connection() as connection, closing(sqlite3.connect(draft)) as backup:
-            connection.backup(backup)
-        draft.replace(database.path.with_suffix(f".backup-{version}"))
+        with blank_database(draft) as backup:
+            database.copy_to(backup)
+        with writing(draft):
+            draft.replace(database.path.with_suffix(f".backup-{version}"))
     finally:
         draft.unlink(missing_ok=True)
 

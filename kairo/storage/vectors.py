@@ -36,6 +36,10 @@ def unpack(blobs: Sequence[bytes]) -> NDArray[np.float32]:
     return np.frombuffer(b"".join(blobs), dtype="<f4").reshape(len(blobs), -1)
 
 
+def _cause(error: BaseException) -> str:
+    return " ".join(str(error).split())[:200]
+
+
 class VectorIndex:
     """Every use holds a file lock, because two processes in one Chroma folder damage it silently.
 
@@ -79,7 +83,12 @@ class VectorIndex:
             self._cold = False
             with contextlib.suppress(ValueError):  # Another process has just changed the embedder.
                 return self._scan(vector, count, 0)
-        return self._use(search)
+        try:
+            return self._use(search)
+        except StorageError as error:
+            if isinstance(error, VectorsUnavailableError):
+                raise
+            return self._scan(vector, count, 0)  # Not even the lock can be written.
 
     def backlog(self) -> int:
         """How many stored vectors Chroma does not have yet."""
@@ -90,6 +99,20 @@ class VectorIndex:
     def catch_up(self, batches: int | None = None) -> None:
         while batches != 0 and self._use(self._copy_batch):
             batches = batches and batches - 1
+
+    def fault(self) -> str | None:
+        """Why the next use will have to build the index again, if it will."""
+        with self._locked():
+            state = self._state()
+            try:
+                if "collection" in state and state["place"] == self._place.name:
+                    self._reopen(state)
+            except (KairoError, KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException as error:
+                self._close()
+                return _cause(error)
+        return None
 
     def discard(self) -> None:
         """Remove the index. The next use builds it again from SQLite."""
@@ -150,8 +173,9 @@ class VectorIndex:
             self._abandon()
             if rebuilt:
                 hint = "the free disk space" if self._place is self._folder else "KAIRO_CHROMA_URL"
-                cause = " ".join(str(error).split())[:200]
-                raise StorageError(f"The vector index cannot be built ({cause}). Check {hint}.") from error
+                raise StorageError(
+                    f"The vector index cannot be built ({_cause(error)}). Check {hint}."
+                ) from error
             log.info("Rebuilding the vector index: %s", error)
         return self._use_or_rebuild(action, rebuilt=True)
 
@@ -170,13 +194,17 @@ class VectorIndex:
             self._set(collection=name, place=self._place.name, indexed=0, writes=0, files="")
             self._seen = (name, 0)
         elif self._open is None or self._seen != (state["collection"], state["writes"]):
-            self._close()
-            if self._place.stamp(state["collection"]) != state.get("files"):
-                raise LookupError("its files have changed")
-            self._open = self._place.open(state["collection"], create=False)
-            if self._open.count() < self._copied():
-                raise LookupError("it has lost vectors")
-            self._seen = (state["collection"], state["writes"])
+            return self._reopen(state)
+        return self._open
+
+    def _reopen(self, state: dict[str, Any]) -> chroma.Collection:
+        self._close()
+        if self._place.stamp(state["collection"]) != state.get("files"):
+            raise LookupError("its files have changed")
+        self._open = self._place.open(state["collection"], create=False)
+        if self._open.count() < self._copied():
+            raise LookupError("it has lost vectors")
+        self._seen = (state["collection"], state["writes"])
         return self._open
 
     def _copied(self) -> int:
