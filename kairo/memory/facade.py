@@ -1,16 +1,17 @@
 """`user.memory`: the public face of a bank's memory."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
-from kairo.errors import InvalidInputError, ModelUnavailableError, VectorsUnavailableError
+from kairo.errors import InvalidInputError, ModelUnavailableError, StorageError, VectorsUnavailableError
 from kairo.inputs import checked_text, moment
 from kairo.memory.curating.ageing import archive_faded, archive_if_due
 from kairo.memory.curating.browsing import Filter, Order, Page, find, taught_by
 from kairo.memory.curating.curator import Check, Curator
 from kairo.memory.forgetting.columns import TextColumns, was_forgotten
-from kairo.memory.forgetting.forgetter import Forgetter, Forgetting
+from kairo.memory.forgetting.erasing import Eraser
+from kairo.memory.forgetting.forgetter import Forgetter, Forgetting, Steps
 from kairo.memory.recall.recaller import Recaller, Recollection
 from kairo.memory.records import Change, Memory, Message, Recalled, Role, Status, StoredMessage
 from kairo.memory.reflections import Answer, Reflections, Voice
@@ -19,6 +20,7 @@ from kairo.memory.store.index import Progress
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
 from kairo.memory.store.summary import refresh_summary
+from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
 
 log = logging.getLogger(__name__)
@@ -38,11 +40,13 @@ class UserMemory(Curator):
         check: Check,
         erasable: Callable[[], Iterable[TextColumns]],
         voices: Callable[[], Iterable[Voice]],
+        of_snapshot: Callable[[Bank], "UserMemory"] | None = None,
     ) -> None:
         """`run_jobs` works off the queue up to a priority.
 
         `release` settles a memory's conflicts before it goes, and `check` looks for those of a changed one.
         `erasable` lists where the features keep text, and `voices` the personas that a user can prefer.
+        `of_snapshot` gives a snapshot's memory, with those features.
         """
         super().__init__(memories, check)
         self._messages = messages
@@ -51,9 +55,9 @@ class UserMemory(Curator):
         self._release = release
         self.reflections = reflections = Reflections(memories, messages, voices)
         self._answerer = Answerer(reflections, memories, messages, recaller)
-        self._forgetter = Forgetter(
-            memories, messages, release, lambda: [*reflections.erasable(), *erasable()]
-        )
+        self._eraser = Eraser(memories, messages, release, lambda: [*reflections.erasable(), *erasable()])
+        self._of_snapshot = of_snapshot
+        self._forgetter = Forgetter(memories, self._eraser, self._eraser_of)
 
     def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
         """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
@@ -181,23 +185,50 @@ class UserMemory(Curator):
         """Move what has faded to the archive, and return it."""
         return archive_faded(self._memories, moment(now))
 
-    def preview_forget(self, memory_ids: str | Iterable[str], *, everywhere: bool = False) -> Forgetting:
+    def preview_forget(
+        self,
+        memory_ids: str | Iterable[str],
+        *,
+        everywhere: bool = False,
+        choices: Mapping[str, bool] | None = None,
+        progress: Steps | None = None,
+    ) -> Forgetting:
         """What `forget_many` would take. Nothing changes."""
-        return self._forgetter.preview(memory_ids, everywhere=everywhere)
+        return self._forgetter.preview(self._forgetter.request(memory_ids, everywhere, choices), progress)
 
-    def forget(self, memory_id: str, *, everywhere: bool = False) -> Forgetting:
-        """Remove a memory and all that repeats it, from the disk too.
+    def forget(
+        self,
+        memory_id: str,
+        *,
+        everywhere: bool = False,
+        choices: Mapping[str, bool] | None = None,
+        progress: Steps | None = None,
+    ) -> Forgetting:
+        """Remove a memory and all that surely repeats it, from the disk and the snapshots too.
 
+        `choices` says, by the ids of a preview's passages, which doubtful ones to take and which sure ones to keep.
         With `everywhere`, its uncommon words also leave other memories and unrelated conversations.
         """
-        return self._forgetter.forget([memory_id], everywhere=everywhere)
+        return self.forget_many([memory_id], everywhere=everywhere, choices=choices, progress=progress)
 
-    def forget_many(self, memory_ids: Iterable[str], *, everywhere: bool = False) -> Forgetting:
+    def forget_many(
+        self,
+        memory_ids: Iterable[str],
+        *,
+        everywhere: bool = False,
+        choices: Mapping[str, bool] | None = None,
+        progress: Steps | None = None,
+    ) -> Forgetting:
         """All or none."""
-        return self._forgetter.forget(memory_ids, everywhere=everywhere)
+        return self._forgetter.forget(self._forgetter.request(memory_ids, everywhere, choices), progress)
 
     def jobs(self) -> dict[str, Handler]:
-        return {"scrub": self._forgetter.scrub, "reflect": self._upkeep}
+        return {"scrub": lambda _: self._bank.scrub(), "reflect": self._upkeep}
+
+    def _eraser_of(self, snapshot: Bank) -> Eraser:
+        if self._of_snapshot is None:
+            raise StorageError("This memory cannot read its snapshots.")
+        return self._of_snapshot(snapshot)._eraser
 
     def _upkeep(self, _: str) -> None:
         archive_if_due(self._memories, moment())

@@ -108,8 +108,8 @@ class Support:
 
     def delete(self, case_id: str) -> None:
         """Remove a case from disk. Its conversations stay."""
-        self._store.delete(self.get(case_id).id)
-        self._bank.scrub()
+        with self._bank.deleting("cases", [self.get(case_id).id]):
+            self._store.delete(case_id)
 
     def suggest(self, case_id: str, at: datetime | None = None) -> Attempt | None:
         """The fix that waits for a result, or else the next untried one. None when no step is left."""

@@ -1,33 +1,24 @@
-"""Forgetting: a memory leaves the bank, together with everything that repeats it."""
+"""Forgetting: a memory leaves the bank and its snapshots, together with everything that repeats it."""
 
-import json
-import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 from kairo.errors import InvalidInputError
-from kairo.language.display import count, shorten
-from kairo.language.secrets import GAP
-from kairo.memory.forgetting.columns import TextColumns
-from kairo.memory.forgetting.redaction import says_nothing
-from kairo.memory.forgetting.scope import Scope
-from kairo.memory.records import Memory, Role, Status, StoredMessage
-from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
-from kairo.memory.store.messages import TITLE_LENGTH, MessageStore
-from kairo.memory.store.slots import still_in
-from kairo.memory.store.summary import refresh_summary
-from kairo.storage.jobs import Priority
+from kairo.language.display import count
+from kairo.memory.forgetting.erasing import Edit, Erased, Eraser
+from kairo.memory.forgetting.passages import Passage
+from kairo.memory.forgetting.scope import Request, wordings_of
+from kairo.memory.forgetting.senses import Readings
+from kairo.memory.records import Memory, Status
+from kairo.memory.store.memories import MemoryStore
+from kairo.storage.bank import Bank
+from kairo.storage.snapshots import Snapshot
 
+__all__ = ["Edit", "Forgetter", "Forgetting", "Passage", "Steps"]
 
-@dataclass(frozen=True)
-class Edit:
-    """One text that loses words."""
-
-    label: str  # "message", "reply", "title", "memory", or a feature's own word
-    before: str
-    after: str | None  # None when it goes whole
+Steps = Callable[[str, int, int], None]  # what is being done, how much of it is, and how much there is
 
 
 @dataclass(frozen=True)
@@ -36,10 +27,12 @@ class Forgetting:
 
     memories: list[Memory]  # those asked for, then any that only said the same
     edits: list[Edit]
-    kept: list[
-        str
-    ]  # words of theirs that stay somewhere, because other memories or many other chats use them
+    kept: list[str]  # words of theirs that stay somewhere, since other memories or chats use them
     restored: list[Memory]  # what they had replaced, and holds again
+    passages: list[Passage] = field(default_factory=list)  # the sentences of `edits`, and those left alone
+    doubtful: list[Passage] = field(default_factory=list)  # left alone, since they may mean something else
+    snapshots: int = 0  # how many lose the same words
+    deleted_snapshots: list[str] = field(default_factory=list)  # those that cannot, and go whole
 
     def summary(self) -> str:
         """Counts only, so that it is safe to save: "1 memory, and its words in 2 messages and 1 reply"."""
@@ -54,193 +47,88 @@ class _PreviewOver(Exception):
 
 
 class Forgetter:
-    def __init__(
-        self,
-        memories: MemoryStore,
-        messages: MessageStore,
-        release: Callable[[str], None],
-        erasable: Callable[[], Iterable[TextColumns]],
-    ) -> None:
-        """`release` settles a memory's conflicts before it goes; `erasable` lists the features' text."""
+    def __init__(self, memories: MemoryStore, eraser: Eraser, eraser_of: Callable[[Bank], Eraser]) -> None:
+        """`eraser_of` wires one up for a snapshot."""
+        self.places = eraser.places
         self._memories = memories
-        self._messages = messages
-        self._release = release
-        self._erasable = erasable
+        self._eraser = eraser
+        self._eraser_of = eraser_of
         self._bank = memories.bank
-        self._db = memories.bank.db
 
-    def places(self) -> list[TextColumns]:
-        """All text but that of messages and memories, which need more care."""
-        return [
-            TextColumns("conversations", "title", plain=("title",)),
-            TextColumns("conversations", "summary", plain=("summary",), changed=self._index_summary),
-            TextColumns("memory_changes", "earlier wording", plain=("previous_text",)),
-            TextColumns("preferences", "persona", json=("value",), key="key", where="key = 'personas'"),
-            TextColumns("jobs", "error report", plain=("error",)),
-            *self._erasable(),
-        ]
-
-    def preview(self, memory_ids: Iterable[str], *, everywhere: bool = False) -> Forgetting:
-        """It forgets and rolls back, so the preview cannot differ from the real thing."""
-        try:
-            with self._db.transaction():
-                result = self._erase(memory_ids, everywhere)
-                raise _PreviewOver
-        except _PreviewOver:
-            return result
-
-    def forget(self, memory_ids: Iterable[str], *, everywhere: bool = False) -> Forgetting:
-        with self._db.transaction():
-            result = self._erase(memory_ids, everywhere)
-            if not result.memories:
-                return result
-            # Should this process die before the files are clean, the job finishes the work.
-            self._bank.jobs.add("scrub", priority=Priority.LIVE)
-            job = self._bank.jobs.get("scrub")
-        self._bank.scrub()
-        self._db.run("DELETE FROM jobs WHERE id = ?", job and job.id)
-        return result
-
-    def scrub(self, _: str = "") -> None:
-        self._bank.scrub()
-
-    def _erase(self, memory_ids: Iterable[str], everywhere: bool) -> Forgetting:
+    def request(
+        self, memory_ids: Iterable[str], everywhere: bool, choices: Mapping[str, bool] | None
+    ) -> Request:
         ids = [memory_ids] if isinstance(memory_ids, str) else list(memory_ids)
         if not all(isinstance(memory_id, str) for memory_id in ids):
             raise InvalidInputError("Name each memory by its id.")
         asked = [self._memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
-        if not asked:
+        wordings = {memory.id: wordings_of(self._memories, memory.id) for memory in asked}
+        return Request(asked, wordings, everywhere, choices or {}, Readings(self._memories.index.embedder))
+
+    def preview(self, request: Request, progress: Steps | None) -> Forgetting:
+        if not request.memories:
             return Forgetting([], [], [], [])
-        scope = Scope(self._memories, self._messages, asked, everywhere=everywhere)
-        gone, edits = self._remove_memories(scope)
-        # A reflection loses its words with its evidence, and must be listed before that.
-        for place in (each for each in self.places() if each.drop):
-            edits += self._redact_table(place, scope)
-        edits = self._redact_messages(scope) + edits
-        for place in (each for each in self.places() if not each.drop):
-            edits += self._redact_table(place, scope)
-        self._db.run_many("INSERT OR IGNORE INTO forgotten (id) VALUES (?)", [(m.id,) for m in gone])
-        self._bank.jobs.add("reflect")
-        superseded = [m.id for m in scope.bank_before if m.status is Status.SUPERSEDED]
-        restored = [m for m in self._memories.get_many(superseded) if m.status is not Status.SUPERSEDED]
-        return Forgetting(gone, edits, scope.kept(), restored)
+        self._eraser.read_ahead(request, partial(progress or _silent, "Reading each mention"))
+        damaged = [each for each in self._bank.snapshots.all() if not each.is_whole(thorough=True)]
+        return self._result(*self._tried(request), damaged)
 
-    def _remove_memories(self, scope: Scope) -> tuple[list[Memory], list[Edit]]:
-        edits = []
-        for memory in scope.going:
-            # Releasing one memory can delete another that was merged from it.
-            if self._memories.get_many([memory.id]):
-                self._release(memory.id)
-                self._memories.delete(memory.id)
-        left = set(self._db.column("SELECT id FROM memories"))
-        for memory in scope.bank_before:
-            if memory.id in left and (text := scope.reworded(memory)) != memory.text:
-                self._memories.edit(
-                    memory.id, text[:MAX_MEMORY], record=False, slot=still_in(memory.slot, text)
-                )
-                edits.append(Edit("memory", memory.text, text))
-        lost = [memory for memory in scope.bank_before if memory.id not in left]
-        return list({memory.id: memory for memory in scope.going + lost}.values()), edits
+    def forget(self, request: Request, progress: Steps | None) -> Forgetting:
+        """The snapshots go first: once the bank has lost the words, nothing is left to find them by."""
+        if not request.memories:
+            return Forgetting([], [], [], [])
+        step = progress or _silent
+        self._eraser.read_ahead(request, partial(step, "Reading each mention"))
+        with self._bank.snapshots.locked():
+            deleted = self._erase_in_snapshots(request, step)
+            step("Erasing", 0, 2)
+            with self._bank.erasing():
+                erased, restored = self._erase(request)
+                step("Erasing", 1, 2)
+            step("Erasing", 2, 2)
+            return self._result(erased, restored, deleted)
 
-    def _redact_messages(self, scope: Scope) -> list[Edit]:
-        edits: list[Edit] = []
-        changed: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        emptied = set()
-        for message, place, answers in scope.messages:
-            # A reply to nothing but the fact is about it throughout, in words that no search could find.
-            text = GAP if answers in emptied else scope.redact(message.text, place)
-            if text == message.text and scope.taught_only_this(message):
-                text = GAP
-            if text == message.text:
-                continue
-            if message.role is Role.USER and place.taught and says_nothing(text):
-                emptied.add(message.id)
-            self._rewrite(message, text)
-            changed[message.conversation].append((message.text, text))
-            label = "reply" if message.role is Role.ASSISTANT else "message"
-            edits.append(Edit(label, message.text, None if text == GAP else text))
-        for before in self._messages.get_conversations(changed):
-            titles = {
-                shorten(old, TITLE_LENGTH): shorten(new, TITLE_LENGTH) for old, new in changed[before.id]
-            }
-            title = titles.get(before.title) or scope.redact(before.title, scope.place_of_title(before.id))
-            self._db.run("UPDATE conversations SET title = ? WHERE id = ?", title, before.id)
-            refresh_summary(self._messages, before.id)
-            summary = self._messages.conversation(before.id).summary
-            if title != before.title:
-                edits.append(Edit("title", before.title, title))
-            if before.summary and summary != before.summary:
-                edits.append(Edit("summary", before.summary, summary or None))
-        return edits
+    def _erase_in_snapshots(self, request: Request, step: Steps) -> list[Snapshot]:
+        total = len(self._bank.snapshots.all())
+        if not total:
+            return []
+        (planned, _), done = self._tried(request), iter(range(total))
 
-    def _rewrite(self, message: StoredMessage, text: str) -> None:
-        self._db.run(
-            "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?, ?)",
-            *(message.id, message.ref, message.conversation if message.ref else None),
-            len(message.text) if message.ref else None,
-        )
-        if says_nothing(text):
-            self._db.run("UPDATE messages SET muted = 1 WHERE id = ?", message.id)
-        self._messages.rewrite(message.id, text)
-        # A job that is reading the old words will store nothing, and the message's other facts need a new one.
-        if job := self._bank.jobs.get("learn", message.id):
-            self._bank.jobs.add("learn", message.id, Priority(job.priority))
+        def erase(snapshot: Bank) -> None:
+            step("Erasing in the snapshots", next(done), total)
+            with snapshot.db.transaction():
+                self._eraser_of(snapshot).erase(request, planned.messages)
+                # Also what came after the snapshot, which an import must not bring back once it is restored.
+                later = [*planned.messages, *(memory.id for memory in planned.memories)]
+                snapshot.db.run_many("INSERT OR IGNORE INTO forgotten (id) VALUES (?)", zip(later))
 
-    def _redact_table(self, place: TextColumns, scope: Scope) -> list[Edit]:
-        edits: list[Edit] = []
-        columns = [*place.plain, *place.json]
-        listed = ", ".join(f'"{column}"' for column in columns)
-        for rowid, key, *values in self._db.rows(
-            f'SELECT rowid, "{place.key}", {listed} FROM "{place.table}" WHERE {place.where}'
-        ):
-            changes: list[tuple[str, str]] = []
-            redacted = [
-                _redact_value(value, column in place.json, scope.redact, changes)
-                for column, value in zip(columns, values, strict=True)
-            ]
-            if not changes:
-                continue
-            kept = not place.drop and self._update(
-                place.table, rowid, dict(zip(columns, redacted, strict=True))
-            )
-            if not kept:
-                self._db.run(f'DELETE FROM "{place.table}" WHERE rowid = ?', rowid)
-            before, after = ("\n".join(dict.fromkeys(side)) for side in zip(*changes, strict=True))
-            edits.append(Edit(place.label, before, after if kept else None))
-            if place.changed:
-                place.changed(key)
-        return edits
+        deleted = self._bank.erase_in_snapshots(erase)
+        step("Erasing in the snapshots", total, total)
+        return deleted
 
-    def _update(self, table: str, rowid: int, values: dict[str, Any]) -> bool:
-        assignments = ", ".join(f'"{column}" = ?' for column in values)
+    def _tried(self, request: Request) -> tuple[Erased, list[Memory]]:
+        """It erases and rolls back, so a preview cannot differ from the real thing."""
         try:
-            self._db.run(f'UPDATE "{table}" SET {assignments} WHERE rowid = ?', *values.values(), rowid)
-        except sqlite3.IntegrityError:
-            return False
-        return True
+            with self._bank.db.transaction():
+                outcome = self._erase(request)
+                raise _PreviewOver
+        except _PreviewOver:
+            return outcome
 
-    def _index_summary(self, conversation: str) -> None:
-        self._messages.set_summary(conversation, self._messages.conversation(conversation).summary)
+    def _erase(self, request: Request) -> tuple[Erased, list[Memory]]:
+        """With the memories that hold again."""
+        erased = self._eraser.erase(request, {})
+        superseded = [m.id for m in erased.scope.bank_before if m.status is Status.SUPERSEDED]
+        return erased, [m for m in self._memories.get_many(superseded) if m.status is not Status.SUPERSEDED]
+
+    def _result(self, erased: Erased, restored: list[Memory], deleted: Sequence[Snapshot]) -> Forgetting:
+        passages = erased.scope.passages.all()
+        return Forgetting(
+            *(erased.memories, erased.edits, erased.scope.kept(), restored, passages),
+            doubtful=[passage for passage in passages if not passage.sure and not passage.taken],
+            snapshots=sum(snapshot not in deleted for snapshot in self._bank.snapshots.all()),
+            deleted_snapshots=[snapshot.id for snapshot in deleted],
+        )
 
 
-def _redact_value(
-    value: Any, is_json: bool, redact: Callable[[str], str], changes: list[tuple[str, str]]
-) -> Any:
-    """A column's new value. Each text that changed is added to `changes`."""
-
-    def walk(item: Any) -> Any:
-        if isinstance(item, str) and (text := redact(item)) != item:
-            changes.append((item, text))
-            return text
-        if isinstance(item, dict):
-            return {key: walk(inner) for key, inner in item.items()}
-        return [walk(inner) for inner in item] if isinstance(item, list) else item
-
-    if not is_json or not isinstance(value, str):
-        return walk(value)
-    try:
-        document = json.loads(value)
-    except ValueError:
-        return walk(value)
-    redacted = walk(document)
-    return value if redacted == document else json.dumps(redacted, ensure_ascii=False)
+def _silent(step: str, done: int, total: int) -> None:
+    pass

@@ -9,8 +9,9 @@ from kairo.language.inflections import Token, placed_words
 from kairo.language.lexicon import is_empty, is_everyday, listed
 from kairo.language.prose import Stretch
 from kairo.language.rules.books import Language, english, language_of
-from kairo.language.secrets import GAP
 from kairo.language.sentences import clause_spans, sentence_spans, trimmed
+from kairo.memory.forgetting.passages import Cut
+from kairo.memory.forgetting.senses import Place, Senses
 from kairo.memory.forgetting.traces import Matcher, Trace, Weight
 
 # Two words of three, or three of five: enough for "Ana lives in Porto" to repeat "My sister Ana lives in Porto".
@@ -21,16 +22,7 @@ CUT_OFF_FROM = 4
 _PERSONAL = frozenset(
     "i my we our you your user ich mein meine du dein deine yo mi mis tu tus je mon ma ton ta 我 你 您 私".split()  # noqa: SIM905
 )
-_GAPS = re.compile(rf"{re.escape(GAP)}(?:[ ,.!'’-]*{re.escape(GAP)})+")
-
-
-@dataclass(frozen=True)
-class Place:
-    """How close a text is to each forgotten memory. The closer, the less it takes to repeat one."""
-
-    taught: Collection[str] = ()  # the memories that this message taught, or that its reply answers
-    knew: Collection[str] = ()  # those that were in the conversation or in the prompt
-    is_reply: bool = False
+_UNREAD = "_"  # stands for a word that means something else
 
 
 @dataclass(frozen=True)
@@ -47,8 +39,13 @@ class Redactor:
         staying: Sequence[Trace],
         loose: Collection[str],
         shared: Collection[str],
+        senses: Senses | None,
     ) -> None:
-        """`loose` words go wherever they stand. `shared` ones are also those of a memory that stays."""
+        """`loose` words go on sight. `shared` ones are also those of a memory that stays.
+
+        Without `senses`, every mention is taken to be the thing.
+        """
+        self._senses = senses
         self._loose = frozenset(loose)
         self._shared = frozenset(shared)
         self._match = Matcher([*going, *staying])
@@ -61,30 +58,36 @@ class Redactor:
         ]
         self._verbatim = re.compile(rf"(?<!\w)(?:{'|'.join(bare)})(?!\w)", re.IGNORECASE) if bare else None
 
-    def redact(self, text: str, place: Place = Place()) -> str:
-        spans = [match.span() for match in self._verbatim.finditer(text)] if self._verbatim else []
+    def cuts(self, text: str, place: Place, *, loose_only: bool = False) -> list[Cut]:
+        """With `loose_only`, repeating a memory is no reason for a cut."""
+        odd = [match.span() for match in self._verbatim.finditer(text)] if self._verbatim else []
+        odd += self._cut_off(text) if place.knew or place.taught else ()
+        cuts = [] if loose_only else [Cut((0, len(text)), odd)] * bool(odd)
         if not self._signs.isdisjoint(self._match.found_in(text)):
             for sentence in (trimmed(text, span) for span in sentence_spans(text)):
                 if not self._signs.isdisjoint(self._match.found_in(text[slice(*sentence)])):
-                    spans += self._in_sentence(text, sentence, place)
-        if place.knew or place.taught:
-            spans += self._cut_off(text)
-        return _replace(text, spans)
+                    cuts += self._sure_and_doubtful(text, sentence, place, loose_only)
+        return cuts
 
-    def without_loose_words(self, text: str) -> str:
-        if self._loose.isdisjoint(self._match.found_in(text)):
-            return text
-        return _replace(
-            text, [(t.start, t.end) for t in placed_words(text) if self._match(t.word) & self._loose]
-        )
+    def _sure_and_doubtful(self, text: str, sentence: Stretch, place: Place, loose_only: bool) -> list[Cut]:
+        """The sure cut is what goes if each doubted word means something else."""
+        spans = list(self._in_sentence(text, sentence, place, loose_only, ()))
+        start = sentence[0]
+        doubted = self._senses.doubted(text[slice(*sentence)], place) if spans and self._senses else ()
+        words = sorted((start + token.start, start + token.end) for token in doubted)
+        sure = list(self._in_sentence(text, sentence, place, loose_only, words)) if words else spans
+        doubtful = [word for word in words if _within(word, spans) and not _within(word, sure)]
+        return [cut for cut in (Cut(sentence, sure), Cut(sentence, doubtful, False)) if cut.spans]
 
-    def _in_sentence(self, text: str, sentence: Stretch, place: Place) -> Iterator[Stretch]:
-        clauses = [self._clause(text, span) for span in clause_spans(text, sentence)]
-        whole = self._clause(text, sentence)
+    def _in_sentence(
+        self, text: str, sentence: Stretch, place: Place, loose_only: bool, unread: Collection[Stretch]
+    ) -> Iterator[Stretch]:
+        clauses = [self._clause(text, span, unread) for span in clause_spans(text, sentence)]
+        whole = self._clause(text, sentence, unread)
         for clause in clauses:
             yield from ((t.start, t.end) for t in clause.tokens if self._match(t.word) & self._loose)
             for each in _sharing(self._going_by_word, clause.found & self._signs):
-                if not self._repeats(each, clause, whole, place):
+                if loose_only or not self._repeats(each, clause, whole, place):
                     continue
                 if each.memory in place.taught:
                     others = [
@@ -158,8 +161,9 @@ class Redactor:
             if is_last and telling and any(word.startswith(token.word) for word in self._loose):
                 yield start + token.start, start + token.end
 
-    def _clause(self, text: str, span: Stretch) -> _Clause:
-        found = [Token(t.word, t.start + span[0], t.end + span[0]) for t in placed_words(text[slice(*span)])]
+    def _clause(self, text: str, span: Stretch, unread: Collection[Stretch]) -> _Clause:
+        placed = ((t.word, (t.start + span[0], t.end + span[0])) for t in placed_words(text[slice(*span)]))
+        found = [Token(_UNREAD if at in unread else word, *at) for word, at in placed]
         return _Clause(span, found, frozenset().union(*(self._match(token.word) for token in found)))
 
 
@@ -168,6 +172,10 @@ def says_nothing(text: str) -> bool:
     language = language_of(text)
     small_talk = language.words("chatter")
     return all(is_empty(token.word, language) or token.word in small_talk for token in placed_words(text))
+
+
+def _within(word: Stretch, spans: Iterable[Stretch]) -> bool:
+    return any(start <= word[0] and word[1] <= end for start, end in spans)
 
 
 def _gives_away(word: str, weight: Weight) -> bool:
@@ -197,14 +205,3 @@ def _by_word(traces: Iterable[Trace]) -> dict[str, list[Trace]]:
 
 def _sharing(by_word: dict[str, list[Trace]], found: Iterable[str]) -> list[Trace]:
     return list({id(each): each for word in found for each in by_word.get(word, ())}.values())
-
-
-def _replace(text: str, spans: Sequence[Stretch]) -> str:
-    if not spans:
-        return text
-    parts, done = [], 0
-    for start, end in sorted(spans):
-        if start >= done:
-            parts += [text[done:start], GAP]
-        done = max(done, end)
-    return _GAPS.sub(GAP, "".join(parts) + text[done:])

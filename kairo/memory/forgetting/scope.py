@@ -1,10 +1,13 @@
 """How far one forgetting reaches: which other memories say the same, which words go on sight, what stays."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from kairo.language.inflections import placed_words
-from kairo.memory.forgetting.redaction import Place, Redactor
+from kairo.memory.forgetting.passages import Cut, Passages
+from kairo.memory.forgetting.redaction import Redactor
+from kairo.memory.forgetting.senses import Place, Readings, Senses
 from kairo.memory.forgetting.traces import Matcher, Trace, Weight, trace
 from kairo.memory.records import Memory, Role, StoredMessage
 from kairo.memory.store.memories import MemoryStore
@@ -16,12 +19,29 @@ from kairo.storage.database import json_list
 OTHER_CONVERSATIONS = {Weight.DETAIL: 3, Weight.VALUE: 20}
 
 
+@dataclass(frozen=True)
+class Request:
+    """One forgetting, as it is put to the bank and to each of its snapshots."""
+
+    memories: Sequence[Memory]
+    wordings: Mapping[str, Sequence[str]]  # all that each has had, by its id
+    everywhere: bool
+    choices: Mapping[str, bool]
+    readings: Readings
+
+
+def wordings_of(memories: MemoryStore, memory_id: str) -> list[str]:
+    earlier = (change.previous_text for change in memories.history(memory_id))
+    return [*(memory.text for memory in memories.get_many([memory_id])), *filter(None, earlier)]
+
+
 class Scope:
     """It reads the bank once, before anything is changed."""
 
-    def __init__(
-        self, memories: MemoryStore, messages: MessageStore, asked: Sequence[Memory], *, everywhere: bool
-    ) -> None:
+    def __init__(self, memories: MemoryStore, messages: MessageStore, request: Request) -> None:
+        asked, everywhere = request.memories, request.everywhere
+        self.passages = Passages(request.choices)
+        self._request = request
         self._memories = memories
         self._db = memories.bank.db
         self.bank_before = memories.all()
@@ -42,7 +62,11 @@ class Scope:
         for message, memory_id in self._db.rows("SELECT message, memory FROM memory_sources"):
             self._taught[message].add(memory_id)
         self._told: dict[str, set[str]] = defaultdict(set)  # by conversation
-        self.messages = list(self._place(messages.select()))
+        self.messages = [
+            (message, place, answers)
+            for message, place, answers in self._place(messages.select())
+            if place.knew or place.taught or self._match.found_in(message.text) or not self._is_worded()
+        ]
 
         others = [memory for memory in self.bank_before if memory.id not in going]
         found = {memory.id: self._match.found_in(memory.text) for memory in others}
@@ -50,20 +74,24 @@ class Scope:
         beside = {memory_id for _, place, _ in self.messages for memory_id in place.taught}
         signs = {word for word, weight in self._weights.items() if weight}
         staying = [self._remainder(m) for m in others if m.id in beside or found[m.id] & signs]
-        self._redactor = Redactor(self._traces, staying, self._loose(shared, everywhere), shared)
+        senses = None if everywhere else Senses(self._traces, (s.text for s in staying), request.readings)
+        self._redactor = Redactor(self._traces, staying, self._loose(shared, everywhere), shared, senses)
 
-    def redact(self, text: str, place: Place | None = None) -> str:
-        text = self._redactor.redact(text, place or Place())
+    def redact(self, text: str, label: str, place: Place = Place(), *, loose_only: bool = False) -> str:
+        text = self.passages.apply(text, self._redactor.cuts(text, place, loose_only=loose_only), label)
         self._still_there |= self._match.found_in(text)
         return text
+
+    def emptied(self, text: str, label: str) -> str:
+        """Nothing but a gap, unless the user keeps it."""
+        whole = (0, len(text))
+        return self.passages.apply(text, [Cut(whole, [whole])], label)
 
     def reworded(self, memory: Memory) -> str:
         """A memory that stays loses only what it repeats."""
         if repeated := self._repeating.get(memory.id):
-            return self.redact(memory.text, Place({memory.id, *(each.memory for each in repeated)}))
-        text = self._redactor.without_loose_words(memory.text)
-        self._still_there |= self._match.found_in(text)
-        return text
+            return self.redact(memory.text, "memory", Place({memory.id, *(each.memory for each in repeated)}))
+        return self.redact(memory.text, "memory", loose_only=True)
 
     def place_of_title(self, conversation: str) -> Place:
         return Place(knew=self._told[conversation])
@@ -81,9 +109,17 @@ class Scope:
         left = (word for word, weight in self._weights.items() if weight >= Weight.DETAIL)
         return [spelling.get(word, word) for word in left if word in self._still_there]
 
+    def _is_worded(self) -> bool:
+        """Whether a text with none of the memories' words can be passed over. One of emoji has none."""
+        return all(each.weights for each in self._traces)
+
     def _wordings(self, memory: Memory) -> list[Trace]:
-        earlier = (change.previous_text for change in self._memories.history(memory.id))
-        return [trace(memory, text) for text in dict.fromkeys([memory.text, *filter(None, earlier)])]
+        texts = [
+            memory.text,
+            *self._request.wordings.get(memory.id, ()),
+            *wordings_of(self._memories, memory.id),
+        ]
+        return [trace(memory, text) for text in dict.fromkeys(texts)]
 
     def _find_repeats(self, asked: Sequence[Memory]) -> None:
         """Another memory that holds a forgotten one is reworded, or goes too if it holds nothing more."""

@@ -1,0 +1,35 @@
+"""What one word stands for where it stands: someone in the user's life, or something else of that spelling."""
+
+from functools import lru_cache
+
+from kairo.language.findings import findings
+from kairo.language.inflections import Token, placed_words
+from kairo.language.labels.mentions import Mark
+from kairo.language.people import relations_in
+from kairo.language.windows import tokenise
+from kairo.language.words import stem
+
+# What may stand between a name and its bearer: "my boss is called Max", "Max is our cat".
+_LINKS = frozenset("is was s a my our your his her their called named name".split())  # noqa: SIM905
+
+
+@lru_cache(maxsize=4096)
+def is_ordinary(word: str) -> bool:
+    """Whether English uses a folded word so much that the reader has one piece for it. It may have other senses."""
+    forms = (word, word.capitalize(), stem(word), word.removesuffix("s"))
+    return word.isascii() and any(len(tokenise(form).ids) == 1 for form in forms)
+
+
+def known_names(text: str) -> list[Token]:
+    """The words that name a person or a pet of the user's. It runs the reader."""
+    runs = findings(text).runs(Mark.KNOWN)
+    return [t for t in placed_words(text) if any(run.start < t.end and t.start < run.end for run in runs)]
+
+
+def bearers(text: str, name: Token) -> set[str]:
+    """Who the text says has this name: {"boss"} for "my boss Max"."""
+    before = [token.word for token in placed_words(text[: name.start])]
+    after = [token.word for token in placed_words(text[name.end :])]
+    # "Max's dog" is not called Max.
+    sides = (reversed(before), after if after[:1] != ["s"] else [])
+    return relations_in(" ".join(next((w for w in side if w not in _LINKS), "") for side in sides))
