@@ -86,7 +86,7 @@ class User:
             check=lambda memory: self.conflicts.check(memory),
             erasable=self._erasable,
             voices=self.personas.voices,
-            of_snapshot=lambda snapshot: User(account, snapshot, shared).memory,
+            of_snapshot=lambda snapshot: User(account, snapshot, shared).memory.eraser,
         )
         self.reflections = self.memory.reflections
 

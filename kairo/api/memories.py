@@ -93,10 +93,13 @@ async def forget_memory(
     user: Caller,
     preview: Annotated[bool, Query(description="Only say what would go.")] = False,
     everywhere: Annotated[bool, Query(description="Take its rare words from other memories too.")] = False,
+    take: Annotated[tuple[str, ...], Query(description="Doubtful passages to erase too, by id.")] = (),
+    keep: Annotated[tuple[str, ...], Query(description="Sure passages to leave as they are, by id.")] = (),
 ) -> Forgetting:
-    """Remove a memory and all that repeats it, from the disk too. It cannot be undone."""
+    """Remove a memory and all that surely repeats it, from the disk too. It cannot be undone."""
+    choices = dict.fromkeys(take, True) | dict.fromkeys(keep, False)
     forget = user.memory.preview_forget if preview else user.memory.forget
-    return await slowly(forget, memory, everywhere=everywhere)
+    return await slowly(forget, memory, everywhere=everywhere, choices=choices)
 
 
 @router.get("/graph")

@@ -10,6 +10,7 @@ from kairo.language.analysis import Analysis
 from kairo.language.labels import Act, Flag
 from kairo.language.rules.words import content
 from kairo.language.secrets import MASK
+from kairo.memory.forgetting.forgetter import Forgetting
 from kairo.memory.learning import Learner
 from kairo.memory.records import Memory, Role, Status, StoredMessage
 from kairo.memory.store.analyses import Analyses
@@ -32,7 +33,7 @@ class CommandAdviser:
     analyses: Analyses
     memories: MemoryStore
     messages: MessageStore
-    forget: Callable[[Sequence[str]], object]
+    forget: Callable[[Sequence[str]], Forgetting]
 
     def __call__(self, turn: Turn) -> Briefing | None:
         forgetting = ChatForgetting(self.learner, self.memories, self.messages, self.forget)

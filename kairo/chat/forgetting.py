@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from kairo.chat.briefing import Turn
 from kairo.language.analysis import Analysis
+from kairo.language.display import count
 from kairo.language.labels import Act, Flag
 from kairo.language.secrets import GAP
+from kairo.memory.forgetting.forgetter import Forgetting
 from kairo.memory.forgetting.references import named_by, telling_words
 from kairo.memory.learning import Learner
 from kairo.memory.records import Memory, Role, StoredMessage
@@ -27,7 +29,7 @@ class ChatForgetting:
     learner: Learner
     memories: MemoryStore
     messages: MessageStore
-    forget: Callable[[Sequence[str]], object]
+    forget: Callable[[Sequence[str]], Forgetting]
 
     def offer(self, analysis: Analysis, turn: Turn) -> str:
         message, request = turn.message, analysis.request(Act.FORGET)
@@ -72,16 +74,18 @@ class ChatForgetting:
         if not shown:
             return "That is forgotten already."
         self.messages.mute(turn.message.id)
-        self._erase(shown, offer)
+        doubtful = self._erase(shown, offer).doubtful
         # Quoting the memory here would store its words again.
-        return f"Forgotten. I erased {'that memory' if len(shown) == 1 else f'{len(shown)} memories'}."
+        done = f"Forgotten. I erased {'that memory' if len(shown) == 1 else f'{len(shown)} memories'}."
+        left = f" I left {count(len(doubtful), 'passage')} in which the same word may mean something else."
+        return done + left * bool(doubtful)
 
-    def _erase(self, memories: Sequence[Memory], offer: StoredMessage) -> None:
+    def _erase(self, memories: Sequence[Memory], offer: StoredMessage) -> Forgetting:
         items = {_item(memory.text) for memory in memories}
         blanked = [_item(GAP) if line in items else line for line in offer.text.split("\n")]
         self.messages.rewrite(offer.id, "\n".join(blanked))
         try:
-            self.forget([memory.id for memory in memories])
+            return self.forget([memory.id for memory in memories])
         finally:
             if self.memories.get_many(memory.id for memory in memories):
                 self.messages.rewrite(offer.id, offer.text)

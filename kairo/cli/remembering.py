@@ -118,26 +118,44 @@ def _cite(evidence: "Evidence") -> str:
 @click.option(
     "--everywhere", is_flag=True, help="Take its uncommon words out of other memories and chats too."
 )
+@click.option("--take", multiple=True, metavar="PASSAGE", help="Erase this doubtful passage too.")
+@click.option("--keep", multiple=True, metavar="PASSAGE", help="Leave this passage as it is.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask. A script is never asked.")
 @user_command
 def forget(
-    user: "User", names: Sequence[str], dry_run: bool, everywhere: bool, yes: bool, as_json: bool
+    user: "User",
+    names: Sequence[str],
+    dry_run: bool,
+    everywhere: bool,
+    take: Sequence[str],
+    keep: Sequence[str],
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    """Erase memories, and everything that repeats them.
+    """Erase memories, and everything that surely repeats them.
 
     Name each by its id, or by words that only it holds.
     """
     asks = not (yes or as_json or dry_run) and at_a_terminal()
     ids = [_memory_id(user, name, by_words=asks or yes or dry_run) for name in names]
+    choices = dict.fromkeys(take, True) | dict.fromkeys(keep, False)
     if dry_run or asks:
-        result = user.memory.preview_forget(ids, everywhere=everywhere)
+        result = user.memory.preview_forget(ids, everywhere=everywhere, choices=choices, progress=_step)
         report(as_json, result, f"{_describe(result)}\nThis would erase {result.summary()}.")
         if dry_run or not click.confirm("Forget for good?"):
             return
-    result = user.memory.forget_many(ids, everywhere=everywhere)
-    erased, summary = [memory.id for memory in result.memories], result.summary()
-    text = ("" if asks else f"{_describe(result)}\n") + f"Forgotten: {summary}."
-    report(as_json, {"forgotten": erased, "summary": summary, "kept": result.kept}, text)
+    result = user.memory.forget_many(ids, everywhere=everywhere, choices=choices, progress=_step)
+    fields = ("kept", "doubtful", "deleted_snapshots")
+    report(
+        as_json,
+        {"forgotten": [memory.id for memory in result.memories], "summary": result.summary()}
+        | {name: getattr(result, name) for name in fields},
+        ("" if asks else f"{_describe(result)}\n") + f"Forgotten: {result.summary()}.",
+    )
+
+
+def _step(step: str, done: int, total: int) -> None:
+    counter(step)(done, total)
 
 
 def _memory_id(user: "User", name: str, *, by_words: bool) -> str:
@@ -155,13 +173,16 @@ def _memory_id(user: "User", name: str, *, by_words: bool) -> str:
 
 def _describe(result: "Forgetting") -> str:
     lines = [f"{memory.id}  {shorten(memory.text, LINE)}" for memory in result.memories]
-    for edit in result.edits:
-        lines.append(f"  {edit.label}: {shorten(edit.before, LINE)}")
-        lines.append(f"    -> {shorten(edit.after, LINE) if edit.after else '(all of it goes)'}")
+    for passage in (each for each in result.passages if each.taken):
+        lines.append(f"  {passage.id}  {passage.label}: {shorten(passage.before, LINE)}")
+        lines.append(f"    -> {shorten(passage.after, LINE)}")
+    if result.doubtful:
+        lines.append("Left alone, since it may be something else (--take erases one):")
+        lines += [f"  {each.id}  {each.label}: {shorten(each.before, LINE)}" for each in result.doubtful]
     lines += [f"Holds again: {memory.text}" for memory in result.restored]
     if result.kept:
         lines.append(f"Still used elsewhere: {', '.join(result.kept)}. --everywhere takes those too.")
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, result.snapshot_note()]))
 
 
 @click.command()

@@ -1,9 +1,13 @@
 """Hide passwords, keys and card numbers before a text is stored, indexed or shown to a model.
 
+Patterns find what has a secret's form, and the reader finds one that is plain words.
 Every pattern has bounded repeats or is anchored at the start of a token, so the cost is linear.
 """
 
 import re
+
+from kairo.language.findings import findings
+from kairo.language.labels.mentions import Mark
 
 MASK = "[hidden]"
 # What stands where forgotten words were.
@@ -51,22 +55,14 @@ _TOKEN = re.compile(r"[^\s，。、\u3040-\u9fff\uac00-\ud7af]+")
 _DIGITS = re.compile(
     r"\d(?:[ -]?\d){2,18}(?![\w:/])|(?<=[ :])(?=\w{0,11}\d)[A-Z\d]{4,12}(?:-[A-Z\d]{4,12}){0,5}\b"
 )
-_WORDS = re.compile(r"[^\n.,;!?]{1,300}")
-_CLAUSE_END = re.compile(
-    r"\s{0,3}(?:$|[\n,;，。]|(?:and|but|so|btw|lol|if|for|please|und|et|y)\b)", re.IGNORECASE
+# A call, a subscript, an attribute or a placeholder stands for a secret, and is none.
+_CODE = re.compile(
+    r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|\$[{(A-Z]|[<{%]|\*+$|\.\.\."
 )
-# What people say about a password rather than as one.
-_REMARK = re.compile(
-    r"(?:a|an|the|my|our|your|his|her|their|it|this|that|in|on|at|to|i|not?|too|so|very|really|still"
-    r"|also|now|"
-    r"what|which|something|same|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|old"
-    r"|new|ok(?:ay)?|"
-    r"fine|good|bad|safe|(?:in)?secure|empty|blank|gone|lost|stolen|forgotten|broken|unknown|reset|easy|hard|"
-    r"simple|different|none|null|true|false|str|string|optional|there|here|again|work|log|sign|"
-    r"expired|changed|required|rejected|accepted|saved|stored|hacked|leaked|compromised|needed|locked|"
-    r"missing|working|failing|annoying|falsch|weg|abgelaufen|incorrecta|errada|sbagliata|faux)",
-    re.IGNORECASE,
-)
+_RANDOM = re.compile(
+    r"(?=.{4})(?!(?:[a-z]+\d*_)+[a-z]+\d*$).*\d.*"
+)  # it has a digit, and is no variable's name
+_LINE = re.compile(r"[^\n]{1,400}")
 
 _KNOWN_KEY = re.compile(
     r"(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
@@ -104,7 +100,7 @@ def mask_secrets(text: str) -> str:
         text = _CARD.sub(_mask_card, text)
     lowered = text.lower()
     if any(hint in lowered for hint in _LABEL_HINTS):
-        text = _mask_labelled(text)
+        text = _LINE.sub(_mask_worded, _mask_labelled(text))
     return text
 
 
@@ -154,20 +150,33 @@ def _value_at(text: str, start: int, kind: str, link: str) -> tuple[int, int] | 
     if kind in ("code", "card"):
         digits = _DIGITS.match(text, start + text.startswith(("'", '"'), start))
         return digits.span() if digits else None
-    if (quoted := _QUOTED.match(text, start)) and (kind != "key" or " " not in quoted.group()):
-        return quoted.span("a" if quoted["a"] else "b")
-    token = _TOKEN.match(text, start, start + 4096)
-    value = token.group().rstrip(".,;:)") if token else ""
-    word = value.rstrip("!?")
-    if not token or not word or _REMARK.fullmatch(word) or MASK in value:
+    quoted, token = _QUOTED.match(text, start), _TOKEN.match(text, start, start + 4096)
+    if quoted:
+        start, end = quoted.span("a" if quoted["a"] else "b")
+    else:
+        end = start + len(token[0].rstrip(".,;:)") if token else "")
+    value = text[start:end]
+    if MASK in value or " " in value or _CODE.match(value):
         return None
-    span = (start, start + len(value))
-    odd = not re.fullmatch(r"[^\W\d_][^\W\dA-Z_]*(?:['’-][^\W\d_]+)?|[A-Z]{1,4}", word)
-    if kind == "key":
-        return span if len(word) >= 8 and any(c.isdigit() for c in word) else None
-    if link == "bare":
-        return span if len(word) >= 5 and any(c.isdigit() for c in word) else None
-    if kind == "phrase" and not odd and (words := _WORDS.match(text, start)):
-        return words.span()
-    ends_clause = value != token.group() or value != word or _CLAUSE_END.match(text, token.end())
-    return span if (odd and len(word) >= 4) or link == "sign" or (ends_clause and len(word) >= 4) else None
+    least = 8 if kind == "key" else 5 if link == "bare" else 4
+    # The reader knows no other script.
+    foreign = link == "sign" and not any(character.isascii() for character in value)
+    return (start, end) if len(value) >= least and (foreign or _RANDOM.fullmatch(value)) else None
+
+
+def _mask_worded(line: re.Match[str]) -> str:
+    """Only the reader can tell "my password is marmalade" from "my password is outdated"."""
+    text = line[0]
+    while _LABEL.search(text):
+        runs = findings(text.replace(">", " ").replace("`", "'")).runs(Mark.SECRET)
+        secret = next((run for run in runs if _is_maskable(text, run.start, run.end)), None)
+        if secret is None:
+            break
+        text = text[: secret.start] + MASK + text[secret.end :]
+    return text
+
+
+def _is_maskable(text: str, start: int, end: int) -> bool:
+    around = text[text.rfind(" ", 0, start) + 1 : end + 1]
+    value = text[start:].partition(" ")[0].rstrip(".,;:)\"'")
+    return not (_CODE.match(value) or _LABEL.fullmatch(text[start:end]) or "[" in around or "]" in around)

@@ -102,16 +102,15 @@ class DisputeStore:
         return [dispute for dispute in imported if imports[dispute.id] == latest]
 
     def delete(self, *dispute_ids: str) -> None:
-        with self.db.transaction():
-            for dispute_id in dispute_ids:
-                self.get(dispute_id)
+        for dispute_id in dispute_ids:
+            self.get(dispute_id)
+        with self._index.bank.deleting("disputes", dispute_ids):
             self._index.remove(Source.DISPUTE, dispute_ids)
             for table, column in (("reply_context", "record"), ("disputes", "id")):
                 sql = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
                 self.db.run(sql, json_list(dispute_ids))
             self._note_imports(dropped=dispute_ids)
             self.alarms.drop(*dispute_ids)
-        self._index.bank.scrub()
 
     def reindex(self) -> None:
         with self.db.transaction():
@@ -142,8 +141,9 @@ class DisputeStore:
         return self._agreement(agreement_id)
 
     def delete_agreement(self, agreement_id: str) -> None:
-        self.db.run("DELETE FROM agreements WHERE id = ?", self._agreement(agreement_id).id)
-        self.db.scrub()
+        self._agreement(agreement_id)
+        with self._index.bank.deleting("agreements", [agreement_id]):
+            self.db.run("DELETE FROM agreements WHERE id = ?", agreement_id)
 
     def answers(self, message_ids: Sequence[str]) -> dict[str, DraftAnswer]:
         """What became of the drafts that these messages began."""

@@ -28,6 +28,10 @@ log = logging.getLogger(__name__)
 MAX_RECALL = 200
 
 
+def _unreadable(snapshot: Bank) -> Eraser:
+    raise StorageError(f"{snapshot.db.path} cannot be read without its user's features.")
+
+
 class UserMemory(Curator):
     def __init__(
         self,
@@ -40,13 +44,13 @@ class UserMemory(Curator):
         check: Check,
         erasable: Callable[[], Iterable[TextColumns]],
         voices: Callable[[], Iterable[Voice]],
-        of_snapshot: Callable[[Bank], "UserMemory"] | None = None,
+        of_snapshot: Callable[[Bank], Eraser] | None = None,
     ) -> None:
         """`run_jobs` works off the queue up to a priority.
 
         `release` settles a memory's conflicts before it goes, and `check` looks for those of a changed one.
         `erasable` lists where the features keep text, and `voices` the personas that a user can prefer.
-        `of_snapshot` gives a snapshot's memory, with those features.
+        `of_snapshot` wires up a snapshot's `eraser`, with those features. Without it, forgetting deletes them.
         """
         super().__init__(memories, check)
         self._messages = messages
@@ -55,9 +59,8 @@ class UserMemory(Curator):
         self._release = release
         self.reflections = reflections = Reflections(memories, messages, voices)
         self._answerer = Answerer(reflections, memories, messages, recaller)
-        self._eraser = Eraser(memories, messages, release, lambda: [*reflections.erasable(), *erasable()])
-        self._of_snapshot = of_snapshot
-        self._forgetter = Forgetter(memories, self._eraser, self._eraser_of)
+        self.eraser = Eraser(memories, messages, release, lambda: [*reflections.erasable(), *erasable()])
+        self._forgetter = Forgetter(memories, self.eraser, of_snapshot or _unreadable)
 
     def retain(self, text: str, at: datetime | None = None, *, speaker: str | None = None) -> list[Memory]:
         """Save `text` as a user's message, learn from it now, and return what it taught or strengthened.
@@ -224,11 +227,6 @@ class UserMemory(Curator):
 
     def jobs(self) -> dict[str, Handler]:
         return {"scrub": lambda _: self._bank.scrub(), "reflect": self._upkeep}
-
-    def _eraser_of(self, snapshot: Bank) -> Eraser:
-        if self._of_snapshot is None:
-            raise StorageError("This memory cannot read its snapshots.")
-        return self._of_snapshot(snapshot)._eraser
 
     def _upkeep(self, _: str) -> None:
         archive_if_due(self._memories, moment())

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from kairo.errors import DamagedError
 from kairo.paths import DATA_DIR, PAGES_DIR
 from kairo.ui import account, status, welcome
-from kairo.ui.session import attempt, keep_in_step, signed_in
+from kairo.ui.escaping import literal
+from kairo.ui.session import attempt, kairo, keep_in_step, sign_out, signed_in
+from kairo.ui.settings import backups
 
 _PAGES = {
     "chat": ("Chat", ":material/chat_bubble:"),
@@ -31,7 +34,12 @@ def render() -> None:
         for name, (title, icon) in _PAGES.items()
     ]
     with attempt():
-        user = signed_in()
+        try:
+            user = signed_in()
+        except DamagedError as error:
+            st.navigation(pages, position="hidden")
+            _rescue(error)
+            return
         page = st.navigation(pages, position="sidebar" if user else "hidden")
         keep_in_step()
         if user is None:
@@ -44,3 +52,15 @@ def render() -> None:
         if user.sample:
             st.info("This is a sample user. Everything in it is invented.", icon=":material/science:")
         page.run()
+
+
+def _rescue(error: DamagedError) -> None:
+    """If it is the user list that is damaged, nobody can be admitted, and the error says what to run."""
+    user_id = st.session_state.get("user")  # set only once they are admitted
+    account = kairo().accounts.by_id(user_id) if user_id else None
+    st.error(literal(str(error)))
+    if account:
+        backups.rescue(account.name)
+        if st.button("Switch user", type="tertiary"):
+            sign_out()
+            st.rerun()

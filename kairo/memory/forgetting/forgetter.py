@@ -41,6 +41,15 @@ class Forgetting:
         whose = "its" if len(self.memories) == 1 else "their"
         return count(len(self.memories), "memory") + (f", and {whose} words in {places}" if places else "")
 
+    def snapshot_note(self) -> str:
+        """What becomes of the snapshots, if there are any."""
+        notes = [f"The words leave {count(self.snapshots, 'snapshot')} too."] * bool(self.snapshots)
+        if self.deleted_snapshots:
+            notes.append(
+                f"What cannot be searched for them is deleted: the backup {' and '.join(self.deleted_snapshots)}."
+            )
+        return " ".join(notes)
+
 
 class _PreviewOver(Exception):
     pass

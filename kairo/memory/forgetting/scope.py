@@ -77,8 +77,10 @@ class Scope:
         senses = None if everywhere else Senses(self._traces, (s.text for s in staying), request.readings)
         self._redactor = Redactor(self._traces, staying, self._loose(shared, everywhere), shared, senses)
 
-    def redact(self, text: str, label: str, place: Place = Place(), *, loose_only: bool = False) -> str:
-        text = self.passages.apply(text, self._redactor.cuts(text, place, loose_only=loose_only), label)
+    def redact(self, text: str, label: str, place: Place | None = None, *, loose_only: bool = False) -> str:
+        text = self.passages.apply(
+            text, self._redactor.cuts(text, place or Place(), loose_only=loose_only), label
+        )
         self._still_there |= self._match.found_in(text)
         return text
 

@@ -4,9 +4,10 @@ import difflib
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kairo.language.display import shorten
-from kairo.memory.forgetting.forgetter import Edit
+from kairo.memory.forgetting.forgetter import Passage, Steps
 from kairo.memory.records import Memory
 from kairo.ui.escaping import literal
 from kairo.ui.memory.widgets import QUOTE_LENGTH, close_drawer
@@ -14,21 +15,27 @@ from kairo.ui.session import perform
 from kairo.user import User
 
 LISTED = 20
+UNSCROLLED, LIST_HEIGHT = 8, 380  # more passages than this scroll within so many pixels
 _CONTEXT_WORDS = 12
 
 
 def render(user: User, ids: Sequence[str]) -> None:
     def forget() -> None:
-        user.memory.forget_many(ids, everywhere=everywhere)
+        user.memory.forget_many(ids, everywhere=everywhere, choices=choices, progress=_bar(status))
         for key in ("drawer", "selected", "around"):
             st.session_state.pop(key, None)
 
-    everywhere = bool(st.session_state.get(f"everywhere-{ids[0]}"))
-    with st.spinner("Looking for everything that repeats it"):
-        preview = user.memory.preview_forget(ids, everywhere=everywhere)
-    st.warning(
+    everywhere, tick = bool(st.session_state.get(f"everywhere-{ids[0]}")), f"take-{ids[0]}-"
+    choices = {
+        key.removeprefix(tick): taken for key, taken in st.session_state.items() if str(key).startswith(tick)
+    }
+    status = st.empty()
+    preview = user.memory.preview_forget(ids, everywhere=everywhere, choices=choices, progress=_bar(status))
+    status.warning(
         f"This erases {literal(preview.summary())}. It cannot be undone.", icon=":material/delete_forever:"
     )
+    if note := preview.snapshot_note():
+        st.caption(literal(note))
     with st.container(horizontal=True):
         confirmed = st.button("Forget for good", type="primary")
         if st.button("Cancel", type="tertiary"):
@@ -36,13 +43,16 @@ def render(user: User, ids: Sequence[str]) -> None:
     if confirmed:
         perform(forget, f"Forgot {literal(preview.summary())}.")
     _memories("What goes", preview.memories)
-    if preview.edits:
-        st.markdown("**What changes**")
-    for number, edit in enumerate(preview.edits[:LISTED]):
-        with st.container(key=f"quote-edit-{number}", gap=None):
-            st.markdown(struck(edit))
-            st.caption(literal(edit.label.capitalize()))
-    _rest(len(preview.edits))
+    for title, sure in (
+        ("What changes", True),
+        ("This may be something else, so it stays unless you tick it", False),
+    ):
+        if passages := [passage for passage in preview.passages if passage.sure is sure]:
+            st.markdown(f"**{title}**")
+            with st.container(height=LIST_HEIGHT if len(passages) > UNSCROLLED else "content", border=False):
+                for passage in passages:
+                    label = f"{struck(passage)} &nbsp; :gray[{literal(passage.label)}]"
+                    st.checkbox(label, passage.sure, key=tick + passage.id)
     _memories("What holds again", preview.restored)
     if preview.kept:
         st.markdown("**What stays**")
@@ -53,9 +63,17 @@ def render(user: User, ids: Sequence[str]) -> None:
         st.checkbox("Erase the shared words everywhere too", key=f"everywhere-{ids[0]}")
 
 
-def struck(edit: Edit) -> str:
+def _bar(place: DeltaGenerator) -> Steps:
+    def show(step: str, done: int, total: int) -> None:
+        if done % max(1, total // 50) == 0:
+            place.progress(done / total, f"{step}…")
+
+    return show
+
+
+def struck(passage: Passage) -> str:
     """Markdown of the text as it is now, with the words that will go struck through."""
-    before, after = edit.before.split(), (edit.after or "").split()
+    before, after = passage.before.split(), passage.after.split()
     # Only the part from the first difference on is compared, since a message may be very long.
     same = [a == b for a, b in zip(before, after, strict=False)]
     skipped = max((same.index(False) if False in same else len(same)) - _CONTEXT_WORDS, 0)
