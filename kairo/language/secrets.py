@@ -6,7 +6,6 @@ Every pattern has bounded repeats or is anchored at the start of a token, so the
 
 import re
 
-from kairo.language.findings import findings
 from kairo.language.labels.mentions import Mark
 
 MASK = "[hidden]"
@@ -166,6 +165,8 @@ def _value_at(text: str, start: int, kind: str, link: str) -> tuple[int, int] | 
 
 def _mask_worded(line: re.Match[str]) -> str:
     """Only the reader can tell "my password is marmalade" from "my password is outdated"."""
+    from kairo.language.findings import findings  # It loads NumPy, which `import kairo` must not wait for.
+
     text = line[0]
     while _LABEL.search(text):
         runs = findings(text.replace(">", " ").replace("`", "'")).runs(Mark.SECRET)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from kairo.language.secrets import MASK
+
 
 class Role(StrEnum):
     USER = "user"
@@ -48,6 +50,11 @@ class StoredMessage:
     learned: bool = False  # learning has finished with this message
     muted: bool = False  # kept in its conversation, but neither recalled nor learned from
     rating: int = 0  # the user's thumb on a reply: -1, 0 or 1
+
+    @property
+    def masked(self) -> bool:
+        """Whether a secret was taken out of it."""
+        return MASK in self.text
 
 
 @dataclass(frozen=True)

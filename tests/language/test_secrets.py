@@ -10,6 +10,8 @@ from kairo.language.secrets import MASK, mask_secrets
         ("card 4111 1111 1111 1111, expires soon", "4111"),
         ("Here's my API key: sk-abc123def456ghi789jkl012mno345pqr", "abc123"),
         ("The PIN for my bank card is 4821", "4821"),
+        ("the wifi password is buttercup if you need it", "buttercup"),
+        ('db = connect(user="ana", password="s3cr3tpw")', "s3cr3tpw"),
         ("postgres://ana:s3cr3tpw@db/main is the URL", "s3cr3tpw"),
     ],
 )
@@ -23,6 +25,13 @@ def test_secrets_are_masked(message, secret):
     [
         "I forgot my password again.",
         "My locker is 58.",
+        "My password is unchanged.",
+        "Reset the password: did not work",
+        "password = getpass.getpass()",
+        "```python\nimport getpass\npassword = getpass.getpass('Password: ')\nlogin(user, password=password)\n```",
+        'token = os.environ["API_TOKEN2"]',
+        "def check(password: str, secret: bytes) -> bool:",
+        "password: ${DB_PASSWORD}",
         "Invoice 2026-10442 is for $1,204.",
         "The key is under the mat.",
     ],

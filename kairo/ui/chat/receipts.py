@@ -10,7 +10,15 @@ from kairo.ui.escaping import literal
 from kairo.user import User
 
 
+def masked(message: StoredMessage) -> None:
+    if message.masked:
+        st.caption(
+            ":material/lock: What looks like a password, a key or a card number is hidden, and is not saved."
+        )
+
+
 def learned(user: User, message: StoredMessage) -> None:
+    masked(message)
     settled = [c for c in user.conflicts.for_message(message.id) if c.resolution and c.resolution.merged]
     for memory in user.memory.learned_from(message.id):
         if (memory.said_at > message.at and memory.sources[-1] != message.id) or any(
@@ -30,6 +38,7 @@ def learned(user: User, message: StoredMessage) -> None:
 
 
 def given(user: User, reply: StoredMessage) -> None:
+    masked(reply)
     notes = user.conversations.given_to(reply.id)
     if notes:
         with st.expander(f"Used {count(len(notes), 'memory')}", type="compact"):
