@@ -84,6 +84,7 @@ class User:
             run_jobs=self.run_jobs,
             release=self._release,
             check=lambda memory: self.conflicts.check(memory),
+            is_replaced=lambda memory_id: self.conflicts.replaces(memory_id),
             erasable=self._erasable,
             voices=self.personas.voices,
             of_snapshot=lambda snapshot: User(account, snapshot, shared).memory.eraser,
@@ -142,7 +143,9 @@ class User:
 
         reindex = [self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex]
         return Transfer(
-            self.name, self.memories, self.messages, reindex=[*reindex, self.tidy_up.drop_imported]
+            *(self.name, self.memories, self.messages),
+            reindex=[*reindex, self.tidy_up.drop_imported],
+            forget=self.memory.forget_as_elsewhere,
         )
 
     @_part

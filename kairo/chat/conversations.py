@@ -71,6 +71,14 @@ class Conversations:
         self._start(partial(self._writer.write_off_record, reply, text, tuple(history), chosen))
         return reply
 
+    @property
+    def off_record(self) -> bool:
+        """The app's switch. It is stored, so that it outlasts a reload. `send` does not look at it."""
+        return bool(self._bank.preference("off_record", False))
+
+    def set_off_record(self, on: bool) -> None:
+        self._bank.set_preference("off_record", bool(on))
+
     def regenerate(self, conversation: str, persona: str | None = None, message: str | None = None) -> Reply:
         """Answer the last message again, replacing its reply. An earlier `message` gets one more reply."""
         chosen = self._persona(persona)
@@ -84,7 +92,7 @@ class Conversations:
             if not asked or message not in (None, messages[asked[-1]].id):
                 raise InvalidInputError("This conversation has no such message to answer.")
             last, *replies = messages[asked[-1] :]
-            return self._answer(last, chosen, [reply.id for reply in replies], again=True)
+            return self._answer(last, chosen, replies, again=True)
 
     def latest_reply(self, conversation: str) -> Reply | None:
         """The reply that this process is writing, or its last one if that has an error or a warning."""
@@ -135,7 +143,7 @@ class Conversations:
         return self._personas.current if name is None else self._personas.get(name)
 
     def _answer(
-        self, message: StoredMessage, persona: Persona, replaces: Sequence[str], *, again: bool
+        self, message: StoredMessage, persona: Persona, replaces: Sequence[StoredMessage], *, again: bool
     ) -> Reply:
         reply = WritableReply(message.conversation, persona.id, message.id)
         self._replies = {key: r for key, r in self._replies.items() if not r.done or r.error or r.warning}

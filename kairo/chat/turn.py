@@ -63,22 +63,28 @@ class TurnWriter:
         reply: WritableReply,
         message: StoredMessage,
         persona: Persona,
-        replaces: Sequence[str],
+        replaces: Sequence[StoredMessage],
         *,
         again: bool,
     ) -> None:
-        """Answer a saved message. The replies in `replaces` go only once the new one has begun."""
-        saved_at = 0.0
+        """Answer a saved message. The replies in `replaces` go only once the new one is the better."""
+        saved_at, ended = 0.0, False
+
+        def save(*, last: bool) -> None:
+            longer = all(not old.complete and len(old.text) < len(reply.so_far) for old in replaces)
+            if ended or longer:
+                self._save(reply, [old.id for old in replaces], message, last=last)
 
         def pieces() -> Iterator[str]:
-            nonlocal saved_at
+            nonlocal saved_at, ended
             for piece in self._pieces(reply, message, persona, again):
                 yield piece
                 if time.monotonic() - saved_at > SAVE_SECONDS:
-                    self._save(reply, replaces, message)
+                    save(last=False)
                     saved_at = time.monotonic()
+            ended = True
 
-        self._run(reply, pieces(), lambda: self._save(reply, replaces, message, last=True))
+        self._run(reply, pieces(), lambda: save(last=True))
 
     def write_off_record(
         self, reply: WritableReply, text: str, history: Sequence[tuple[str, str]], persona: Persona
@@ -206,7 +212,7 @@ class TurnWriter:
         )
 
     def _save(
-        self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool = False
+        self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool
     ) -> None:
         text, bank = reply.so_far.strip(), self.messages.bank
         with bank.db.transaction():

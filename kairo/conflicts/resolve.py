@@ -96,7 +96,7 @@ class Resolver:
         self.store.reopen(conflict.id, older_holds=conflict.resolution.automatic)
         if merged:
             self.release(merged.id)
-            self.memories.delete(merged.id)
+            self.memories.take_back(merged.id)
         if conflict.resolution.choice is Choice.BOTH:
             for side, added in notes.items():
                 memory = conflict.older if side == "older" else conflict.newer
@@ -116,7 +116,7 @@ class Resolver:
                 # The merged text repeats the memory that is going.
                 self._hand_over(conflict, Choice.MERGE, self._successor(merged.id), memory_id)
                 self.release(merged.id)
-                self.memories.delete(merged.id)
+                self.memories.take_back(merged.id)
             elif kept and kept.id == memory_id and (successor or merged or conflict.resolution.automatic):
                 # The user's own verdict that a memory is outdated stands without the winner.
                 self._hand_over(conflict, conflict.resolution.choice, successor, memory_id)

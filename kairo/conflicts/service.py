@@ -71,6 +71,10 @@ class Conflicts:
     def involving(self, memory_id: str) -> list[Conflict]:
         return self._store.involving(memory_id)
 
+    def replaces(self, memory_id: str) -> bool:
+        """Whether a settled conflict has put another memory in this one's place."""
+        return bool(self._store.lost_by(memory_id))
+
     def for_message(self, message_id: str) -> list[Conflict]:
         """What learning from this message found or settled."""
         return self._store.select("message = ?", message_id)

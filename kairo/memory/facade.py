@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, StorageError, VectorsUnavailableError
@@ -42,6 +43,7 @@ class UserMemory(Curator):
         run_jobs: Callable[[Priority], None],
         release: Callable[[str], None],
         check: Check,
+        is_replaced: Callable[[str], bool],
         erasable: Callable[[], Iterable[TextColumns]],
         voices: Callable[[], Iterable[Voice]],
         of_snapshot: Callable[[Bank], Eraser] | None = None,
@@ -52,7 +54,7 @@ class UserMemory(Curator):
         `erasable` lists where the features keep text, and `voices` the personas that a user can prefer.
         `of_snapshot` wires up a snapshot's `eraser`, with those features. Without it, forgetting deletes them.
         """
-        super().__init__(memories, check)
+        super().__init__(memories, check, is_replaced)
         self._messages = messages
         self._recaller = recaller
         self._run_jobs = run_jobs
@@ -159,7 +161,7 @@ class UserMemory(Curator):
                 self._memories.remove_source(memory_id, message_id)
             else:
                 self._release(memory_id)
-                self._memories.delete(memory_id)
+                self._memories.take_back(memory_id)
             self._messages.mute(message_id)
 
     def find(
@@ -224,6 +226,12 @@ class UserMemory(Curator):
     ) -> Forgetting:
         """All or none."""
         return self._forgetter.forget(self._forgetter.request(memory_ids, everywhere, choices), progress)
+
+    def forget_as_elsewhere(self, memory_ids: Iterable[str], texts: Mapping[str, str]) -> Forgetting:
+        """For an import: `texts` are what the other bank's forgetting has left of its messages, by their ids."""
+        return self._forgetter.forget(
+            replace(self._forgetter.request(memory_ids, False, None), texts=texts), None
+        )
 
     def jobs(self) -> dict[str, Handler]:
         return {"scrub": lambda _: self._bank.scrub(), "reflect": self._upkeep}

@@ -5,6 +5,7 @@ by one person, made some time apart, can both mean.
 """
 
 import functools
+import hashlib
 import logging
 import time
 from collections.abc import Mapping, Sequence
@@ -22,7 +23,10 @@ log = logging.getLogger(__name__)
 # The adapter fits these weights and no others.
 MODEL = "cross-encoder/nli-deberta-v3-base"
 REVISION = "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
-FILES = ("tokenizer.json", "model.safetensors")
+FILES = {  # with their SHA-256
+    "tokenizer.json": "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+    "model.safetensors": "d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa",
+}
 MEGABYTES = 750
 ADAPTER = DATA_DIR / "conflict-adapter.npz"
 KINDS = ("new-value", "reversal", "implied", "ended", "correction")
@@ -38,7 +42,7 @@ class Scorer:
     def __init__(self, settings: Settings) -> None:
         self.enabled = settings.conflict_scorer
         self.folder = settings.cache / "scorers" / REVISION
-        self._failed_at = -np.inf
+        self._failed_at = self._checked_at = -np.inf
         self._known: dict[Pair, Chances] = {}
 
     @property
@@ -89,14 +93,27 @@ class Scorer:
             return None
         try:
             return self._score(pairs, tuned) if pairs else []
-        except MemoryError:
-            log.warning("There is too little memory for the conflict scorer just now.")
-        except Exception as error:  # The tokenizer raises a bare Exception for a damaged file.
-            log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
-            for name in (".complete", *FILES):
-                (self.folder / name).unlink(missing_ok=True)
+        # A damaged file and a lack of memory both raise all sorts, so only the files' digests can tell.
+        except Exception as error:
             _load.cache_clear()
+            if damaged := self._damaged():
+                log.warning("The conflict scorer is damaged (%s), and will be downloaded again.", error)
+                for name in (".complete", *damaged):
+                    (self.folder / name).unlink(missing_ok=True)
+            else:
+                log.warning("The conflict scorer cannot run just now; memory may be short (%r).", error)
         return None
+
+    def _damaged(self) -> list[str]:
+        damaged = []
+        for name, digest in () if time.monotonic() - self._checked_at < RETRY_SECONDS else FILES.items():
+            try:
+                with (self.folder / name).open("rb") as file:
+                    damaged += [name] * (hashlib.file_digest(file, "sha256").hexdigest() != digest)
+            except (OSError, MemoryError) as error:
+                damaged += [name] * isinstance(error, FileNotFoundError)
+            self._checked_at = time.monotonic()
+        return damaged
 
     def _score(self, pairs: Sequence[Pair], tuned: bool) -> list[list[float]]:
         from scipy import special

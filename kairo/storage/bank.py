@@ -22,6 +22,9 @@ from kairo.storage.vectors import VectorIndex
 
 DATABASE_NAME = "bank.sqlite3"
 BACKUPS = "backups"  # beside the banks and not within them, so that it outlives a deleted folder
+DIGEST = (
+    "digest "  # begins a key of `search_state` that is made from words, and so goes with any that are erased
+)
 
 # An open bank costs about 15 descriptors, and macOS allows a process 256.
 MAX_OPEN = 6
@@ -142,6 +145,7 @@ class Bank:
     def scrub(self) -> None:
         """Leave no trace on disk of what has been deleted. Call it after the transaction."""
         self.db.run("INSERT INTO search_words (search_words) VALUES ('optimize')")
+        self.db.run("DELETE FROM search_state WHERE key GLOB ?", f"{DIGEST}*")
         self.vectors.discard()
         self._cache = {}
         remove_backups(self.db)

@@ -32,7 +32,6 @@ class Composer:
         self._turn = turn
         self._message = turn.message
         self._handoff = handoff
-        self._begun = False
 
     def briefing(self) -> Briefing:
         self._catch_up()
@@ -93,7 +92,6 @@ class Composer:
         found = next_step(case, self._store.all(), book, barred.attempts + barred.in_hand, barred.meaning)
 
         def conclude() -> str:
-            self._begin()
             current = self._store.get(case.id)
             if found is None and current.status == CaseStatus.OPEN:
                 if not current.attempts:
@@ -157,7 +155,6 @@ class Composer:
             gap, outage = "", None
             try:
                 for sentence in check(pieces):
-                    self._begin()
                     gap = "\n\n"
                     yield sentence
             except UnusableOutputError:
@@ -166,9 +163,9 @@ class Composer:
                 outage = error
             if not self._store.db.value("SELECT 1 FROM messages WHERE id = ?", self._message.id):
                 return  # The conversation was deleted while the model was writing.
-            ending = conclude()
-            self._begin()
-            if ending:
+            # The reply that this one replaces goes now, and so do its suggestions.
+            self._store.withdraw_offers(self._message.id)
+            if ending := conclude():
                 yield gap + ending
             if outage:
                 raise outage
@@ -176,12 +173,6 @@ class Composer:
         return Briefing(
             context, opening=opening, screen=screen, fallback=replies.WITHOUT_MODEL, max_tokens=max_tokens
         )
-
-    def _begin(self) -> None:
-        """The reply that this one replaces is gone once this one has begun, and so are its suggestions."""
-        if not self._begun:
-            self._begun = True
-            self._store.withdraw_offers(self._message.id)
 
     def _waiting(self, case: Case) -> tuple[Attempt, ...]:
         """The steps that were given before this message."""

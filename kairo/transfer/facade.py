@@ -18,7 +18,7 @@ from kairo.transfer.importing import Importer
 from kairo.transfer.markdown import markdown_pieces
 from kairo.transfer.readers import read_chats
 from kairo.transfer.records import Choices, Exported, Imported, Learning
-from kairo.transfer.restoring import INDEX_JOB, Restorer
+from kairo.transfer.restoring import INDEX_JOB, Forget, Restorer
 from kairo.transfer.staging import export_format
 
 # Most messages need no model call and a few need a long one, so a mean of fewer says little.
@@ -34,13 +34,14 @@ class Transfer:
         memories: MemoryStore,
         messages: MessageStore,
         *,
-        reindex: Sequence[Callable[[], object]] = (),
+        reindex: Sequence[Callable[[], object]],
+        forget: Forget,
     ) -> None:
         """Each of `reindex` reads one feature's restored records, and indexes any that are searched."""
         self._name = name
         self._memories = memories
         self._messages = messages
-        self._restorer = Restorer(memories, messages, reindex)
+        self._restorer = Restorer(memories, messages, reindex, forget)
         self._bank = messages.bank
 
     def import_file(

@@ -1,7 +1,8 @@
-"""Copying the rows of a staged export into a bank that may have rows of its own. The bank's always stay."""
+"""Copying the rows of a staged export that a bank lacks. `updating` sees to those that it has."""
 
 import sqlite3
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from kairo.transfer.layout import Table, exported_tables
@@ -29,15 +30,17 @@ class Merge:
         self._stage = stage
         self._bank = bank
         self._again = again
+        self._outdated: Collection[str] = ()
         self._twins: dict[tuple[str, str], str] = {}
         self._forgotten = {row[0] for row in bank.execute("SELECT id FROM forgotten")}
         self._last = {name: self._value(f"SELECT coalesce(max(rowid), 0) FROM {name}") for name in _TWINS}
         self.had_memories = bool(self._last["memories"])
         self.added: Counter[str] = Counter()
         self.known: Counter[str] = Counter()
-        self.differing = 0  # memories that the bank has in another state or wording
 
-    def run(self) -> None:
+    def run(self, outdated: Collection[str]) -> None:
+        """`outdated` are memories to leave out."""
+        self._outdated = outdated
         skipped = [*_CHECKS * self.had_memories, *_FORMED_AGAIN * self._predates_forgetting()]
         for table in sorted(exported_tables(self._stage), key=lambda table: table.name == "jobs"):
             if table.name in skipped or (table.name == "jobs" and not self.added):
@@ -45,7 +48,6 @@ class Merge:
             for row in map(dict, self._stage.execute(table.select)):
                 if not self._copy(table, row):
                     self.known[table.name] += 1
-                    self.differing += table.name == "memories" and self._differs(row)
                 elif table.name not in _BOOKKEEPING:
                     self.added[table.name] += 1
 
@@ -61,7 +63,8 @@ class Merge:
             if twin := self._value(sql, row):
                 self._twins[table.name, row["id"]] = twin
                 return False
-        if (seen and not self._again) or (table.name in _TWINS and row["id"] in self._forgotten):
+        gone = table.name in _TWINS and (row["id"] in self._forgotten or row["id"] in self._outdated)
+        if gone or (seen and not self._again):
             return False
         for link in table.links:
             if (parent := self._twins.get((link.parent, row[link.column]), row[link.column])) is None:
@@ -91,10 +94,6 @@ class Merge:
             " EXCEPT SELECT key FROM json_each(preferences.value))"
         )
         return bool(self._bank.execute(sql, row).rowcount)
-
-    def _differs(self, memory: Row) -> bool:
-        sql = "SELECT 1 FROM memories WHERE id = :id AND (text != :text OR status != :status)"
-        return bool(self._value(sql, memory))
 
     def _predates_forgetting(self) -> bool:
         held = "SELECT id FROM memories UNION ALL SELECT id FROM messages EXCEPT SELECT id FROM forgotten"

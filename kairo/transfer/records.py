@@ -54,8 +54,15 @@ class Imported:
     known: int = 0  # messages left out because they were imported before
     empty: int = 0  # messages left out because they hold no text
     warning: str | None = None
+    updated: int = 0  # records of which a KAIRO export had a later state
+    forgotten: int = 0  # memories that it says have been forgotten
 
     def __str__(self) -> str:
+        changes = [f" Updated {count(self.updated, 'record')}."] * bool(self.updated)
+        changes += [f" Forgot {count(self.forgotten, 'memory')}, as the file had."] * bool(self.forgotten)
+        return self._news() + "".join(changes)
+
+    def _news(self) -> str:
         parts = []
         if self.messages:
             parts.append(f"{count(self.messages, 'message')} in {count(self.conversations, 'conversation')}")

@@ -4,7 +4,7 @@ Its rows are copied in one transaction, with a job that indexes them. Indexing t
 done in short turns, and the job finishes it if this process dies.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from kairo.errors import InvalidInputError
 from kairo.files.sources import Part
@@ -16,6 +16,7 @@ from kairo.storage.jobs import Priority
 from kairo.transfer.merging import Merge
 from kairo.transfer.records import Imported
 from kairo.transfer.staging import staged
+from kairo.transfer.updating import Update
 
 INDEX_JOB = "index_restored"
 _PAGE = 200
@@ -26,11 +27,18 @@ _INDEXED = {
     "conversations": ("summary != ''", "summary"),
 }
 
+Forget = Callable[[Sequence[str], Mapping[str, str]], object]  # memories, and their messages' new texts
+
 
 class Restorer:
     def __init__(
-        self, memories: MemoryStore, messages: MessageStore, features: Sequence[Callable[[], object]]
+        self,
+        memories: MemoryStore,
+        messages: MessageStore,
+        features: Sequence[Callable[[], object]],
+        forget: Forget,
     ) -> None:
+        self._forget = forget
         self._memories = memories
         self._messages = messages
         self._features = features
@@ -38,29 +46,37 @@ class Restorer:
         self._db = messages.bank.db
 
     def restore(self, part: Part, version: int, *, again: bool, progress: Progress | None) -> Imported:
-        jobs = self._bank.jobs
-        with staged(part, version) as stage, self._db.transaction() as connection:
-            had = set(self._db.column("SELECT id FROM conversations"))
-            merge = Merge(stage, connection, again=again)
-            merge.run()
-            conversations = merge.conversations_with_news()
-            if merge.added:
-                self._read_back(part)
-                jobs.add(INDEX_JOB, priority=Priority.LIVE)
-            for conversation in had.intersection(conversations):
-                jobs.add("summarise", conversation)
-            if merge.had_memories and merge.added["memories"]:
-                jobs.add("scan", priority=Priority.IDLE)
-        if job := jobs.get(INDEX_JOB):
+        with staged(part, version) as stage:
+            with self._db.transaction() as connection:
+                had = set(self._db.column("SELECT id FROM conversations"))
+                merge, update = (
+                    Merge(stage, connection, again=again),
+                    Update(stage, self._memories, self._messages),
+                )
+                merge.run(update.outdated)
+                updated, conversations = update.run(), merge.conversations_with_news()
+                if merge.added or updated:
+                    self._read_back(part)
+                    self._bank.jobs.add(INDEX_JOB, priority=Priority.LIVE)
+                for conversation in had.intersection(conversations):
+                    self._bank.jobs.add("summarise", conversation)
+                if merge.had_memories and (merge.added["memories"] or updated):
+                    self._bank.jobs.add("scan", priority=Priority.IDLE)
+            forgotten, texts = update.forgotten()
+            self._forget(forgotten, texts)
+            update.note_arrivals()
+        if job := self._bank.jobs.get(INDEX_JOB):
             self.index(progress)
             self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
         messages, memories = merge.added["messages"], merge.added["memories"]
-        differing = count(merge.differing, "memory differs", "memories differ")
+        differing = count(update.kept, "memory differs", "memories differ")
         return Imported(
             *("a KAIRO export", len(conversations), messages, memories),
             other=merge.added.total() - messages - memories,
             known=merge.known["messages"],
-            warning=f"{differing} from the file; what was here is kept." if merge.differing else None,
+            warning=f"{differing} from the file; what was here is kept." if update.kept else None,
+            updated=updated,
+            forgotten=len(forgotten),
         )
 
     def index(self, progress: Progress | None = None) -> None:

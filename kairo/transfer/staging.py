@@ -73,6 +73,11 @@ def _checked_format(version: object) -> int:
 def _read(stream: JsonStream, stage: sqlite3.Connection) -> None:
     tables, found = {table.name: table for table in exported_tables(stage)}, False
     for key in stream.keys():  # noqa: SIM118
+        if key == "exported_at":
+            stage.execute(
+                "REPLACE INTO search_state VALUES (?, coalesce(julianday(?), 0))", (key, str(stream.value()))
+            )
+            continue
         if key != "tables":
             stream.skip()
             continue

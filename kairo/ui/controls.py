@@ -6,7 +6,14 @@ from typing import Any
 import streamlit as st
 
 from kairo.limits import MAX_MEMORY
+from kairo.ui.escaping import reply_html
 from kairo.ui.session import attempt, callback
+
+USER_AVATAR = ":material/person:"
+
+
+def show_reply(reply: str) -> None:
+    st.markdown(reply_html(reply), unsafe_allow_html=True, anchors=False)
 
 
 def tabs(views: Mapping[str, Callable[..., None]], key: str, *arguments: object) -> None:

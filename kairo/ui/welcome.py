@@ -42,7 +42,13 @@ def _choose() -> None:
         name = st.text_input("New here? Your name" if people else "Your name", max_chars=MAX_USER_NAME)
         if st.form_submit_button("Start chatting", type="primary"):
             with attempt():
-                _enter(kairo().accounts.find_or_create(name))
+                st.session_state["taken"] = kairo().accounts.find(name)
+                if not st.session_state["taken"]:
+                    _enter(kairo().accounts.find_or_create(name))
+    if taken := st.session_state.get("taken"):
+        st.warning("That name is taken. Is this you? If not, choose another.")
+        if st.button(f"Yes, I am {literal(taken.name)}"):
+            _enter(taken)
     if st.button("Look around with sample data", type="tertiary", icon=":material/science:"):
         with st.spinner("Writing an invented user's memories…"):
             perform(lambda: sign_in(demo.fill(kairo())))

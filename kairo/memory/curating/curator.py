@@ -27,7 +27,8 @@ Check = Callable[[Memory], object]
 class Curator:
     """The part of `user.memory` that changes single memories. `check` looks for a changed one's conflicts."""
 
-    def __init__(self, memories: MemoryStore, check: Check) -> None:
+    def __init__(self, memories: MemoryStore, check: Check, is_replaced: Callable[[str], bool]) -> None:
+        self._is_replaced = is_replaced
         self._memories = memories
         self._check = check
         self._bank = memories.bank
@@ -86,7 +87,7 @@ class Curator:
             return self._memories.set_status(memory_id, Status.ARCHIVED)
 
     def restore(self, memory_id: str) -> Memory:
-        """Bring a memory back from the archive. Ageing then leaves it alone."""
+        """Bring a memory back from the archive, or from behind one that is forgotten. It then stops ageing."""
         with self._bank.db.transaction():
             self._current(memory_id, "restored")
             self._memories.set_status(memory_id, Status.ACTIVE)
@@ -95,7 +96,7 @@ class Curator:
 
     def confirm(self, memory_id: str) -> Memory:
         """Say that it still holds: its confidence rises, and it stops fading."""
-        if self._current(memory_id, "confirmed").status is Status.ARCHIVED:
+        if self._current(memory_id, "confirmed").status is not Status.ACTIVE:
             self.restore(memory_id)
         return self._memories.strengthen(memory_id)
 
@@ -105,9 +106,9 @@ class Curator:
         return self._memories.set_pinned(memory_id, bool(pinned))
 
     def _current(self, memory_id: str, action: str) -> Memory:
-        """A superseded memory belongs to a settled conflict, whose Undo depends on its status."""
+        """The Undo of a settled conflict depends on its loser's status."""
         memory = self._memories.get(memory_id)
-        if memory.status is Status.SUPERSEDED:
+        if memory.status is Status.SUPERSEDED and self._is_replaced(memory_id):
             raise InvalidInputError(
                 f"That memory was replaced by another, so it cannot be {action}. Undo their conflict first."
             )

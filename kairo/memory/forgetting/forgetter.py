@@ -83,7 +83,7 @@ class Forgetter:
 
     def forget(self, request: Request, progress: Steps | None) -> Forgetting:
         """The snapshots go first: once the bank has lost the words, nothing is left to find them by."""
-        if not request.memories:
+        if not request.memories and not request.texts:
             return Forgetting([], [], [], [])
         step = progress or _silent
         self._eraser.read_ahead(request, partial(step, "Reading each mention"))
@@ -125,7 +125,7 @@ class Forgetter:
 
     def _erase(self, request: Request) -> tuple[Erased, list[Memory]]:
         """With the memories that hold again."""
-        erased = self._eraser.erase(request, {})
+        erased = self._eraser.erase(request, request.texts)
         superseded = [m.id for m in erased.scope.bank_before if m.status is Status.SUPERSEDED]
         return erased, [m for m in self._memories.get_many(superseded) if m.status is not Status.SUPERSEDED]
 

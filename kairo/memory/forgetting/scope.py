@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kairo.language.inflections import placed_words
 from kairo.memory.forgetting.passages import Cut, Passages
@@ -28,6 +28,7 @@ class Request:
     everywhere: bool
     choices: Mapping[str, bool]
     readings: Readings
+    texts: Mapping[str, str] = field(default_factory=dict)  # of messages, as another bank has left them
 
 
 def wordings_of(memories: MemoryStore, memory_id: str) -> list[str]:

@@ -194,6 +194,15 @@ class MemoryStore:
             self._db.run("DELETE FROM reply_context WHERE record = ?", memory_id)
             self._db.run("DELETE FROM memories WHERE id = ?", memory_id)
 
+    def take_back(self, memory_id: str) -> None:
+        """Undo a memory's making. One that has been edited or said again since goes to the archive."""
+        with self._db.transaction():
+            if any(change.action in ("edited", "strengthened") for change in self.history(memory_id)):
+                self.set_pinned(memory_id, False)
+                self.set_status(memory_id, Status.ARCHIVED)
+            else:
+                self.delete(memory_id)
+
     def reindex(self, memory: Memory) -> None:
         self.index.remove(Source.MEMORY, [memory.id])
         self.index.add(

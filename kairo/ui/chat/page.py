@@ -7,15 +7,14 @@ from kairo.chat.reply import Reply
 from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import household, status, support
-from kairo.ui.chat import conflicts, receipts, sidebar
-from kairo.ui.controls import show_more
-from kairo.ui.escaping import literal, reply_html
+from kairo.ui.chat import conflicts, private, receipts, sidebar
+from kairo.ui.controls import USER_AVATAR, show_more, show_reply
+from kairo.ui.escaping import literal
 from kairo.ui.session import callback, current_user, refresh_when_learned, show_notice, signed_in
 from kairo.user import User
 
 SHOWN = 40
 REDRAW_SECONDS = 0.12
-_USER_AVATAR = ":material/person:"
 _RATINGS = {None: 0, 0: -1, 1: 1}  # by Streamlit's number for a thumb
 _THUMBS = {rating: thumb for thumb, rating in _RATINGS.items()}
 
@@ -34,11 +33,11 @@ def render() -> None:
         args=(user, conversation, off_record),
     )
     if not off_record:
-        _end_private_chat()
+        private.clear()
         user.conversations.focus(conversation.id if conversation else None)
 
     with st.container():
-        live = _private(user, persona) if off_record else _saved(user, conversation, persona)
+        live = private.render(user, persona) if off_record else _saved(user, conversation, persona)
     if refusal := st.session_state.pop("refusal", None):
         st.error(literal(refusal))
     if live:
@@ -52,8 +51,8 @@ def _send(user: User, conversation: Conversation | None, off_record: bool) -> No
         return
     text = st.session_state["message"] or ""
     try:
-        if off_record:
-            _send_privately(user, text)
+        if off_record or user.conversations.off_record:  # Another tab may have switched it on.
+            private.send(user, text)
         else:
             sidebar.show(user.chat(text, conversation=conversation.id if conversation else None).conversation)
     except KairoError as error:
@@ -113,7 +112,7 @@ def _greeting(user: User, persona: Persona) -> None:
 
 
 def _user_message(user: User, message: StoredMessage) -> None:
-    with st.chat_message("user", avatar=_USER_AVATAR), st.container(gap="xxsmall"):
+    with st.chat_message("user", avatar=USER_AVATAR), st.container(gap="xxsmall"):
         if message.speaker:
             st.caption(literal(message.speaker))
         st.text(message.text)
@@ -122,7 +121,7 @@ def _user_message(user: User, message: StoredMessage) -> None:
 
 def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None:
     with st.chat_message("assistant", avatar=icon), st.container(gap="xsmall"):
-        _markdown(message.text)
+        show_reply(message.text)
         if not message.complete:
             st.caption("This reply stopped early.")
         receipts.given(user, message)
@@ -139,15 +138,16 @@ def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None
                 )
 
 
-def _markdown(reply: str) -> None:
-    st.markdown(reply_html(reply), unsafe_allow_html=True, anchors=False)
-
-
 def _aftermath(user: User, last: StoredMessage, latest: Reply | None) -> None:
     if latest and latest.warning:
         st.warning(literal(latest.warning))
     if latest and latest.error:
-        st.error(f"{literal(str(latest.error))}  \nYour message is saved.", icon=":material/error:")
+        safe = (
+            "The earlier reply is kept."
+            if last.role != Role.USER and not latest.id
+            else "Your message is saved."
+        )
+        st.error(f"{literal(str(latest.error))}  \n{safe}", icon=":material/error:")
     elif last.role == Role.USER:
         st.caption("This message has no reply yet.")
     if last.role == Role.USER or (latest and latest.error):
@@ -167,47 +167,10 @@ def _follow(reply: Reply, persona: Persona) -> None:
     while not reply.wait(REDRAW_SECONDS):
         if reply.so_far:
             with text:
-                _markdown(reply.so_far)
+                show_reply(reply.so_far)
             waiting.empty()
         else:
             text.caption("Thinking…")
             with waiting.container():
                 status.setup_progress()
     st.rerun()
-
-
-def _private(user: User, persona: Persona) -> Reply | None:
-    st.subheader("Off the record", anchor=False)
-    st.caption("Nothing is recalled or stored. This chat is gone when you refresh or switch back.")
-    turns: list[tuple[str, Reply]] = st.session_state.get("private", [])
-    for text, reply in turns:
-        with st.chat_message("user", avatar=_USER_AVATAR):
-            st.text(text)
-        if not reply.done:
-            return reply
-        if reply.so_far:
-            with st.chat_message("assistant", avatar=persona.icon):
-                _markdown(reply.so_far)
-    if turns:
-        error = turns[-1][1].error
-        if error:
-            st.error(literal(str(error)), icon=":material/error:")
-        again = callback(lambda: _send_privately(user, turns.pop()[0]))
-        st.button(
-            "Retry" if error else "Regenerate", type="tertiary", icon=":material/refresh:", on_click=again
-        )
-    return None
-
-
-def _send_privately(user: User, text: str) -> None:
-    turns: list[tuple[str, Reply]] = st.session_state.setdefault("private", [])
-    history = []
-    for said, reply in turns:
-        reply.stop()
-        history += [("user", said), ("assistant", reply.so_far)]
-    turns.append((text, user.chat(text, off_record=True, history=[turn for turn in history if turn[1]])))
-
-
-def _end_private_chat() -> None:
-    for _, reply in st.session_state.pop("private", []):
-        reply.stop()

@@ -7,6 +7,7 @@ from kairo.errors import NotFoundError
 from kairo.language.display import count
 from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
+from kairo.ui.chat import private
 from kairo.ui.controls import show_more
 from kairo.ui.escaping import literal
 from kairo.ui.session import callback, perform
@@ -31,16 +32,18 @@ def open_conversation(user: User) -> Conversation | None:
 
 def show(conversation: str | None) -> None:
     st.session_state["conversation"] = conversation
-    st.session_state["off_record"] = False
     st.session_state.pop("shown", None)
 
 
 def render(user: User, current: Conversation | None) -> Persona:
     with st.sidebar:
         persona = _persona(user)
-        st.toggle("Off the record", key="off_record", help="Nothing is recalled, and nothing is stored.")
-        st.button("New chat", icon=":material/add:", width="stretch", on_click=show, args=(None,))
-        _conversations(user, None if st.session_state["off_record"] else current)
+        if private.switch(user):
+            st.button("New chat", icon=":material/add:", width="stretch", on_click=private.clear)
+            st.caption("Your saved chats return when you go back on the record.")
+        else:
+            st.button("New chat", icon=":material/add:", width="stretch", on_click=show, args=(None,))
+            _conversations(user, current)
     return persona
 
 

@@ -88,7 +88,7 @@ def _actions(user: User, memory: Memory) -> None:
         if memory.status is Status.ACTIVE:
             button("Still true", "check", user.memory.confirm, "Confirmed.")
             button("Archive", "archive", user.memory.archive, "Archived. You can restore it at any time.")
-        elif memory.status is Status.ARCHIVED:
+        elif memory.status is Status.ARCHIVED or not user.conflicts.replaces(memory.id):
             button("Restore", "unarchive", user.memory.restore, "Restored.")
         button("Forget", "delete_forever", partial(inspect, "forget"))
 
