@@ -10,7 +10,6 @@ import json
 import multiprocessing
 import os
 import random
-import re
 import sys
 import tempfile
 import time
@@ -30,24 +29,18 @@ from kairo import Kairo, User
 from kairo.cli import main as cli
 from tests.browser import App
 from tests.fake_ollama import FakeOllama, Script
-from tests.helpers import is_reply, respond
+from tests.helpers import NAME, is_reply, name, respond
 
 # Each kill falls at random within this many seconds of work: several turns, or several files.
 KILL_WITHIN = {"chatting": 0.8, "learning": 0.8, "importing": 0.35}
 FILE_MESSAGES = 300
 APP_WITH_256_FILES = ("sh", "-c", 'ulimit -n 256 && exec "$0" -m kairo', sys.executable)
-_NAME = re.compile(r"\bZ[a-z]{6}x\b", re.IGNORECASE)
 
 # Children are forked from a process that has done the imports, which take longer than their work.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
     ["kairo.core", "kairo.cli", "tests.browser", "chromadb", "fastembed", "langchain_ollama.chat_models"]
 )
-
-
-def name(number: int) -> str:
-    syllables = [first + second for first in "bdfgklmnpr" for second in "aeiou"]
-    return "Z" + "".join(syllables[number // 50**place % 50] for place in range(3)) + "x"
 
 
 def fact(number: int) -> str:
@@ -146,7 +139,7 @@ def crowd(at_once: int, banks: int, folder: Path, ollama: FakeOllama) -> dict[st
             ):
                 answers.append((number, call(user, route)))
     seen = [
-        {found.title() for found in _NAME.findall(json.dumps(answer))} - {name(n)} for n, answer in answers
+        {found.title() for found in NAME.findall(json.dumps(answer))} - {name(n)} for n, answer in answers
     ]
     return {
         "Users at once": at_once,
@@ -193,7 +186,7 @@ def _import(user: User, number: int) -> list[str]:
 def _audit(user: User, last_file: list[str]) -> dict[str, int]:
     db = user.bank.db
     messages = Counter(message.text for message in user.messages.select("role = 'user' OR ref IS NOT NULL"))
-    facts = [text for text in messages if _NAME.search(text)]
+    facts = [text for text in messages if NAME.search(text)]
     memories = Counter(memory.text for memory in user.memory.all())
     sound = db.value("PRAGMA integrity_check") == "ok" and not db.rows("PRAGMA foreign_key_check")
     sample = random.Random(0).sample(facts, min(len(facts), 50))

@@ -107,7 +107,11 @@ def enter(page, app, name):
     page.goto(app.url)
     page.get_by_label("Your name").fill(name)
     page.get_by_role("button", name="Start chatting").click()
-    page.get_by_test_id("stChatInputTextArea").wait_for()
+    box, known = page.get_by_test_id("stChatInputTextArea"), page.get_by_role("button", name="Yes, I am")
+    box.or_(known).wait_for()
+    if known.count():
+        known.click()
+    box.wait_for()
 
 
 def go_to(page, title):

@@ -1,5 +1,6 @@
 """Small things that many tests need."""
 
+import re
 import time
 from datetime import timedelta
 
@@ -9,6 +10,13 @@ from kairo.memory.learning.restating import SYSTEM
 from kairo.storage.database import new_id
 
 MONTH_AGO = moment() - timedelta(days=30)
+NAME = re.compile(r"\bZ[a-z]{6}x\b", re.IGNORECASE)
+
+
+def name(number):
+    """An invented one, different for each number, that `NAME` finds."""
+    syllables = [first + second for first in "bdfgklmnpr" for second in "aeiou"]
+    return "Z" + "".join(syllables[number // 50**place % 50] for place in range(3)) + "x"
 
 
 def is_reply(body):

@@ -147,6 +147,28 @@ def test_a_failed_regenerate_keeps_the_old_reply(alex, ollama):
     assert said(alex, first.conversation)[-1] == (Role.ASSISTANT, "Noted.")
 
 
+def test_a_regenerate_that_breaks_or_is_stopped_keeps_the_earlier_reply(alex, ollama):
+    first = alex.chat("Hello")
+    first.wait()
+    reply_with(ollama, Script(pieces=["Two ", "words"], die=True))
+    with pytest.raises(ModelUnavailableError):
+        list(alex.conversations.regenerate(first.conversation))
+    reply_with(ollama, Script(pieces=["Three more words"], hold=threading.Event()))
+    stopped = alex.conversations.regenerate(first.conversation)
+    eventually(lambda: stopped.so_far)
+    stopped.stop()
+    assert said(alex, first.conversation) == [(Role.USER, "Hello"), (Role.ASSISTANT, "Noted.")]
+
+
+def test_of_two_broken_replies_the_longer_is_kept(alex, ollama):
+    ollama.queue(*(Script(pieces=[text], die=True) for text in ("One two", "One two three", "One")))
+    first = alex.chat("Count")
+    first.wait()
+    for _ in range(2):
+        alex.conversations.regenerate(first.conversation).wait()
+        assert said(alex, first.conversation)[1:] == [(Role.ASSISTANT, "One two three")]
+
+
 def test_with_ollama_down_the_message_is_kept_and_learned_from(kairo, alex, ollama):
     ollama.stop()
     reply = alex.chat("I keep bees on my roof.")

@@ -1,3 +1,5 @@
+import os
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -58,3 +60,41 @@ def test_a_damaged_download_is_dropped(kairo, tmp_path):
         (scorer.folder / name).write_text("cut off")
     assert scorer.chances([("I keep bees.", "I sold my bees.")]) is None
     assert not scorer.ready
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError(12, "Cannot allocate memory")])
+def test_running_out_of_memory_keeps_the_download(kairo, tmp_path, monkeypatch, error):
+    def exhausted(*arguments):
+        raise error
+
+    kairo.scorer.fetch()
+    scorer = Scorer(replace(kairo.settings, cache=tmp_path))
+    shutil.copytree(kairo.scorer.folder, scorer.folder, copy_function=os.symlink)
+    with monkeypatch.context() as short:
+        short.setattr(Deberta, "encode", exhausted)
+        assert scorer.chances([("I keep bees.", "I sold my bees.")]) is None
+    assert scorer.ready and scorer.chances([("I keep bees.", "I sold my bees.")])
+
+
+def test_the_scorer_is_neither_fetched_nor_run_while_writers_wait(kairo, alex, monkeypatch):
+    inside = []
+
+    def watch(method):
+        def watched(*arguments):
+            with alex.bank.db.connection() as connection:
+                inside.append(connection.in_transaction)
+            return method(*arguments)
+
+        monkeypatch.setattr(kairo.scorer, method.__name__, watched)
+
+    for method in (kairo.scorer.fetch, kairo.scorer.chances, kairo.scorer.entailment):
+        watch(method)
+    [conflict] = conflicts_of(kairo, "I live in Ghent.", "I live in Porto.")
+    alex.conflicts.resolve(conflict.id, "merge")
+    alex.memory.edit(alex.memory.add("I am vegan.").id, "I eat steak every week.")
+    alex.memory.retain("I moved to Riga.")
+    alex.tidy_up.read()
+    alex.tidy_up.apply()
+    alex.memory.forget(conflict.older.id)
+    alex.run_jobs()
+    assert inside and not any(inside)

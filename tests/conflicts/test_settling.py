@@ -167,3 +167,24 @@ def test_the_command_line_lists_settles_and_undoes(alex, conflict):
     assert run("resolve", conflict.id, "older")["status"] == "settled"
     assert run("undo", conflict.id)["status"] == "open"
     assert run("scan") == []
+
+
+def test_undoing_a_merge_keeps_its_edit_in_the_archive(alex, conflict):
+    merged = alex.conflicts.resolve(conflict.id, "merge").resolution.merged
+    alex.memory.edit(merged.id, "I winter in Porto and summer in Ghent.")
+    alex.conflicts.undo(conflict.id)
+    assert state(alex) == [
+        ("I live in Ghent.", "active"),
+        ("I live in Porto.", "active"),
+        ("I winter in Porto and summer in Ghent.", "archived"),
+    ]
+
+
+def test_the_loser_can_be_restored_once_the_winner_is_forgotten(alex, conflict):
+    alex.conflicts.resolve(conflict.id, "newer")
+    with pytest.raises(InvalidInputError, match="Undo their conflict"):
+        alex.memory.restore(conflict.older.id)
+    alex.memory.forget(conflict.newer.id)
+    assert state(alex) == [("I live in Ghent.", "superseded")]
+    assert alex.memory.restore(conflict.older.id).valid_until is None
+    assert [found.text for found in alex.memory.recall("Where do I live?")] == ["I live in Ghent."]

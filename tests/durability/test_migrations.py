@@ -79,6 +79,6 @@ def test_bank_from_a_newer_version_is_refused_untouched_and_can_be_erased(old, k
 
 def test_damaged_bank_is_named_and_harms_no_other(old, kairo):
     old[0].write_bytes(b"not a database" * 500)
-    with pytest.raises(StorageError, match=r"is damaged. Restore it"):
+    with pytest.raises(StorageError, match=r"is damaged. Run `kairo restore"):
         kairo.user("alex")
     assert kairo.user("sam").memory.retain("I keep bees.")

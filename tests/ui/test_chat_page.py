@@ -5,9 +5,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import choose_persona, enter, send
+from tests.browser import choose_persona, enter, go_to, send
 from tests.fake_ollama import Script
-from tests.helpers import eventually, last_system, reply_with
+from tests.helpers import eventually, files_holding, last_system, reply_with
 
 pytestmark = pytest.mark.browser
 
@@ -48,7 +48,7 @@ def test_a_move_its_receipt_and_undo_survive_a_restart(app, page, ollama):
     assert "Porto" not in last_system(ollama)
 
 
-def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama):
+def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama, home):
     hold = threading.Event()
     reply_with(ollama, Script(pieces=["On Monday, "], hold=hold))
     enter(page, app.start(), "Noor")
@@ -100,16 +100,32 @@ def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama):
     page.get_by_role("heading", name="Off the record").wait_for()
     send(page, "I keep a secret ferret.")
     expect(messages(page).last).to_contain_text("Back again.")
+    page.get_by_role("button", name="New chat").click()
+    expect(messages(page)).to_have_count(0)
+    go_to(page, "Memory")
+    page.get_by_role("heading", name="Memory").wait_for()
+    go_to(page, "Chat")
+    page.get_by_role("heading", name="Off the record").wait_for()
+    page.set_viewport_size({"width": 390, "height": 800})
     page.reload()
+    expect(page.get_by_role("heading", name="Off the record")).to_be_in_viewport()
+    send(page, "The ferret is called Quillfrog.")
+    expect(messages(page).last).to_contain_text("Back again.")
+    page.get_by_role("button", name="Back on the record").click()
     expect(page.get_by_role("heading", name="Hello, Noor")).to_be_visible()
-    expect(page.get_by_text("ferret")).to_have_count(0)
+    assert files_holding(home, "ferret") == []
 
 
 def test_two_sessions_share_one_bank(app, page, ollama):
     other = page.context.browser.new_page()
     app.start()
-    for tab in (page, other):
-        enter(tab, app, "Noor")
+    enter(page, app, "Noor")
+    other.goto(app.url)
+    other.get_by_label("Your name").fill("noor")
+    other.get_by_role("button", name="Start chatting").click()
+    expect(other.get_by_text("That name is taken. Is this you?")).to_be_visible()
+    expect(other.get_by_test_id("stChatInputTextArea")).to_have_count(0)
+    other.get_by_role("button", name="Yes, I am Noor").click()
     for turn in range(10):
         for tab in (page, other):
             send(tab, f"Tell me about the number {turn}")
