@@ -1,22 +1,16 @@
-"""Kills, simultaneous writers and many users, against the scripted Ollama. The tests run these smaller.
+"""Simultaneous writers and many users, against the scripted Ollama. The tests run these smaller.
 
-python -m benchmarks.durability kills|writers|crowd
+python -m benchmarks.durability writers|crowd
 """
 
 import argparse
-import io
-import itertools
 import json
-import multiprocessing
 import os
-import random
 import sys
 import tempfile
-import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -25,59 +19,14 @@ import httpx
 from click.testing import CliRunner
 
 from benchmarks.common import print_table
-from kairo import Kairo, User
+from benchmarks.processes import child, fact, unrecalled
+from kairo import Kairo
 from kairo.cli import main as cli
 from tests.browser import App
-from tests.fake_ollama import FakeOllama, Script
+from tests.fake_ollama import FakeOllama
 from tests.helpers import NAME, is_reply, name, respond
 
-# Each kill falls at random within this many seconds of work: several turns, or several files.
-KILL_WITHIN = {"chatting": 0.8, "learning": 0.8, "importing": 0.35}
-FILE_MESSAGES = 300
 APP_WITH_256_FILES = ("sh", "-c", 'ulimit -n 256 && exec "$0" -m kairo', sys.executable)
-
-# Children are forked from a process that has done the imports, which take longer than their work.
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(
-    ["kairo.core", "kairo.cli", "tests.browser", "chromadb", "fastembed", "langchain_ollama.chat_models"]
-)
-
-
-def fact(number: int) -> str:
-    return f"My friend {name(number)} is a dentist."
-
-
-def kills(count: int, ollama: FakeOllama, seed: int = 0) -> dict[str, int]:
-    """Kill a process that chats, learns or imports, `count` times over one bank; then audit the bank."""
-    ollama.respond = lambda body: (
-        Script(["Noted", " with", " care."], delay=0.02) if is_reply(body) else respond(body)
-    )
-    chance, acknowledged, files = random.Random(seed), list[str](), 0
-    for number, activity in zip(range(count), itertools.cycle(KILL_WITHIN)):
-        first = files if activity == "importing" else number * 1000
-        with _child(_work, activity, first) as (process, pipe):
-            pipe.recv()
-            time.sleep(chance.uniform(0, KILL_WITHIN[activity]))
-            if not process.is_alive():
-                raise RuntimeError(f"The process failed by itself while {activity}.")
-            process.kill()
-            with suppress(EOFError, OSError):
-                while True:
-                    acknowledged += pipe.recv()
-                    files += activity == "importing"
-    with Kairo.open() as kairo:
-        user = kairo.user("alex")
-        stored = Counter(message.text for message in user.messages.select("role = 'user' OR ref IS NOT NULL"))
-        # Whoever was cut off in an import runs it again.
-        last = _import(user, files)
-        kairo.wait_until_idle()
-        user.index.sync()
-        return {
-            "Kills": count,
-            "Messages acknowledged": len(acknowledged),
-            "Lost": sum(text not in stored for text in acknowledged),
-            **_audit(user, last),
-        }
 
 
 def writers(each: int, folder: Path) -> dict[str, int]:
@@ -85,8 +34,8 @@ def writers(each: int, folder: Path) -> dict[str, int]:
     notes = [fact(number) for number in range(3 * each)]
     with (
         _app(folder, ["alex"]) as call,
-        _child(_use_cli, notes[:each], notes) as (_, one),
-        _child(_use_cli, notes[each:-each], notes) as (_, two),
+        child(_use_cli, notes[:each], notes) as (_, one),
+        child(_use_cli, notes[each:-each], notes) as (_, two),
     ):
 
         def meet() -> None:
@@ -104,7 +53,7 @@ def writers(each: int, folder: Path) -> dict[str, int]:
             call("alex", "retain", text=note)
             recall(note)
         meet()
-        missed = _missed(notes, recall) + one.recv() + two.recv()
+        missed = unrecalled(notes, recall) + one.recv() + two.recv()
     return {"Writes": len(notes), "Recalls": 3 * len(notes), "Missed": missed}
 
 
@@ -126,7 +75,7 @@ def crowd(at_once: int, banks: int, folder: Path, ollama: FakeOllama) -> dict[st
         missed = 0
         for number, user in enumerate(users):
             found = call(user, "recall", query=fact(number))
-            missed += _missed([fact(number)], lambda _, found=found: found["results"])
+            missed += unrecalled([fact(number)], lambda _, found=found: found["results"])
             answers += [(number, found), (number, call(user, "reflect", question="Who are my friends?"))]
             for route in (
                 "memories",
@@ -151,63 +100,6 @@ def crowd(at_once: int, banks: int, folder: Path, ollama: FakeOllama) -> dict[st
     }
 
 
-def _work(pipe: Connection, activity: str, first: int) -> None:
-    with Kairo.open() as kairo:
-        user = kairo.user("alex")
-        if activity != "importing":
-            user.chat("Which of my friends is a dentist?", off_record=True).wait()
-            kairo.embedder.embed(["ready?"])
-        pipe.send(None)
-        for number in itertools.count(first):
-            if activity == "importing":
-                pipe.send(_import(user, number))
-            elif activity == "chatting":
-                reply = user.chat(fact(number))
-                pipe.send([fact(number)])
-                reply.wait()
-            else:
-                user.memory.retain(fact(number))
-                pipe.send([fact(number)])
-                user.bank.jobs.run_next(user.handlers())
-                user.index.embed(limit=16)
-                user.bank.vectors.catch_up()
-
-
-def _import(user: User, number: int) -> list[str]:
-    said = [{"role": "user", "content": fact(100_000 + number)}]
-    said += [
-        {"role": "assistant", "content": f"Line {line} of file {number}."}
-        for line in range(FILE_MESSAGES - 1)
-    ]
-    user.transfer.import_file(io.BytesIO(json.dumps({"messages": said}).encode()), "chat.json", embed=False)
-    return [message["content"] for message in said]
-
-
-def _audit(user: User, last_file: list[str]) -> dict[str, int]:
-    db = user.bank.db
-    messages = Counter(message.text for message in user.messages.select("role = 'user' OR ref IS NOT NULL"))
-    facts = [text for text in messages if NAME.search(text)]
-    memories = Counter(memory.text for memory in user.memory.all())
-    sound = db.value("PRAGMA integrity_check") == "ok" and not db.rows("PRAGMA foreign_key_check")
-    sample = random.Random(0).sample(facts, min(len(facts), 50))
-    return {
-        "Messages twice": messages.total() - len(messages),
-        "Memories": memories.total(),
-        "Memories twice": memories.total() - len(memories),
-        "Never learned": sum(text not in memories for text in facts),
-        "Not recalled": _missed(sample, lambda query: [vars(found) for found in user.memory.recall(query)]),
-        "Damage": (not sound) + sum(text not in messages for text in last_file),
-    }
-
-
-def _missed(notes: list[str], recall: Callable[[str], Any]) -> int:
-    """Keywords would find a note whose vector is lost, so only a find by vector counts."""
-    return sum(
-        not any(found["text"] == note and "vector" in found["found_by"] for found in recall(note))
-        for note in notes
-    )
-
-
 def _use_cli(pipe: Connection, own: list[str], every: list[str]) -> None:
     def run(*arguments: str) -> Any:
         result = CliRunner().invoke(cli, [*arguments, "--user", "alex", "--json"], catch_exceptions=False)
@@ -225,26 +117,7 @@ def _use_cli(pipe: Connection, own: list[str], every: list[str]) -> None:
         run("retain", note)
         run("recall", note)
     meet()
-    pipe.send(_missed(every, lambda query: run("recall", query)))
-
-
-@contextmanager
-def _child(work: Callable[..., None], *arguments: object) -> Iterator[tuple[Any, Connection]]:
-    ours, theirs = _processes.Pipe()
-    process = _processes.Process(target=_with_environment, args=(dict(os.environ), work, theirs, *arguments))
-    process.start()
-    theirs.close()
-    try:
-        yield process, ours
-    finally:
-        process.kill()
-        process.join()
-        ours.close()
-
-
-def _with_environment(environment: dict[str, str], work: Callable[..., None], *arguments: object) -> None:
-    os.environ.update(environment)
-    work(*arguments)
+    pipe.send(unrecalled(every, lambda query: run("recall", query)))
 
 
 @contextmanager
@@ -275,15 +148,13 @@ def _app(folder: Path, users: list[str]) -> Iterator[Callable[..., Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("check", choices=["kills", "writers", "crowd"])
-    parser.add_argument("--limit", type=int, help="kills (50), notes for each writer (50) or banks (100)")
+    parser.add_argument("check", choices=["writers", "crowd"])
+    parser.add_argument("--limit", type=int, help="notes for each writer (50) or banks (100)")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="kairo-benchmark-") as scratch, FakeOllama() as ollama:
         folder, ollama.respond = Path(scratch), respond
         os.environ.update(KAIRO_HOME=str(folder / "home"), OLLAMA_HOST=ollama.url, KAIRO_MODEL="scripted")
-        if options.check == "kills":
-            result = kills(options.limit or 50, ollama)
-        elif options.check == "writers":
+        if options.check == "writers":
             result = writers(options.limit or 50, folder)
         else:
             result = crowd(min(options.limit or 20, 20), options.limit or 100, folder, ollama)

@@ -32,7 +32,7 @@ from kairo.ui.escaping import literal, reply_html
 from tests.transfer import samples
 
 SECONDS, BYTES = 10, 2**30
-FORMAT_1 = Path(samples.__file__).parents[1] / "fixtures" / "format-1"
+EXPORT = Path(samples.__file__).parents[1] / "fixtures" / "format-1" / "export.json"
 PIECES = (
     *"\"'`[]{}()<>,;:|\\/*_#=-.!\t\r\n\0",
     *(
@@ -85,7 +85,7 @@ DATES = (
         "3 weeks ago",
         "since October 15 until last Friday at 9",
         "in 2 years",
-        "between 1 and 5 May 2024",
+        "1 to 5 May 2024",
         "on the 31st",
     ),
 )
@@ -153,7 +153,7 @@ def parsers(kairo: Kairo, folder: Path) -> dict[str, tuple[Callable[[bytes], obj
             lambda data: samples.read(data, "a.csv"),
             ["date,speaker,text\n1/2/2025,Jo,Hello\n"],
         ),
-        "KAIRO exports": (restore, [path.read_bytes() for path in FORMAT_1.glob("*.json")]),
+        "KAIRO exports": (restore, [EXPORT.read_bytes()]),
         "Dispute tables": (lambda data: read_log(data, None), LOGS),
         "Playbooks": (playbook, [path.read_bytes() for path in sorted(DATA_DIR.glob("playbooks/*.toml"))]),
         "Dates": (dates, DATES),

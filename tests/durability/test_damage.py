@@ -3,27 +3,18 @@
 import ctypes
 import json
 import os
-import re
 import resource
-import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from kairo import Kairo
-from kairo.cli import main
 from kairo.errors import DamagedError
+from tests.durability.harm import HARM, faults, follow_the_doctor, run
 from tests.helpers import files_holding, stored
 
-HARM = {
-    "deleted": lambda path: path.unlink(),
-    "emptied": lambda path: path.write_bytes(b""),
-    "cut in half": lambda path: os.truncate(path, path.stat().st_size // 2),
-    "cut by a byte": lambda path: os.truncate(path, path.stat().st_size - 1),
-}
 every_harm = pytest.mark.parametrize("harm", HARM.values(), ids=HARM)
 
 
@@ -37,22 +28,6 @@ def folder(ollama):
         user.index.sync()
         kairo.wait_until_idle()
         return user.bank.folder
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
-
-
-def faults():
-    return [c for c in Kairo.diagnose() if not c.ok and c.name.startswith(("Bank", "User list"))]
-
-
-def follow_the_doctor():
-    [fault] = faults()
-    result = run(*shlex.split(re.search("`kairo (.+?)`", fault.fix)[1]))
-    assert result.exit_code == 0, result.output
-    assert faults() == []
-    return fault
 
 
 def assert_all_is_back():

@@ -1,11 +1,11 @@
 """Small runs of benchmarks/durability.py: real processes, really killed."""
 
-from benchmarks import durability
+from benchmarks import durability, kills
 
 
-def test_kills_lose_no_acknowledged_message_and_duplicate_no_memory(ollama):
-    result = durability.kills(3, ollama)
-    assert result.pop("Kills") and result.pop("Messages acknowledged") and result.pop("Memories")
+def test_a_kill_in_each_activity_loses_nothing_and_leaves_no_forget_half_done(ollama):
+    result = kills.kills(len(kills.KILL_WITHIN), ollama)
+    assert result.pop("Kills") and result.pop("Messages acknowledged") and result.pop("Forgets acknowledged")
     assert set(result.values()) == {0}, result
 
 
