@@ -11,6 +11,7 @@ from kairo.chat.reply import Reply, WritableReply
 from kairo.chat.turn import TurnWriter
 from kairo.errors import InvalidInputError
 from kairo.inputs import checked_text
+from kairo.language.secrets import mask_secrets
 from kairo.memory.recall.results import Results
 from kairo.memory.records import Conversation, Message, Recalled, Role, Source, StoredMessage
 from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
@@ -46,7 +47,7 @@ class Conversations:
         conversation: str | None = None,
         at: datetime | None = None,
     ) -> Reply:
-        text = checked_text(text, MAX_MESSAGE)
+        text = mask_secrets(checked_text(text, MAX_MESSAGE))  # now, since it may run the reader
         chosen = self._persona(persona)
         with self._guard:
             if conversation is not None:

@@ -14,6 +14,7 @@ from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, w
 from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.inputs import moment
+from kairo.language.secrets import mask_secrets
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.selection import Setting
 from kairo.memory.records import Message, Role, StoredMessage
@@ -214,7 +215,7 @@ class TurnWriter:
     def _save(
         self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool
     ) -> None:
-        text, bank = reply.so_far.strip(), self.messages.bank
+        text, bank = mask_secrets(reply.so_far.strip()), self.messages.bank
         with bank.db.transaction():
             if not text or (asked := self.messages.get(message.id)) is None:
                 return

@@ -8,6 +8,7 @@ from kairo.cli.conflicts import describe
 from kairo.cli.options import user_command
 from kairo.cli.output import print_json, report_each, say
 from kairo.errors import ModelUnavailableError
+from kairo.language.display import MASKED
 
 if TYPE_CHECKING:
     from kairo.user import User
@@ -59,6 +60,9 @@ def chat(
             }
         )
         return
+    said = user.conversations.messages(reply.conversation)[-2:] if reply.conversation else []
+    if any(message.masked for message in said):
+        say(MASKED, err=True)
     for memory in learned:
         say(f"Remembered: {memory.text}", err=True)
     for conflict in conflicts:

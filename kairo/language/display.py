@@ -2,6 +2,8 @@
 
 from datetime import date
 
+MASKED = "What looks like a password, a key or a card number is hidden, and is not saved."
+
 
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut at a word."""

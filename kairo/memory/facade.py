@@ -7,6 +7,7 @@ from datetime import datetime
 
 from kairo.errors import InvalidInputError, ModelUnavailableError, StorageError, VectorsUnavailableError
 from kairo.inputs import checked_text, moment
+from kairo.language.secrets import mask_secrets
 from kairo.memory.curating.ageing import archive_faded, archive_if_due
 from kairo.memory.curating.browsing import Filter, Order, Page, find, taught_by
 from kairo.memory.curating.curator import Check, Curator
@@ -69,8 +70,9 @@ class UserMemory(Curator):
 
         Should learning fail, the message is kept, and `failures()` says why.
         """
+        text = mask_secrets(checked_text(text, MAX_MESSAGE))
         with self._bank.db.transaction():
-            message = self._messages.add(Message(checked_text(text, MAX_MESSAGE), speaker, at))
+            message = self._messages.add(Message(text, speaker, at))
             self._bank.jobs.add("learn", message.id, Priority.LIVE)
             self._bank.jobs.add("reflect")
         try:

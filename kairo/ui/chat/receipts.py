@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kairo.language.display import count, day
+from kairo.language.display import MASKED, count, day
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
 from kairo.ui.chat import conflicts
 from kairo.ui.controls import receipt
@@ -12,9 +12,7 @@ from kairo.user import User
 
 def masked(message: StoredMessage) -> None:
     if message.masked:
-        st.caption(
-            ":material/lock: What looks like a password, a key or a card number is hidden, and is not saved."
-        )
+        st.caption(f":material/lock: {MASKED}")
 
 
 def learned(user: User, message: StoredMessage) -> None:
