@@ -108,8 +108,11 @@ class Kairo:
                 try:
                     user.run_jobs()
                 finally:
-                    self.backups.keep(user.bank)
+                    self.back_up_if_due(user)
         self._warmer.run()
+
+    def back_up_if_due(self, user: User) -> None:
+        self.backups.keep(user.bank)
 
     def start_worker(self) -> None:
         """Do every user's background work in a thread, as the app does, until `close()`."""

@@ -14,6 +14,7 @@ class Turn:
     persona: Persona
     recalled: tuple[Recalled, ...]  # what recall found for this message
     again: bool = False  # Retry or Regenerate: advisers may have seen this message before
+    replacing: bool = False  # It has a whole reply, which is better than one that an outage cuts short.
 
 
 @dataclass(frozen=True)

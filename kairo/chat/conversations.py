@@ -75,10 +75,10 @@ class Conversations:
     @property
     def off_record(self) -> bool:
         """The app's switch. It is stored, so that it outlasts a reload. `send` does not look at it."""
-        return bool(self._bank.preference("off_record", False))
+        return self._bank.off_record
 
     def set_off_record(self, on: bool) -> None:
-        self._bank.set_preference("off_record", bool(on))
+        self._bank.set_off_record(on)
 
     def regenerate(self, conversation: str, persona: str | None = None, message: str | None = None) -> Reply:
         """Answer the last message again, replacing its reply. An earlier `message` gets one more reply."""

@@ -8,7 +8,7 @@ from kairo.language.analysis import Analysis
 from kairo.language.display import count
 from kairo.language.labels import Act, Flag
 from kairo.language.secrets import GAP
-from kairo.memory.forgetting.forgetter import Forgetting
+from kairo.memory.forgetting.forgetter import Forgetting, damage_note
 from kairo.memory.forgetting.references import named_by, telling_words
 from kairo.memory.learning import Learner
 from kairo.memory.records import Memory, Role, StoredMessage
@@ -56,6 +56,7 @@ class ChatForgetting:
         lines = [f"I found {'this' if len(texts) == 1 else 'these'}:", "\n".join(map(_item, texts))]
         unmatched = [phrase for phrase, some in found.items() if not some and telling_words(phrase)]
         lines += [f"I found nothing for “{phrase}”." for phrase in unmatched]
+        lines += filter(None, [damage_note([each.id for each in self.memories.bank.snapshots.damaged()])])
         return "\n\n".join([*lines, _QUESTION.format("it" if len(texts) == 1 else "them")])
 
     def answer(self, analysis: Analysis, turn: Turn) -> str | None:

@@ -78,7 +78,7 @@ class TurnWriter:
 
         def pieces() -> Iterator[str]:
             nonlocal saved_at, ended
-            for piece in self._pieces(reply, message, persona, again):
+            for piece in self._pieces(reply, message, persona, again, any(old.complete for old in replaces)):
                 yield piece
                 if time.monotonic() - saved_at > SAVE_SECONDS:
                     save(last=False)
@@ -131,7 +131,7 @@ class TurnWriter:
             reply.finish()
 
     def _pieces(
-        self, reply: WritableReply, message: StoredMessage, persona: Persona, again: bool
+        self, reply: WritableReply, message: StoredMessage, persona: Persona, again: bool, replacing: bool
     ) -> Iterator[str]:
         conversation = self.messages.in_conversation(message.conversation)
         history = conversation[: [m.id for m in conversation].index(message.id)]
@@ -142,7 +142,10 @@ class TurnWriter:
         recollection = self.recaller.recall(message.text, MAX_NOTES, message.at, setting)
         reply.warning = recollection.warning
 
-        briefings = self._consult(Turn(message, tuple(history), persona, tuple(recollection.found), again))
+        briefings = self._consult(
+            Turn(message, tuple(history), persona, tuple(recollection.found), again, replacing)
+        )
+        briefings = [replace(each, fallback=None) if replacing else each for each in briefings]
         answer = briefings[-1].answer if briefings else None
         if answer is None and recollection.nothing_for and persona.role == "chat":
             answer = system_message.nothing_recorded(recollection.nothing_for)

@@ -60,7 +60,8 @@ def user_command(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(user_name: str | None, **arguments: Any) -> None:
         with open_kairo() as kairo:
-            command(kairo.user(name_of(kairo, user_name)), **arguments)
+            command(user := kairo.user(name_of(kairo, user_name)), **arguments)
+            kairo.back_up_if_due(user)  # Someone who never starts the app has no worker to do it.
 
     return run
 

@@ -56,7 +56,9 @@ _DIGITS = re.compile(
 )
 # A call, a subscript, an attribute or a placeholder stands for a secret, and is none.
 _CODE = re.compile(
-    r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|\$[{(A-Z]|[<{%]|\*+$|\.\.\."
+    r"[A-Za-z_][\w.]{0,80}(?:\(.{0,200}\)|\[.{0,200}\]|[(\[](?!\S))|\$[{(]|<.{0,60}>|\{.{0,60}\}|%\(|\.\.\."
+    r"|(?:[A-Za-z_]+(?:\.[A-Za-z_]+)+|\w+\.\w*(?:pass|pw|key|token)\w*|\$[A-Z_][A-Z_\d]*|%s|%\w+%|\*+)"
+    r"(?![^\s.,;:)\"'`])"
 )
 _RANDOM = re.compile(
     r"(?=.{4})(?!(?:[a-z]+\d*_)+[a-z]+\d*$).*\d.*"
@@ -155,7 +157,7 @@ def _value_at(text: str, start: int, kind: str, link: str) -> tuple[int, int] | 
     else:
         end = start + len(token[0].rstrip(".,;:)") if token else "")
     value = text[start:end]
-    if MASK in value or " " in value or _CODE.match(value):
+    if MASK in value or " " in value or _CODE.match(text, start):
         return None
     least = 8 if kind == "key" else 5 if link == "bare" else 4
     # The reader knows no other script.
@@ -179,5 +181,6 @@ def _mask_worded(line: re.Match[str]) -> str:
 
 def _is_maskable(text: str, start: int, end: int) -> bool:
     around = text[text.rfind(" ", 0, start) + 1 : end + 1]
-    value = text[start:].partition(" ")[0].rstrip(".,;:)\"'")
-    return not (_CODE.match(value) or _LABEL.fullmatch(text[start:end]) or "[" in around or "]" in around)
+    return not (
+        _CODE.match(text, start) or _LABEL.fullmatch(text[start:end]) or "[" in around or "]" in around
+    )

@@ -1,7 +1,7 @@
 """`user.memory`: the public face of a bank's memory."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
@@ -229,11 +229,12 @@ class UserMemory(Curator):
         """All or none."""
         return self._forgetter.forget(self._forgetter.request(memory_ids, everywhere, choices), progress)
 
-    def forget_as_elsewhere(self, memory_ids: Iterable[str], texts: Mapping[str, str]) -> Forgetting:
-        """For an import: `texts` are what the other bank's forgetting has left of its messages, by their ids."""
-        return self._forgetter.forget(
-            replace(self._forgetter.request(memory_ids, False, None), texts=texts), None
-        )
+    def forget_as_elsewhere(
+        self, memory_ids: Iterable[str], texts: Mapping[str, str], spared: Collection[str]
+    ) -> Forgetting:
+        """For an import: `texts` are what another bank's forgetting has left of some messages; it `spared` others."""
+        request = self._forgetter.request(memory_ids, False, None)
+        return self._forgetter.forget(replace(request, texts=texts, spared=spared), None)
 
     def jobs(self) -> dict[str, Handler]:
         return {"scrub": lambda _: self._bank.scrub(), "reflect": self._upkeep}

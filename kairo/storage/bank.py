@@ -25,6 +25,7 @@ BACKUPS = "backups"  # beside the banks and not within them, so that it outlives
 DIGEST = (
     "digest "  # begins a key of `search_state` that is made from words, and so goes with any that are erased
 )
+TIDY = "tidy/"  # begins the preferences that hold a tidy-up's preview and undo, which quote messages
 
 # An open bank costs about 15 descriptors, and macOS allows a process 256.
 MAX_OPEN = 6
@@ -82,6 +83,15 @@ class Bank:
     def set_preference(self, key: str, value: Any) -> None:
         self.db.run("REPLACE INTO preferences VALUES (?, ?)", key, json.dumps(value, ensure_ascii=False))
 
+    @property
+    def off_record(self) -> bool:
+        """A file and not a row, so that neither a restore nor an import changes it."""
+        return (self.folder / "off-record").exists()
+
+    def set_off_record(self, on: bool) -> None:
+        with writing(mark := self.folder / "off-record"):
+            mark.touch() if on else mark.unlink(missing_ok=True)
+
     def is_blank(self) -> bool:
         return not any(self.db.value(f"SELECT 1 FROM {table} LIMIT 1") for table in _RECORDS)
 
@@ -95,11 +105,8 @@ class Bank:
         with self.jobs.lease():
             return self.snapshots.restore(source, now, unindexed)
 
-    def erase_in_snapshots(self, erase: Callable[["Bank"], object]) -> list[Snapshot]:
-        """Run `erase` on each as on a bank, and scrub it. Returns those that had to be deleted instead.
-
-        Call it while the snapshots are locked.
-        """
+    def erase_in_snapshots(self, erase: Callable[["Bank"], object], *, spare: bool = False) -> list[Snapshot]:
+        """`Snapshots.change`, in which `erase` is given each as a bank, and that is then scrubbed."""
 
         def scrubbed(path: Path) -> None:
             copy = Bank(path.parent, None)
@@ -110,7 +117,7 @@ class Bank:
             finally:
                 copy.release()
 
-        return self.snapshots.change(scrubbed)
+        return self.snapshots.change(scrubbed, spare=spare)
 
     @contextmanager
     def erasing(self) -> Iterator[None]:
@@ -122,18 +129,19 @@ class Bank:
 
     @contextmanager
     def deleting(self, table: str, ids: Sequence[str]) -> Iterator[None]:
-        """`erasing`, for rows that the snapshots lose too."""
+        """`erasing`, for rows that the snapshots lose too. No preview warns of it, so a damaged one stays."""
 
         def delete(copy: Bank) -> None:
             listed = "IN (SELECT value FROM json_each(?1))"
             with copy.db.transaction():
+                copy.db.run("DELETE FROM preferences WHERE key GLOB ?", f"{TIDY}*")
                 copy.db.run(f"DELETE FROM {table} WHERE id {listed}", json_list(ids))
                 copy.db.run(
                     f"DELETE FROM search_items WHERE record {listed} OR conversation {listed}", json_list(ids)
                 )
 
         with self.snapshots.locked():
-            self.erase_in_snapshots(delete)
+            self.erase_in_snapshots(delete, spare=True)
             with self.erasing():
                 yield
 

@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from kairo.errors import DamagedError, KairoError, StorageError
+from kairo.errors import DamagedError, InvalidInputError, KairoError, StorageError
 
 BUSY_SECONDS = 60
 IDLE_CONNECTIONS = 2
@@ -167,6 +167,10 @@ class Database:
             except BaseException:
                 connection.rollback()
                 raise
+
+    def refuse_within_transaction(self, what: str) -> None:
+        if (held := getattr(self._local, "connection", None)) and held.in_transaction:
+            raise InvalidInputError(f"{what} cannot be part of `all_or_none`, since it cannot be taken back.")
 
     @contextmanager
     def long_write(self, turn: float = TURN_SECONDS) -> Iterator[Callable[[], None]]:

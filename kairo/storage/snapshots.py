@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from kairo.errors import DamagedError, NotFoundError, StorageError
+from kairo.errors import DamagedError, NotFoundError
 from kairo.storage.database import Database, blank_database, size_of, writing
 from kairo.storage.locks import file_lock
 from kairo.storage.migrations import create, migrate
@@ -113,19 +113,22 @@ class Snapshots:
                     set_aside = self._replace_damaged(path, now)
             return Restored(source, set_aside)
 
-    def change(self, action: Callable[[Path], object]) -> list[Snapshot]:
-        """Have `action` erase something from each file. Those in which it cannot are deleted, and returned.
+    def damaged(self) -> list[Snapshot]:
+        return [snapshot for snapshot in self.all() if not snapshot.is_whole(thorough=True)]
 
-        Call it while `locked`.
+    def change(self, action: Callable[[Path], object], *, spare: bool = False) -> list[Snapshot]:
+        """Have `action` erase something from each file. Call it while `locked`.
+
+        The damaged ones cannot be searched, so they are deleted and returned, unless they are to be spared.
         """
-        lost = []
-        for snapshot in self.all():
-            with suppress(StorageError):
-                if snapshot.is_whole(thorough=True):
-                    action(snapshot.path)
-                    continue
+        lost = self.damaged()
+        for snapshot in [each for each in self.all() if each not in lost]:
+            try:
+                action(snapshot.path)
+            except DamagedError:
+                lost.append(snapshot)
+        for snapshot in () if spare else lost:
             self._remove(snapshot)
-            lost.append(snapshot)
         return lost
 
     def destroy(self) -> None:
@@ -136,6 +139,7 @@ class Snapshots:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """No snapshot is taken or restored meanwhile. It is not reentrant."""
+        self._db.refuse_within_transaction("Erasing or restoring")
         with writing(self.folder):
             self.folder.parent.mkdir(mode=0o700, exist_ok=True)
             self.folder.mkdir(mode=0o700, exist_ok=True)

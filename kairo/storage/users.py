@@ -121,6 +121,11 @@ class Users:
                             "INSERT OR IGNORE INTO passphrases (user, hash) VALUES (?, ?)", user_id, LOCKED
                         )
 
+        with suppress(
+            StorageError
+        ):  # A list that is whole knows better than the banks, or than none of them.
+            self.db.check(thorough=True)
+            self.record_owners()
         restored = self.snapshots.restore(source, now, reconcile)
         self.record_owners()
         return restored

@@ -160,6 +160,8 @@ class Composer:
             except UnusableOutputError:
                 pass
             except ModelUnavailableError as error:
+                if self._turn.replacing:
+                    raise
                 outage = error
             if not self._store.db.value("SELECT 1 FROM messages WHERE id = ?", self._message.id):
                 return  # The conversation was deleted while the model was writing.

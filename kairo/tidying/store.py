@@ -18,12 +18,12 @@ from kairo.language.labels import Act, Trait
 from kairo.language.rules.books import english, languages
 from kairo.memory.forgetting.columns import TextColumns, forgettings
 from kairo.memory.records import Slot
-from kairo.storage.bank import Bank
+from kairo.storage.bank import TIDY, Bank
 from kairo.tidying.records import Action, Journal, Plan, Step, item_id
 
 T = TypeVar("T")
 
-_PLAN, _UNDO = "tidy/plan/", "tidy/undo/"
+_PLAN, _UNDO = f"{TIDY}plan/", f"{TIDY}undo/"
 _WITH_WORDS = "key GLOB 'tidy/*/*/*'"
 
 

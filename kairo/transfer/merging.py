@@ -41,7 +41,10 @@ class Merge:
     def run(self, outdated: Collection[str]) -> None:
         """`outdated` are memories to leave out."""
         self._outdated = outdated
-        skipped = [*_CHECKS * self.had_memories, *_FORMED_AGAIN * self._predates_forgetting()]
+        predates = self._predates_forgetting()
+        skipped = [*_CHECKS * self.had_memories, *_FORMED_AGAIN * predates]
+        if not predates:  # Its messages have lost the same words, and a restored snapshot may lack them.
+            self._forgotten.clear()
         for table in sorted(exported_tables(self._stage), key=lambda table: table.name == "jobs"):
             if table.name in skipped or (table.name == "jobs" and not self.added):
                 continue

@@ -4,11 +4,12 @@ Its rows are copied in one transaction, with a job that indexes them. Indexing t
 done in short turns, and the job finishes it if this process dies.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from kairo.errors import InvalidInputError
 from kairo.files.sources import Part
 from kairo.language.display import count
+from kairo.memory.forgetting.forgetter import Forgetting, damage_note
 from kairo.memory.store.index import Progress
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
@@ -27,7 +28,7 @@ _INDEXED = {
     "conversations": ("summary != ''", "summary"),
 }
 
-Forget = Callable[[Sequence[str], Mapping[str, str]], object]  # memories, and their messages' new texts
+Forget = Callable[[Sequence[str], Mapping[str, str], Collection[str]], Forgetting]
 
 
 class Restorer:
@@ -62,21 +63,21 @@ class Restorer:
                     self._bank.jobs.add("summarise", conversation)
                 if merge.had_memories and (merge.added["memories"] or updated):
                     self._bank.jobs.add("scan", priority=Priority.IDLE)
-            forgotten, texts = update.forgotten()
-            self._forget(forgotten, texts)
+            forgotten = self._forget(*update.forgotten())
             update.note_arrivals()
         if job := self._bank.jobs.get(INDEX_JOB):
             self.index(progress)
             self._db.run("DELETE FROM jobs WHERE id = ?", job.id)
         messages, memories = merge.added["messages"], merge.added["memories"]
         differing = count(update.kept, "memory differs", "memories differ")
+        kept = f"{differing} from the file; what was here is kept." * bool(update.kept)
         return Imported(
             *("a KAIRO export", len(conversations), messages, memories),
             other=merge.added.total() - messages - memories,
             known=merge.known["messages"],
-            warning=f"{differing} from the file; what was here is kept." if update.kept else None,
+            warning=f"{kept} {damage_note(forgotten.deleted_snapshots)}".strip() or None,
             updated=updated,
-            forgotten=len(forgotten),
+            forgotten=len(forgotten.memories),
         )
 
     def index(self, progress: Progress | None = None) -> None:

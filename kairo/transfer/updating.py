@@ -75,16 +75,17 @@ class Update:
                 self._memories.set_status(memory.id, Status.SUPERSEDED if loses else Status.ACTIVE)
         return len(self._taken) + len(self._undone)
 
-    def forgotten(self) -> tuple[list[str], dict[str, str]]:
-        """The bank's memories that were forgotten there, and what is left of the messages that told them."""
+    def forgotten(self) -> tuple[list[str], dict[str, str], set[str]]:
+        """The bank's memories that were forgotten there, the messages' texts since, and those left whole."""
         ids = [row[0] for row in self._stage.execute("SELECT id FROM forgotten")]
+        whole = self._stage.execute("SELECT id FROM messages EXCEPT SELECT id FROM forgotten")
         texts = {
             message.id: text
             for message in self._messages.get_many(ids)
             if GAP not in message.text
             and GAP in (text := self._theirs("SELECT text FROM messages WHERE id = ?", message.id) or "")
         }
-        return [memory.id for memory in self._memories.get_many(ids)], texts
+        return [memory.id for memory in self._memories.get_many(ids)], texts, {row[0] for row in whole}
 
     def note_arrivals(self) -> None:
         """So that the next import can tell whether an undated record has been edited here."""

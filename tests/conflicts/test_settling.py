@@ -188,3 +188,11 @@ def test_the_loser_can_be_restored_once_the_winner_is_forgotten(alex, conflict):
     assert state(alex) == [("I live in Ghent.", "superseded")]
     assert alex.memory.restore(conflict.older.id).valid_until is None
     assert [found.text for found in alex.memory.recall("Where do I live?")] == ["I live in Ghent."]
+
+
+def test_forgetting_half_of_a_merge_that_is_kept_takes_that_half_out_of_it(alex, conflict):
+    merged = alex.conflicts.resolve(conflict.id, "merge").resolution.merged
+    alex.memory.confirm(merged.id)
+    alex.memory.forget(conflict.older.id)
+    assert "Ghent" not in str(state(alex))
+    assert ("I live in Porto.", "active") in state(alex)

@@ -7,11 +7,15 @@ import pytest
 
 from kairo import Kairo
 from kairo.access import SignInError
-from kairo.errors import DamagedError, NotFoundError
+from kairo.errors import DamagedError, InvalidInputError, NotFoundError, StorageError
 from kairo.inputs import moment
 from kairo.storage.bank import Bank
+from kairo.storage.database import DISK_FULL
 from kairo.storage.snapshots import KEPT
+from tests.durability.harm import run
+from tests.durability.test_fixtures import FIXTURES, unpack
 from tests.helpers import eventually, files_holding, stored
+from tests.transfer.samples import bring, exported
 
 
 @pytest.fixture
@@ -153,3 +157,60 @@ def test_a_forget_that_dies_before_its_scrub_is_finished_when_the_bank_opens(oll
     with Kairo.open() as kairo:
         kairo.user("alex")
         assert files_holding(after_the_kill, "quillfrog") == []
+
+
+def test_a_disk_that_fills_while_forgetting_costs_no_snapshot(alex, history, monkeypatch):
+    def full(bank):
+        raise StorageError(DISK_FULL)
+
+    snapshot = history.take()
+    monkeypatch.setattr(Bank, "scrub", full)
+    with pytest.raises(StorageError, match="disk is full"):
+        alex.memory.forget(alex.memory.all()[0].id)
+    assert ([each.id for each in history.all()], stored(alex)) == ([snapshot.id], ["I play the oboe."])
+
+
+def test_deleting_a_case_spares_a_damaged_file_and_forgetting_warns_of_it(alex, history):
+    damaged = history.take()
+    damaged.path.write_bytes(damaged.path.read_bytes()[:9000])
+    alex.support.delete(alex.support.open("My internet is down").id)
+    assert damaged.path.exists()
+    assert damaged.id in alex.chat("Forget that I play the oboe.").text
+
+
+def test_nothing_is_erased_inside_all_or_none(alex, history):
+    history.take()
+    for erase in (alex.memory.forget, alex.memory.preview_forget):
+        with pytest.raises(InvalidInputError, match="all_or_none"), alex.all_or_none():
+            erase(alex.memory.all()[0].id)
+    history.restore()
+    assert stored(alex) == ["I play the oboe."]
+
+
+def test_off_the_record_outlasts_a_restore(alex, history):
+    history.take()
+    alex.conversations.set_off_record(True)
+    history.restore()
+    assert alex.conversations.off_record
+
+
+def test_an_export_fills_a_restored_bank_with_what_forgetting_had_left(alex, history):
+    history.take()
+    taught = alex.memory.retain("My dog is called Quillfrog. I work at Acme.")
+    alex.memory.forget_many(memory.id for memory in taught if "Quillfrog" in memory.text)
+    file, said = exported(alex), alex.messages.select()
+    history.restore()
+    bring(alex, file)
+    assert alex.messages.select() == said
+
+
+def test_a_command_takes_the_days_snapshot(kairo):
+    run("retain", "--user", "sam", "I keep bees.")
+    assert len(kairo.backups.of_user("sam").all()) == 1
+
+
+def test_restoring_the_list_of_a_home_from_before_owners_were_recorded_keeps_the_names(ollama, home):
+    unpack(FIXTURES / "format-1", home)
+    assert run("restore", "--user-list").exit_code == 0
+    with Kairo.open() as kairo:
+        assert not any(account.name.startswith("recovered") for account in kairo.users())

@@ -245,3 +245,12 @@ def test_a_verdict_on_a_step_is_not_learned_as_a_clash(customer):
     customer.user.run_jobs()
     assert not any("rubbish" in memory.text for memory in customer.user.memory.all())
     assert customer.user.memory.get(known[0].id).status == "active"
+
+
+def test_a_regenerate_that_breaks_keeps_the_reply_and_its_step(customer):
+    first = customer.says("My internet is down.")
+    customer.model_says(Script(pieces=["I am sorry. "], die=True))
+    with pytest.raises(ModelUnavailableError):
+        list(customer.user.conversations.regenerate(customer.conversation))
+    assert customer.user.conversations.messages(customer.conversation)[-1].text == first
+    assert customer.fixes("pending") == ["Restart the router"]

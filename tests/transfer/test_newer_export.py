@@ -2,6 +2,7 @@
 
 import pytest
 
+from kairo import Message
 from tests.helpers import files_holding, tell
 from tests.transfer.samples import bring, exported
 
@@ -98,3 +99,14 @@ def test_cases_disputes_and_titles_follow_unless_they_were_edited_here(alex, cop
     bring(sam, exported(alex))
     assert (sam.support.cases(), sam.mediator.disputes()) == (alex.support.cases(), alex.mediator.disputes())
     assert [sam.conversations.get(chat.conversation).title for chat in chats] == ["Here", "There"]
+
+
+def test_a_passage_that_was_kept_there_is_kept_here(alex, copy):
+    [dog] = alex.memory.retain("My dog is called Quillfrog.")
+    alex.memory.ingest([Message(walked := "Walked Quillfrog today.")])
+    sam = copy()
+    passages = alex.memory.preview_forget(dog.id).passages
+    alex.memory.forget(dog.id, choices={each.id: False for each in passages if each.before == walked})
+    bring(sam, exported(alex))
+    assert sam.messages.select() == alex.messages.select()
+    assert sam.messages.select()[-1].text == walked

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +19,8 @@ from kairo.memory.store.messages import TITLE_LENGTH, MessageStore
 from kairo.memory.store.slots import still_in
 from kairo.memory.store.summary import refresh_summary
 from kairo.storage.jobs import Priority
+
+_Changes = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -73,15 +75,18 @@ class Eraser:
             progress(done, len(scope.messages))
         for memory in scope.bank_before:
             scope.reworded(memory)
+        for place in self.places():
+            list(self._redacted_rows(place, scope))
 
-    def erase(self, request: Request, settled: Mapping[str, str]) -> Erased:
-        """Call it in a transaction. A snapshot knows less than the bank, so it is told the `settled` messages."""
+    def erase(self, request: Request) -> Erased:
+        """Call it in a transaction."""
         scope = Scope(self._memories, self._messages, request)
         gone, edits = self._remove_memories(scope)
         # A reflection loses its words with its evidence, and must be listed before that.
         for place in (each for each in self.places() if each.drop):
             edits += self._redact_table(place, scope)
-        texts = self._new_texts(scope) | dict(settled)
+        texts = {key: text for key, text in self._new_texts(scope).items() if key not in request.spared}
+        texts |= request.texts
         edits = self._rewrite_messages(texts, scope) + edits
         for place in (each for each in self.places() if not each.drop):
             edits += self._redact_table(place, scope)
@@ -157,23 +162,27 @@ class Eraser:
         if job := self._bank.jobs.get("learn", message.id):
             self._bank.jobs.add("learn", message.id, Priority(job.priority))
 
-    def _redact_table(self, place: TextColumns, scope: Scope) -> list[Edit]:
-        edits: list[Edit] = []
+    def _redacted_rows(
+        self, place: TextColumns, scope: Scope
+    ) -> Iterator[tuple[int, str, dict[str, Any], _Changes]]:
+        """For each row that would lose words: its rowid, its key, its new values, and the texts that differ."""
         columns = [*place.plain, *place.json]
         listed = ", ".join(f'"{column}"' for column in columns)
         for rowid, key, *values in self._db.rows(
             f'SELECT rowid, "{place.key}", {listed} FROM "{place.table}" WHERE {place.where}'
         ):
-            changes: list[tuple[str, str]] = []
+            changes: _Changes = []
             redacted = [
                 _redact_value(value, column in place.json, partial(scope.redact, label=place.label), changes)
                 for column, value in zip(columns, values, strict=True)
             ]
-            if not changes:
-                continue
-            kept = not place.drop and self._update(
-                place.table, rowid, dict(zip(columns, redacted, strict=True))
-            )
+            if changes:
+                yield rowid, key, dict(zip(columns, redacted, strict=True)), changes
+
+    def _redact_table(self, place: TextColumns, scope: Scope) -> list[Edit]:
+        edits: list[Edit] = []
+        for rowid, key, values, changes in self._redacted_rows(place, scope):
+            kept = not place.drop and self._update(place.table, rowid, values)
             if not kept:
                 self._db.run(f'DELETE FROM "{place.table}" WHERE rowid = ?', rowid)
             before, after = ("\n".join(dict.fromkeys(side)) for side in zip(*changes, strict=True))
@@ -198,9 +207,7 @@ def _label(message: StoredMessage) -> str:
     return "reply" if message.role is Role.ASSISTANT else "message"
 
 
-def _redact_value(
-    value: Any, is_json: bool, redact: Callable[[str], str], changes: list[tuple[str, str]]
-) -> Any:
+def _redact_value(value: Any, is_json: bool, redact: Callable[[str], str], changes: _Changes) -> Any:
     """A column's new value. Each text that changed is added to `changes`."""
 
     def walk(item: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from kairo.errors import InvalidInputError
@@ -44,11 +44,12 @@ class Forgetting:
     def snapshot_note(self) -> str:
         """What becomes of the snapshots, if there are any."""
         notes = [f"The words leave {count(self.snapshots, 'snapshot')} too."] * bool(self.snapshots)
-        if self.deleted_snapshots:
-            notes.append(
-                f"What cannot be searched for them is deleted: the backup {' and '.join(self.deleted_snapshots)}."
-            )
-        return " ".join(notes)
+        return " ".join([*notes, damage_note(self.deleted_snapshots)]).strip()
+
+
+def damage_note(snapshots: Sequence[str]) -> str:
+    named = " and ".join(snapshots)
+    return named and f"A damaged backup cannot be searched for the words, so it is deleted: {named}."
 
 
 class _PreviewOver(Exception):
@@ -78,8 +79,7 @@ class Forgetter:
         if not request.memories:
             return Forgetting([], [], [], [])
         self._eraser.read_ahead(request, partial(progress or _silent, "Reading each mention"))
-        damaged = [each for each in self._bank.snapshots.all() if not each.is_whole(thorough=True)]
-        return self._result(*self._tried(request), damaged)
+        return self._result(*self._tried(request), self._bank.snapshots.damaged())
 
     def forget(self, request: Request, progress: Steps | None) -> Forgetting:
         """The snapshots go first: once the bank has lost the words, nothing is left to find them by."""
@@ -101,11 +101,14 @@ class Forgetter:
         if not total:
             return []
         (planned, _), done = self._tried(request), iter(range(total))
+        # A snapshot knows less than the bank, so it is told what becomes of the messages that both have.
+        spared = {message.id for message, _, _ in planned.scope.messages} - planned.messages.keys()
+        decided = replace(request, texts=planned.messages, spared=spared)
 
         def erase(snapshot: Bank) -> None:
             step("Erasing in the snapshots", next(done), total)
             with snapshot.db.transaction():
-                self._eraser_of(snapshot).erase(request, planned.messages)
+                self._eraser_of(snapshot).erase(decided)
                 # Also what came after the snapshot, which an import must not bring back once it is restored.
                 later = [*planned.messages, *(memory.id for memory in planned.memories)]
                 snapshot.db.run_many("INSERT OR IGNORE INTO forgotten (id) VALUES (?)", zip(later))
@@ -116,6 +119,7 @@ class Forgetter:
 
     def _tried(self, request: Request) -> tuple[Erased, list[Memory]]:
         """It erases and rolls back, so a preview cannot differ from the real thing."""
+        self._bank.db.refuse_within_transaction("A preview of forgetting")
         try:
             with self._bank.db.transaction():
                 outcome = self._erase(request)
@@ -125,7 +129,7 @@ class Forgetter:
 
     def _erase(self, request: Request) -> tuple[Erased, list[Memory]]:
         """With the memories that hold again."""
-        erased = self._eraser.erase(request, request.texts)
+        erased = self._eraser.erase(request)
         superseded = [m.id for m in erased.scope.bank_before if m.status is Status.SUPERSEDED]
         return erased, [m for m in self._memories.get_many(superseded) if m.status is not Status.SUPERSEDED]
 

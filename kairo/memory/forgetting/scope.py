@@ -1,7 +1,7 @@
 """How far one forgetting reaches: which other memories say the same, which words go on sight, what stays."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kairo.language.inflections import placed_words
@@ -29,6 +29,7 @@ class Request:
     choices: Mapping[str, bool]
     readings: Readings
     texts: Mapping[str, str] = field(default_factory=dict)  # of messages, as another bank has left them
+    spared: Collection[str] = ()  # the messages that it has left as they were
 
 
 def wordings_of(memories: MemoryStore, memory_id: str) -> list[str]:
@@ -195,6 +196,8 @@ class Scope:
 
 def _holds(other: Memory, found: frozenset[str], memory: Memory, each: Trace) -> bool:
     """Whether `other`, in which the words `found` stand, says what `memory` says."""
+    if other.speaker == memory.speaker and f" {memory.text.rstrip('.')}." in f" {other.text.rstrip('.')}.":
+        return True  # as a merge does
     if not each.points <= found or (other.speaker, other.slot.subject) != (
         memory.speaker,
         memory.slot.subject,

@@ -31,13 +31,15 @@ class Readings:
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
+        self._available = True
         self.names = cache(known_names)
         self._vector = cache(self._embed)
 
     def likeness(self, one: str, other: str) -> float:
         try:
-            return float(self._vector(one) @ self._vector(other))
+            return float(self._vector(one) @ self._vector(other)) if self._available else 0.0
         except ModelUnavailableError:
+            self._available = False
             return 0.0  # The mention is then doubtful, and is reported.
 
     def _embed(self, text: str) -> Vectors:

@@ -97,6 +97,8 @@ def title_bar(user: User, conversation: Conversation) -> None:
             forget = bool(taught) and st.checkbox(f"Also forget the {count(len(taught), 'memory')} it taught")
             for memory in taught[:10] if forget else ():
                 st.caption(literal(memory.text))
+            if forget and (note := user.memory.preview_forget(m.id for m in taught).snapshot_note()):
+                st.caption(literal(note))
             st.caption("Deleting cannot be undone.")
             if st.button("Delete this chat", icon=":material/delete:"):
                 perform(lambda: user.delete_conversation(conversation.id, forget=forget))
