@@ -12,6 +12,9 @@ from kairo.language.secrets import MASK, mask_secrets
         ("The PIN for my bank card is 4821", "4821"),
         ("the wifi password is buttercup if you need it", "buttercup"),
         ('db = connect(user="ana", password="s3cr3tpw")', "s3cr3tpw"),
+        ("My password is $Unshine24", "Unshine"),
+        ('password: "%Tq81xz"', "Tq81"),
+        ("my password is Tr0ub(4dor", "4dor"),
         ("postgres://ana:s3cr3tpw@db/main is the URL", "s3cr3tpw"),
     ],
 )
@@ -31,6 +34,7 @@ def test_secrets_are_masked(message, secret):
         "```python\nimport getpass\npassword = getpass.getpass('Password: ')\nlogin(user, password=password)\n```",
         'token = os.environ["API_TOKEN2"]',
         "def check(password: str, secret: bytes) -> bool:",
+        "password = form.password2",
         "password: ${DB_PASSWORD}",
         "Invoice 2026-10442 is for $1,204.",
         "The key is under the mat.",
