@@ -61,7 +61,7 @@ class Merge:
     def _copy(self, table: Table, row: Row) -> bool:
         key = fingerprint(table.name, *(row[column] for column in table.key))
         seen = not self._bank.execute("INSERT OR IGNORE INTO local_restored VALUES (?)", (key,)).rowcount
-        if self._last.get(table.name):
+        if self._last.get(table.name) and not self._is_merged(row.get("id")):
             sql = f"SELECT id FROM {table.name} {_TWINS[table.name]} AND rowid <= {self._last[table.name]}"
             if twin := self._value(sql, row):
                 self._twins[table.name, row["id"]] = twin
@@ -78,6 +78,10 @@ class Merge:
             row[link.column] = parent if exists else None
         sql = f'INSERT OR IGNORE INTO "{table.name}" ({table.listed}) VALUES ({", ".join("?" * len(row))})'
         return bool(self._bank.execute(sql, [*row.values()]).rowcount) or self._join(table, row)
+
+    def _is_merged(self, memory_id: str | None) -> bool:
+        """Such a memory belongs to one verdict, however like that of another it is."""
+        return bool(self._stage.execute("SELECT 1 FROM conflicts WHERE merged = ?", (memory_id,)).fetchone())
 
     def _join(self, table: Table, row: Row) -> bool:
         """Add to a row that both have what only the export's has. True if the user would notice."""

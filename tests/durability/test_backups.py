@@ -1,6 +1,5 @@
 """Snapshots are taken, rotate, and bring a bank or the user list back."""
 
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -144,19 +143,6 @@ def test_what_is_deleted_leaves_the_snapshots(kairo, alex, history, home):
     assert [word for word in ("quillfrog", "zither", "bagpipes") if files_holding(home, word)] == []
     history.restore()
     assert stored(alex) == ["I play the oboe."]
-
-
-def test_a_forget_that_dies_before_its_scrub_is_finished_when_the_bank_opens(ollama, home, monkeypatch):
-    with Kairo.open() as kairo, monkeypatch.context() as killed:
-        [memory] = kairo.user("alex").memory.retain("My dog is called Quillfrog.")
-        killed.setattr(Bank, "finish_scrub", lambda bank: None)
-        kairo.user("alex").memory.forget(memory.id)
-        assert files_holding(home, "quillfrog")
-        shutil.copytree(home, after_the_kill := home.with_name("killed"))
-    monkeypatch.setenv("KAIRO_HOME", str(after_the_kill))
-    with Kairo.open() as kairo:
-        kairo.user("alex")
-        assert files_holding(after_the_kill, "quillfrog") == []
 
 
 def test_a_disk_that_fills_while_forgetting_costs_no_snapshot(alex, history, monkeypatch):

@@ -206,4 +206,5 @@ def test_every_column_of_words_is_known_to_forgetting(alex):
         for column in db.column("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", table)
         if table not in ("memories", "messages") and not re.fullmatch(WORDLESS, column)
     }
+    columns.remove(("conversations", "summary"))  # It is made anew from the messages.
     assert columns <= {(p.table, c) for p in alex.memory._forgetter.places() for c in (*p.plain, *p.json)}

@@ -21,6 +21,9 @@ from kairo.memory.store.summary import refresh_summary
 from kairo.storage.jobs import Priority
 
 _Changes = list[tuple[str, str]]
+# A title that is the start of a message fares as that message does, and so does a summary, which is all quotes.
+_OWN_TITLE = """NOT EXISTS (SELECT 1 FROM messages WHERE conversation = conversations.id
+    AND instr(text, rtrim(title, '…')) = 1)"""
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,9 @@ class Eraser:
         self._db = memories.bank.db
 
     def places(self) -> list[TextColumns]:
-        """All text but that of messages and memories, which need more care."""
+        """All text but that of messages, summaries and memories, which need more care."""
         return [
-            TextColumns("conversations", "title", plain=("title",)),
-            TextColumns("conversations", "summary", plain=("summary",), changed=self._index_summary),
+            TextColumns("conversations", "title", plain=("title",), where=_OWN_TITLE),
             TextColumns("memory_changes", "earlier wording", plain=("previous_text",)),
             TextColumns("preferences", "persona", json=("value",), key="key", where="key = 'personas'"),
             TextColumns("jobs", "error report", plain=("error",)),
@@ -75,8 +77,8 @@ class Eraser:
             progress(done, len(scope.messages))
         for memory in scope.bank_before:
             scope.reworded(memory)
-        for place in self.places():
-            list(self._redacted_rows(place, scope))
+        for columns in self.places():
+            list(self._redacted_rows(columns, scope))
 
     def erase(self, request: Request) -> Erased:
         """Call it in a transaction."""
@@ -90,6 +92,9 @@ class Eraser:
         edits = self._rewrite_messages(texts, scope) + edits
         for place in (each for each in self.places() if not each.drop):
             edits += self._redact_table(place, scope)
+        for conversation, summary in self._db.rows("SELECT id, summary FROM conversations"):
+            if scope.has_words(summary):  # It may quote a reply that has been replaced since.
+                refresh_summary(self._messages, conversation)
         self._db.run_many("INSERT OR IGNORE INTO forgotten (id) VALUES (?)", [(m.id,) for m in gone])
         self._bank.jobs.add("reflect")
         return Erased(scope, gone, edits, texts)
@@ -198,9 +203,6 @@ class Eraser:
         except sqlite3.IntegrityError:
             return False
         return True
-
-    def _index_summary(self, conversation: str) -> None:
-        self._messages.set_summary(conversation, self._messages.conversation(conversation).summary)
 
 
 def _label(message: StoredMessage) -> str:

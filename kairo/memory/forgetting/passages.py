@@ -45,11 +45,8 @@ class Passages:
         )
 
     def all(self) -> list[Passage]:
-        """The sure ones first. A title or a summary only quotes a message, whose passage speaks for it."""
-        found = self._found.values()
-        sure = {passage.before for passage in found if passage.sure}
-        listed = (p for p in found if p.sure or p.label not in ("title", "summary") or p.before not in sure)
-        return sorted(listed, key=lambda passage: not passage.sure)
+        """The sure ones first."""
+        return sorted(self._found.values(), key=lambda passage: not passage.sure)
 
     def _noted(self, text: str, cut: Cut, label: str) -> Passage:
         start, end = cut.sentence

@@ -64,20 +64,21 @@ class Redactor:
         odd += self._cut_off(text) if place.knew or place.taught else ()
         cuts = [] if loose_only else [Cut((0, len(text)), odd)] * bool(odd)
         if not self._signs.isdisjoint(self._match.found_in(text)):
-            for sentence in (trimmed(text, span) for span in sentence_spans(text)):
+            for sentence in sentence_spans(text):
                 if not self._signs.isdisjoint(self._match.found_in(text[slice(*sentence)])):
                     cuts += self._sure_and_doubtful(text, sentence, place, loose_only)
         return cuts
 
-    def _sure_and_doubtful(self, text: str, sentence: Stretch, place: Place, loose_only: bool) -> list[Cut]:
+    def _sure_and_doubtful(self, text: str, shown: Stretch, place: Place, loose_only: bool) -> list[Cut]:
         """The sure cut is what goes if each doubted word means something else."""
+        sentence = trimmed(text, shown)
         spans = list(self._in_sentence(text, sentence, place, loose_only, ()))
-        start = sentence[0]
-        doubted = self._senses.doubted(text[slice(*sentence)], place) if spans and self._senses else ()
+        start = shown[0]
+        doubted = self._senses.doubted(text[slice(*shown)], place) if spans and self._senses else ()
         words = sorted((start + token.start, start + token.end) for token in doubted)
         sure = list(self._in_sentence(text, sentence, place, loose_only, words)) if words else spans
         doubtful = [word for word in words if _within(word, spans) and not _within(word, sure)]
-        return [cut for cut in (Cut(sentence, sure), Cut(sentence, doubtful, False)) if cut.spans]
+        return [cut for cut in (Cut(shown, sure), Cut(shown, doubtful, False)) if cut.spans]
 
     def _in_sentence(
         self, text: str, sentence: Stretch, place: Place, loose_only: bool, unread: Collection[Stretch]

@@ -67,7 +67,7 @@ class Scope:
         self.messages = [
             (message, place, answers)
             for message, place, answers in self._place(messages.select())
-            if place.knew or place.taught or self._match.found_in(message.text) or not self._is_worded()
+            if place.knew or place.taught or self.has_words(message.text)
         ]
 
         others = [memory for memory in self.bank_before if memory.id not in going]
@@ -113,9 +113,9 @@ class Scope:
         left = (word for word, weight in self._weights.items() if weight >= Weight.DETAIL)
         return [spelling.get(word, word) for word in left if word in self._still_there]
 
-    def _is_worded(self) -> bool:
-        """Whether a text with none of the memories' words can be passed over. One of emoji has none."""
-        return all(each.weights for each in self._traces)
+    def has_words(self, text: str) -> bool:
+        """Whether it may hold any of the memories. One of emoji has no words to look for."""
+        return bool(self._match.found_in(text)) or not all(each.weights for each in self._traces)
 
     def _wordings(self, memory: Memory) -> list[Trace]:
         texts = [

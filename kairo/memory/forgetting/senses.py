@@ -66,7 +66,7 @@ class Senses:
 
     def doubted(self, sentence: str, place: Place) -> set[Token]:
         """The words of a sentence that are spelt like a forgotten thing, and may mean another."""
-        doubted, meant = set(), set()
+        doubted, meant = set[Token](), set[Token]()
         for token, each, word in self._mentions(sentence):
             judge = self._is_the_named if word in self._names[each.text] else self._is_the_thing
             (meant if judge(sentence, token, each, word, place) else doubted).add(token)

@@ -27,7 +27,9 @@ def render(user: User, ids: Sequence[str]) -> None:
 
     everywhere, tick = bool(st.session_state.get(f"everywhere-{ids[0]}")), f"take-{ids[0]}-"
     choices = {
-        key.removeprefix(tick): taken for key, taken in st.session_state.items() if str(key).startswith(tick)
+        str(key).removeprefix(tick): taken
+        for key, taken in st.session_state.items()
+        if str(key).startswith(tick)
     }
     status = st.empty()
     preview = user.memory.preview_forget(ids, everywhere=everywhere, choices=choices, progress=_bar(status))
