@@ -70,7 +70,7 @@ VALUES = (
 )
 LOGS = (
     'date,person_a,person_b,topic,severity,description\n2025-03-03 19:30,Ines,Tomas,dishes,high,"Pans, again"\n',
-    "Our log\n\nWhen;Who;Time;Reason\n13/04/2025;Ines & Tomas;7pm;noise\n3 May;Ines and Jo;22.15;bins\n",
+    "Our log\n\nWhen;Who;Time;Reason\n13/04/2025;Ines & Tomas;7pm;noise\n3 May 2025;Ines and Jo;22.15;bins\n",
 )
 DATES = (
     *(
@@ -151,7 +151,7 @@ def parsers(kairo: Kairo, folder: Path) -> dict[str, tuple[Callable[[bytes], obj
         "Notes": (lambda data: samples.read(data, "a.md"), notes),
         "Tables of notes": (
             lambda data: samples.read(data, "a.csv"),
-            ["date,speaker,text\n1/2/2025,Jo,Hello\n"],
+            ["date,speaker,text\n13/2/2025,Jo,Hello\n"],
         ),
         "KAIRO exports": (restore, [EXPORT.read_bytes()]),
         "Dispute tables": (lambda data: read_log(data, None), LOGS),

@@ -181,7 +181,13 @@ def _work(pipe: Connection, activity: str, first: int, schemas: Path) -> None:
     with Kairo.open() as kairo:
         early: list[tuple[str, list[str]]] = []
         work = Work(kairo, kairo.user("alex"), lambda *news: early.append(news))
-        if activity in ("chat", "learn", "forget", "tidy_up"):  # so that it is not killed while models load
+        if activity in (
+            "chat",
+            "learn",
+            "bring_in",
+            "forget",
+            "tidy_up",
+        ):  # so that it is not killed while models load
             getattr(work, "learn" if activity == "tidy_up" else activity)(first + 999)
         if activity == "apply_tidy_up":
             work.overlook(first + 999)

@@ -167,6 +167,8 @@ def _check_packing(entries: list[zipfile.ZipInfo], name: str) -> None:
 
 
 def _readable(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    if entry.header_offset < 0:  # Bytes are missing before the list of entries.
+        raise zipfile.BadZipFile
     # zipfile unpacks its other methods without a bound on memory.
     if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         cause = "has a password" if entry.flag_bits & 1 else "is packed by an unusual method"

@@ -1,6 +1,7 @@
 """One user's life in random order. Each fact holds a word of its own, by which it is followed through the files."""
 
 import itertools
+from collections import Counter
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -31,8 +32,9 @@ def marks(*texts):
 
 
 class Life(RuleBasedStateMachine):
-    def __init__(self, kairo):
+    def __init__(self, kairo, seen):
         super().__init__()
+        self.seen = seen
         self.kairo, self.user = kairo, kairo.user("alex")
         self.history = kairo.backups.of_user("alex")
         self.names = map(name, itertools.count())
@@ -40,6 +42,7 @@ class Life(RuleBasedStateMachine):
         self.forgotten, self.exports, self.snapshots, self.settled = set(), [], {}, {}
 
     def teardown(self):
+        self.seen.update(lives=1, forgotten=len(self.forgotten))
         self.kairo.erase("alex")
 
     def texts(self):
@@ -175,6 +178,7 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def each_verdict_is_applied_whole(self):
+        self.seen["steps"] += 1
         for conflict in self.conflicts("settled"):
             lost = {"newer": ["older"], "older": ["newer"], "merge": ["older", "newer"], "both": []}
             assert all(
@@ -183,7 +187,8 @@ class Life(RuleBasedStateMachine):
 
 
 def live(kairo, lives, steps):
-    """The same lives on every run."""
+    """The same lives on every run. Returns how many steps were checked, and how many words were forgotten."""
+    seen = Counter()
     how = settings(
         max_examples=lives,
         stateful_step_count=steps,
@@ -193,4 +198,5 @@ def live(kairo, lives, steps):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_machine(lambda: Life(kairo), settings=how)
+    run_machine(lambda: Life(kairo, seen), settings=how)
+    return seen
