@@ -1,6 +1,6 @@
 """Does forgetting take the thing and leave its namesakes, and how does its time grow with the bank?
 
-    python -m benchmarks.forgetting mentions [--show]
+    python -m benchmarks.forgetting mentions [FILE] [--show]
     python -m benchmarks.forgetting size DATA
 
 The mentions are model-written and model-labelled. Each stands in a conversation of its own, which is the hardest place.
@@ -21,10 +21,10 @@ SIZES = (5_000, 50_000)
 MENTION_EVERY = 200
 
 
-def mentions(show):
+def mentions(cases, show):
     counts = Counter()
     with scratch_kairo() as kairo:
-        for number, case in enumerate(json.loads(CASES.read_text(encoding="utf-8"))):
+        for number, case in enumerate(json.loads(cases.read_text(encoding="utf-8"))):
             user = kairo.user(f"user {number}")
             memory = user.memory.add(case["memory"])
             user.memory.ingest(Message(text, conversation=text) for text in case["same"] + case["other"])
@@ -79,4 +79,4 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--show", action="store_true", help="print the mentions that came out wrong")
     asked = parser.parse_args()
-    mentions(asked.show) if asked.check == "mentions" else size(asked.data)
+    mentions(asked.data or CASES, asked.show) if asked.check == "mentions" else size(asked.data)

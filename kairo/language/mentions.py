@@ -9,21 +9,31 @@ from kairo.language.people import relations_in
 from kairo.language.windows import tokenise
 from kairo.language.words import stem
 
+_ANY_THOUGHT = 0.15
 # What may stand between a name and its bearer: "my boss is called Max", "Max is our cat".
 _LINKS = frozenset("is was s a my our your his her their called named name".split())  # noqa: SIM905
 
 
 @lru_cache(maxsize=4096)
-def is_ordinary(word: str) -> bool:
-    """Whether English uses a folded word so much that the reader has one piece for it. It may have other senses."""
+def is_ordinary(word: str, pieces: int = 1) -> bool:
+    """Whether English uses a folded word so much that the reader needs few pieces for it. It may have other senses."""
     forms = (word, word.capitalize(), stem(word), word.removesuffix("s"))
-    return word.isascii() and any(len(tokenise(form).ids) == 1 for form in forms)
+    return word.isascii() and any(len(tokenise(form).ids) <= pieces for form in forms)
 
 
 def known_names(text: str) -> list[Token]:
     """The words that name a person or a pet of the user's. It runs the reader."""
     runs = findings(text).runs(Mark.KNOWN)
     return [t for t in placed_words(text) if any(run.start < t.end and t.start < run.end for run in runs)]
+
+
+def may_name(text: str, word: Token) -> bool:
+    """Whether it has a capital and no surname, or the reader has any thought that the text names someone."""
+    rest = text[word.end :]
+    alone = text[word.start].isupper() and not (
+        rest[:1] == " " and rest[1:2].isupper() and rest[2:3].islower()
+    )
+    return alone or findings(text).chance(Mark.KNOWN) >= _ANY_THOUGHT
 
 
 def bearers(text: str, name: Token) -> set[str]:

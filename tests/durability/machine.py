@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 
 from hypothesis import HealthCheck, Phase, settings
+from hypothesis import seed as seeded
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run_machine
@@ -56,9 +57,12 @@ class Life(RuleBasedStateMachine):
 
     def unchanged(self, before, aimed=()):
         after = self.texts()
-        assert {
-            key: (text, after.get(key)) for key, text in before.items() if after.get(key) != text
-        }.keys() <= set(aimed)
+        changed = [
+            (text, after.get(key))
+            for key, text in before.items()
+            if after.get(key) != text and key not in aimed
+        ]
+        assert not changed, changed
 
     def conflicts(self, status):
         return [conflict for conflict in self.user.conflicts.all() if conflict.status == status]
@@ -172,9 +176,8 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def no_forgotten_word_is_in_any_file(self):
-        assert not {
-            word: files for word in self.forgotten if (files := files_holding(self.kairo.settings.home, word))
-        }
+        left = {word: files_holding(self.kairo.settings.home, word) for word in self.forgotten}
+        assert not any(left.values()), (left, self.texts())
 
     @invariant()
     def each_verdict_is_applied_whole(self):
@@ -186,17 +189,17 @@ class Life(RuleBasedStateMachine):
             )
 
 
-def live(kairo, lives, steps):
-    """The same lives on every run. Returns how many steps were checked, and how many words were forgotten."""
+def live(kairo, lives, steps, seed=0):
+    """Returns how many steps were checked, and how many words were forgotten."""
     seen = Counter()
     how = settings(
         max_examples=lives,
         stateful_step_count=steps,
-        derandomize=True,
+        derandomize=False,
         deadline=None,
         database=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_machine(lambda: Life(kairo, seen), settings=how)
+    run_machine(seeded(seed)(lambda: Life(kairo, seen)), settings=how)
     return seen

@@ -39,12 +39,9 @@ class Redactor:
         staying: Sequence[Trace],
         loose: Collection[str],
         shared: Collection[str],
-        senses: Senses | None,
+        senses: Senses,
     ) -> None:
-        """`loose` words go on sight. `shared` ones are also those of a memory that stays.
-
-        Without `senses`, every mention is taken to be the thing.
-        """
+        """`loose` words go on sight. `shared` ones are also those of a memory that stays."""
         self._senses = senses
         self._loose = frozenset(loose)
         self._shared = frozenset(shared)
@@ -74,7 +71,7 @@ class Redactor:
         sentence = trimmed(text, shown)
         spans = list(self._in_sentence(text, sentence, place, loose_only, ()))
         start = shown[0]
-        doubted = self._senses.doubted(text[slice(*shown)], place) if spans and self._senses else ()
+        doubted = self._senses.doubted(text[slice(*shown)], place) if spans else ()
         words = sorted((start + token.start, start + token.end) for token in doubted)
         sure = list(self._in_sentence(text, sentence, place, loose_only, words)) if words else spans
         doubtful = [word for word in words if _within(word, spans) and not _within(word, sure)]

@@ -76,7 +76,7 @@ class Scope:
         beside = {memory_id for _, place, _ in self.messages for memory_id in place.taught}
         signs = {word for word, weight in self._weights.items() if weight}
         staying = [self._remainder(m) for m in others if m.id in beside or found[m.id] & signs]
-        senses = None if everywhere else Senses(self._traces, (s.text for s in staying), request.readings)
+        senses = Senses(self._traces, (s.text for s in staying), request.readings, everywhere)
         self._redactor = Redactor(self._traces, staying, self._loose(shared, everywhere), shared, senses)
 
     def redact(self, text: str, label: str, place: Place | None = None, *, loose_only: bool = False) -> str:

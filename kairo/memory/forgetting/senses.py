@@ -6,15 +6,16 @@ from functools import cache
 
 from kairo.errors import ModelUnavailableError
 from kairo.language.inflections import Token, placed_words
-from kairo.language.mentions import bearers, is_ordinary, known_names
+from kairo.language.lexicon import is_everyday
+from kairo.language.mentions import bearers, is_ordinary, known_names, may_name
 from kairo.language.names import given_names
 from kairo.language.people import relations_in
 from kairo.memory.forgetting.traces import Matcher, Trace, Weight
 from kairo.models.embedder import Embedder, Vectors
 
 # The cosine between a sentence and a memory from which an ordinary word of both is taken to mean the same.
-# It takes less where the memory had been told. benchmarks/mentions.py measures both.
-ALIKE, ALIKE_IF_TOLD = 0.45, 0.25
+# It takes less where the memory had been told. The first was chosen on benchmarks/cases/mentions.json.
+ALIKE, ALIKE_IF_TOLD = 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Readings:
         self._embedder = embedder
         self._available = True
         self.names = cache(known_names)
+        self.may_name = cache(may_name)
         self._vector = cache(self._embed)
 
     def likeness(self, one: str, other: str) -> float:
@@ -48,8 +50,14 @@ class Readings:
 
 
 class Senses:
-    def __init__(self, going: Iterable[Trace], staying: Iterable[str], readings: Readings) -> None:
-        """`staying` are the other memories that hold a word of those going."""
+    def __init__(
+        self, going: Iterable[Trace], staying: Iterable[str], readings: Readings, everywhere: bool
+    ) -> None:
+        """`staying` are the other memories that hold a word of those going.
+
+        With `everywhere`, only a name that is an everyday word too, such as Mark, is ever doubted.
+        """
+        self._everywhere = everywhere
         self._readings = readings
         self._going = list(going)
         self._match = Matcher(self._going)
@@ -69,7 +77,10 @@ class Senses:
         doubted, meant = set[Token](), set[Token]()
         for token, each, word in self._mentions(sentence):
             judge = self._is_the_named if word in self._names[each.text] else self._is_the_thing
-            (meant if judge(sentence, token, each, word, place) else doubted).add(token)
+            on_sight = self._everywhere and not (
+                word in self._names[each.text] and is_everyday(word, each.language)
+            )
+            (meant if on_sight or judge(sentence, token, each, word, place) else doubted).add(token)
         return doubted - meant
 
     def _mentions(self, text: str) -> list[tuple[Token, Trace, str]]:
@@ -82,9 +93,9 @@ class Senses:
             return False
         if (each.text, word) in self._namesakes and not told:
             return bool(relations_in(sentence) & relations_in(each.text))
-        if not is_ordinary(word) or (
-            token.word in given_names(sentence) and (told or bearers(sentence, token))
-        ):
+        if not is_ordinary(word):  # "Clover" is rare enough to be a name, unless nothing else suggests one.
+            return told or not is_ordinary(word, 2) or self._readings.may_name(sentence, token)
+        if token.word in given_names(sentence) and (told or bearers(sentence, token)):
             return True
         # Chatting about the name itself ("Max is a fine name!") names nobody.
         praised = place.is_reply and each.memory in place.taught and sentence[token.start].isupper()
@@ -96,8 +107,16 @@ class Senses:
             return True
         if not (is_ordinary(word) or word.isdigit()):
             return True
+        if _has_capital(sentence, token) and any(
+            t.word == word and _has_capital(each.text, t) for t in placed_words(each.text)
+        ):
+            return True  # "cafes in Bath"
         least = ALIKE_IF_TOLD if each.memory in place.knew else ALIKE
         return self._readings.likeness(sentence, each.text) >= least
+
+
+def _has_capital(text: str, word: Token) -> bool:
+    return word.start > 0 and text[word.start].isupper()
 
 
 def _is_another(text: str, name: Token, each: Trace) -> bool:

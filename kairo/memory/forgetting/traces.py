@@ -141,7 +141,7 @@ def _weight(word: str, language: Language, *, named: bool, is_value: bool) -> We
     short = len(word) < 3 and word.isascii() and not named
     forms = (word, word if word.isascii() else without_ending(word))
     if short or any(is_empty(form, language) or is_everyday(form, language) for form in forms):
-        return Weight.PLAIN
+        return Weight.VALUE if named and not is_empty(word, language) else Weight.PLAIN
     return Weight.UNIQUE if named else Weight.VALUE if is_value else Weight.DETAIL
 
 
