@@ -10,6 +10,7 @@ from kairo.language.windows import tokenise
 from kairo.language.words import stem
 
 _ANY_THOUGHT = 0.15
+_ARTICLES = frozenset({"a", "an", "the", "one"})
 # What may stand between a name and its bearer: "my boss is called Max", "Max is our cat".
 _LINKS = frozenset("is was s a my our your his her their called named name".split())  # noqa: SIM905
 
@@ -28,12 +29,12 @@ def known_names(text: str) -> list[Token]:
 
 
 def may_name(text: str, word: Token) -> bool:
-    """Whether it has a capital and no surname, or the reader has any thought that the text names someone."""
-    rest = text[word.end :]
+    """Whether it is written as a name is, or the reader has any thought that the text names someone."""
+    rest, before = text[word.end :], [token.word for token in placed_words(text[: word.start])]
     alone = text[word.start].isupper() and not (
         rest[:1] == " " and rest[1:2].isupper() and rest[2:3].islower()
     )
-    return alone or findings(text).chance(Mark.KNOWN) >= _ANY_THOUGHT
+    return (alone and _ARTICLES.isdisjoint(before[-1:])) or findings(text).chance(Mark.KNOWN) >= _ANY_THOUGHT
 
 
 def bearers(text: str, name: Token) -> set[str]:

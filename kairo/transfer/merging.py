@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
+from kairo.language.display import shorten
+from kairo.memory.store.messages import TITLE_LENGTH
 from kairo.transfer.layout import Table, exported_tables
 from kairo.transfer.records import fingerprint
 
@@ -45,6 +47,10 @@ class Merge:
         skipped = [*_CHECKS * self.had_memories, *_FORMED_AGAIN * predates]
         if not predates:  # Its messages have lost the same words, and a restored snapshot may lack them.
             self._forgotten.clear()
+        for merged, *sides in self._stage.execute(
+            "SELECT merged, older, newer FROM conflicts WHERE merged NOTNULL"
+        ):
+            self._forgotten |= set() if self._forgotten.isdisjoint(sides) else {merged}
         for table in sorted(exported_tables(self._stage), key=lambda table: table.name == "jobs"):
             if table.name in skipped or (table.name == "jobs" and not self.added):
                 continue
@@ -66,6 +72,8 @@ class Merge:
             if twin := self._value(sql, row):
                 self._twins[table.name, row["id"]] = twin
                 return False
+        if table.name == "conversations" and not self._without_forgotten(row):
+            return False
         gone = table.name in _TWINS and (row["id"] in self._forgotten or row["id"] in self._outdated)
         if gone or (seen and not self._again):
             return False
@@ -78,6 +86,15 @@ class Merge:
             row[link.column] = parent if exists else None
         sql = f'INSERT OR IGNORE INTO "{table.name}" ({table.listed}) VALUES ({", ".join("?" * len(row))})'
         return bool(self._bank.execute(sql, [*row.values()]).rowcount) or self._join(table, row)
+
+    def _without_forgotten(self, conversation: Row) -> bool:
+        """Its title and summary may quote a message that is forgotten here. False if it has no other."""
+        sql = "SELECT id, text FROM messages WHERE conversation = :id ORDER BY rowid"
+        said = self._stage.execute(sql, conversation).fetchall() if self._forgotten else []
+        left = [text for key, text in said if key not in self._forgotten]
+        if len(left) < len(said):
+            conversation.update(title=shorten("".join(left[:1]), TITLE_LENGTH), summary="")
+        return bool(left or not said)
 
     def _is_merged(self, memory_id: str | None) -> bool:
         """Such a memory belongs to one verdict, however like that of another it is."""

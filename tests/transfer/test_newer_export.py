@@ -3,7 +3,7 @@
 import pytest
 
 from kairo import Message
-from tests.helpers import files_holding, tell
+from tests.helpers import files_holding, say, tell
 from tests.transfer.samples import bring, exported
 
 
@@ -110,3 +110,12 @@ def test_a_passage_that_was_kept_there_is_kept_here(alex, copy):
     bring(sam, exported(alex))
     assert sam.messages.select() == alex.messages.select()
     assert sam.messages.select()[-1].text == walked
+
+
+def test_an_older_export_does_not_bring_forgotten_words_back_in_a_title(alex, home):
+    chat = say(alex, "My dog is called Quillfrog.", "What is rain?")
+    file = exported(alex)
+    alex.delete_conversation(chat.conversation, forget=True)
+    bring(alex, file)
+    assert [each.title for each in alex.conversations.all()] == ["What is rain?"]
+    assert files_holding(home, "quillfrog") == []

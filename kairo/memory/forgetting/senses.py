@@ -94,7 +94,7 @@ class Senses:
         if (each.text, word) in self._namesakes and not told:
             return bool(relations_in(sentence) & relations_in(each.text))
         if not is_ordinary(word):  # "Clover" is rare enough to be a name, unless nothing else suggests one.
-            return told or not is_ordinary(word, 2) or self._readings.may_name(sentence, token)
+            return told or not is_ordinary(word, 3) or self._readings.may_name(sentence, token)
         if token.word in given_names(sentence) and (told or bearers(sentence, token)):
             return True
         # Chatting about the name itself ("Max is a fine name!") names nobody.
