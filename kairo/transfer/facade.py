@@ -34,10 +34,13 @@ class Transfer:
         memories: MemoryStore,
         messages: MessageStore,
         *,
-        reindex: Sequence[Callable[[], object]],
-        forget: Forget,
+        reindex: Sequence[Callable[[], object]] = (),
+        forget: Forget | None = None,
     ) -> None:
-        """Each of `reindex` reads one feature's restored records, and indexes any that are searched."""
+        """Each of `reindex` reads one feature's restored records, and indexes any that are searched.
+
+        `forget` erases what an export says has been forgotten.
+        """
         self._name = name
         self._memories = memories
         self._messages = messages

@@ -37,7 +37,7 @@ class Restorer:
         memories: MemoryStore,
         messages: MessageStore,
         features: Sequence[Callable[[], object]],
-        forget: Forget,
+        forget: Forget | None,
     ) -> None:
         self._forget = forget
         self._memories = memories
@@ -63,7 +63,7 @@ class Restorer:
                     self._bank.jobs.add("summarise", conversation)
                 if merge.had_memories and (merge.added["memories"] or updated):
                     self._bank.jobs.add("scan", priority=Priority.IDLE)
-            forgotten = self._forget(*update.forgotten())
+            forgotten = self._forget(*update.forgotten()) if self._forget else Forgetting([], [], [], [])
             update.note_arrivals()
         if job := self._bank.jobs.get(INDEX_JOB):
             self.index(progress)

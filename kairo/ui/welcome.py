@@ -10,6 +10,8 @@ from kairo.ui import status
 from kairo.ui.escaping import literal
 from kairo.ui.session import attempt, browser_session, kairo, perform, sign_in
 
+_TAKEN = "That name is taken. Is this you? If not, choose another."
+
 
 def render() -> None:
     if st.session_state.pop("leaving", False):
@@ -42,11 +44,11 @@ def _choose() -> None:
         name = st.text_input("New here? Your name" if people else "Your name", max_chars=MAX_USER_NAME)
         if st.form_submit_button("Start chatting", type="primary"):
             with attempt():
-                st.session_state["taken"] = kairo().accounts.find(name)
-                if not st.session_state["taken"]:
+                known = st.session_state["taken"] = kairo().accounts.find(name)
+                if not known or _locked(known):
                     _enter(kairo().accounts.find_or_create(name))
     if taken := st.session_state.get("taken"):
-        st.warning("That name is taken. Is this you? If not, choose another.")
+        st.warning(_TAKEN)
         if st.button(f"Yes, I am {literal(taken.name)}"):
             _enter(taken)
     if st.button("Look around with sample data", type="tertiary", icon=":material/science:"):
@@ -69,6 +71,8 @@ def _enter(account: Account) -> None:
 
 def _unlock(account: Account) -> None:
     st.subheader(f"Welcome back, {literal(account.name)}", anchor=False)
+    if st.session_state.get("taken") == account:
+        st.warning(_TAKEN)
     with st.form("unlock", clear_on_submit=True):
         _passphrase(account.name)
     st.button("Someone else", type="tertiary", icon=":material/arrow_back:", on_click=_back)
@@ -76,7 +80,8 @@ def _unlock(account: Account) -> None:
 
 
 def _back() -> None:
-    st.session_state.pop("asking", None)
+    for key in ("asking", "taken"):
+        st.session_state.pop(key, None)
 
 
 def _by_name() -> None:

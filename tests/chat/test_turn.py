@@ -208,7 +208,8 @@ def test_a_slow_model_names_the_setting_to_raise(ollama, monkeypatch):
         list(kairo.user("alex").chat("Hello"))
 
 
-def test_a_new_message_interrupts_learning_which_then_resumes(kairo, alex, ollama):
+def test_a_new_message_interrupts_learning_which_then_resumes(kairo, alex, ollama, monkeypatch):
+    monkeypatch.setattr("kairo.worker.BACKLOG_QUIET_SECONDS", 1)
     ollama.respond = lambda body: Script(pieces=[], hold=threading.Event()) if is_learning(body) else "Noted."
     kairo.start_worker()
     first = alex.chat("My sister rang today. She keeps bees on her roof.")

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from kairo.memory.forgetting.forgetter import Edit
+from kairo.memory.forgetting.forgetter import Passage
 from kairo.memory.records import Status
 from kairo.ui.memory.forgetting import struck
 from kairo.ui.memory.memories import PAGE_SIZE
@@ -86,7 +86,7 @@ def test_forgetting_shows_what_will_go_and_waits_for_a_yes(maya, show, home):
     pottery = memory_of(maya, "pottery")
     page = press(show(maya, drawer=("memory", (pottery.id,))), "Forget")
     assert "This erases 1 memory, and its words in" in words_on(page)
-    assert "pottery.~~" in words_on(page)
+    assert any("pottery.~~" in box.label and box.value for box in page.checkbox)
     press(page, "Cancel")
     assert maya.memory.get(pottery.id)
     press(show(maya, drawer=("forget", (pottery.id,))), "Forget for good")
@@ -97,13 +97,13 @@ def test_forgetting_shows_what_will_go_and_waits_for_a_yes(maya, show, home):
     ("before", "after", "expected"),
     [
         ("I keep bees. It rains.", "[…] It rains.", ":red[~~I keep bees.~~] It rains."),
-        ("All of it", None, ":red[~~All of it~~]"),
+        ("All of it", "[…]", ":red[~~All of it~~]"),
         ("a " * 5000 + "bees", "a " * 5000, "… " + "a " * 12 + ":red[~~bees~~]"),
     ],
     ids=["part", "whole", "long"],
 )
 def test_the_preview_strikes_out_the_words_that_go(before, after, expected):
-    assert plain(struck(Edit("message", before, after))) == expected
+    assert plain(struck(Passage("id", "message", before, after, True, True))) == expected
 
 
 def test_a_tried_question_shows_what_is_recalled_and_why_and_saves_nothing(maya, show):

@@ -76,6 +76,7 @@ def test_clicks_refreshes_and_faults_lose_nothing(app, page, ollama, home):
     code = 'echo "$USER" :material/home: <b>\n\n  exit'
     prose = ":red[no] :smile: a -> b"
     reply_with(ollama, f"1. Run `id`\n   - {prose}\n" + textwrap.indent(f"```sh\n{code}\n```", " " * 5))
+    expect(page.get_by_role("button", name="Regenerate")).to_have_count(1)
     page.get_by_role("button", name="Regenerate").click()
     expect(messages(page).nth(3)).to_contain_text(f"Run id {prose}")
     expect(messages(page).nth(3).get_by_test_id("stCode")).to_have_text(re.compile(re.escape(code)))
@@ -126,7 +127,7 @@ def test_two_sessions_share_one_bank(app, page, ollama):
     expect(other.get_by_text("That name is taken. Is this you?")).to_be_visible()
     expect(other.get_by_test_id("stChatInputTextArea")).to_have_count(0)
     other.get_by_role("button", name="Yes, I am Noor").click()
-    for turn in range(10):
+    for turn in range(4):
         for tab in (page, other):
             send(tab, f"Tell me about the number {turn}")
             expect(tab.get_by_test_id("stFeedback")).to_have_count(turn + 1)

@@ -94,7 +94,8 @@ class Senses:
         if (each.text, word) in self._namesakes and not told:
             return bool(relations_in(sentence) & relations_in(each.text))
         if not is_ordinary(word):  # "Clover" is rare enough to be a name, unless nothing else suggests one.
-            return told or not is_ordinary(word, 3) or self._readings.may_name(sentence, token)
+            has_other_sense = is_ordinary(word, 3) and relations_in(each.text)
+            return told or not has_other_sense or self._readings.may_name(sentence, token)
         if token.word in given_names(sentence) and (told or bearers(sentence, token)):
             return True
         # Chatting about the name itself ("Max is a fine name!") names nobody.
