@@ -58,7 +58,7 @@ def _rescue(error: DamagedError) -> None:
     """If it is the user list that is damaged, nobody can be admitted, and the error says what to run."""
     user_id = st.session_state.get("user")  # set only once they are admitted
     account = kairo().accounts.by_id(user_id) if user_id else None
-    st.error(literal(str(error)))
+    st.error(literal(str(error).partition(" Run `")[0] if account else str(error)))
     if account:
         backups.rescue(account.name)
         if st.button("Switch user", type="tertiary"):

@@ -36,7 +36,8 @@ class Forgetting:
 
     def summary(self) -> str:
         """Counts only, so that it is safe to save: "1 memory, and its words in 2 messages and 1 reply"."""
-        parts = [count(n, label) for label, n in Counter(edit.label for edit in self.edits).items()]
+        labels = Counter("other memory" if edit.label == "memory" else edit.label for edit in self.edits)
+        parts = [count(n, label) for label, n in labels.items()]
         places = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
         whose = "its" if len(self.memories) == 1 else "their"
         return count(len(self.memories), "memory") + (f", and {whose} words in {places}" if places else "")
