@@ -86,7 +86,7 @@ def test_forgetting_shows_what_will_go_and_waits_for_a_yes(maya, show, home):
     pottery = memory_of(maya, "pottery")
     page = press(show(maya, drawer=("memory", (pottery.id,))), "Forget")
     assert "This erases 1 memory, and its words in" in words_on(page)
-    assert any("pottery.~~" in box.label and box.value for box in page.checkbox)
+    assert any("pottery.~~" in plain(box.label) and box.value for box in page.checkbox)
     press(page, "Cancel")
     assert maya.memory.get(pottery.id)
     press(show(maya, drawer=("forget", (pottery.id,))), "Forget for good")
