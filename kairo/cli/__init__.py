@@ -5,10 +5,11 @@ import gc
 import importlib
 import logging
 import sys
+from typing import Any
 
 import click
 
-from kairo.cli.output import say
+from kairo.cli.output import escape_unprintable, say
 from kairo.errors import KairoError
 
 # Each command's module in this package. A module is imported only when its command is used or listed.
@@ -40,6 +41,11 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        escape_unprintable()
+        # On Windows click would take "*", "~" and "$HOME" in a message for files and variables.
+        return super().main(*args, **{"windows_expand_args": False, **options})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 

@@ -1,6 +1,7 @@
 """What the commands print: text, JSON and progress."""
 
 import dataclasses
+import io
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -17,6 +18,12 @@ LINE = 160  # characters of a memory or a message in a list
 _CONTROL = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\t"), ord("\n")})
 
 T = TypeVar("T")
+
+
+def escape_unprintable() -> None:
+    """Have stdout escape what its encoding lacks, as stderr does. On Windows a pipe's is often cp1252."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(text: str = "", *, err: bool = False, end: str = "\n") -> None:

@@ -117,12 +117,15 @@ def erase(user_name: str, yes: bool, as_json: bool) -> None:
 @contextmanager
 def _reporting(user: "User") -> Iterator[None]:
     over, terminal = threading.Event(), sys.stderr.isatty()
+    width = 0  # Spaces wipe the line, since an older Windows console knows no escape codes.
 
     def tell() -> None:
+        nonlocal width
         with suppress(KairoError):  # The work itself reports it.
             while not over.wait(REDRAW_SECONDS if terminal else LOG_SECONDS):
                 if (learning := user.transfer.learning()).waiting:
-                    click.echo(f"\r{learning}\x1b[K" if terminal else learning, nl=not terminal, err=True)
+                    width = len(line := str(learning).ljust(width))
+                    click.echo(f"\r{line}" if terminal else learning, nl=not terminal, err=True)
 
     thread = threading.Thread(target=tell, daemon=True)
     thread.start()
@@ -132,4 +135,4 @@ def _reporting(user: "User") -> Iterator[None]:
         over.set()
         thread.join()
         if terminal:
-            click.echo("\r\x1b[K", nl=False, err=True)
+            click.echo(f"\r{' ' * width}\r", nl=False, err=True)
