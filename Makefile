@@ -1,6 +1,13 @@
-PYTHON ?= python3
 VENV ?= .venv
+# On Windows the recipes need a POSIX shell, such as Git Bash.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+EXE := .exe
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
 
 .PHONY: run test lint
 
@@ -16,14 +23,14 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "KAIRO needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV) || { rm -f $(BIN)/python; exit 1; }
+$(BIN)/python$(EXE):
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "KAIRO needs Python 3.11 to 3.14. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
-$(VENV)/.app: pyproject.toml | $(BIN)/python
+$(VENV)/.app: pyproject.toml | $(BIN)/python$(EXE)
 	$(BIN)/python -m pip install -e .
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
+$(VENV)/.dev: pyproject.toml | $(BIN)/python$(EXE)
 	$(BIN)/python -m pip install -q -e ".[dev]"
 	@touch $@ $(VENV)/.app

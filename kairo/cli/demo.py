@@ -1,11 +1,10 @@
 """`kairo demo`."""
 
-import shlex
-
 import click
 
 from kairo.cli.options import json_option, open_kairo
 from kairo.cli.output import print_json, say
+from kairo.inputs import shell_word
 
 
 @click.command()
@@ -22,4 +21,4 @@ def demo(fresh: bool, as_json: bool) -> None:
         print_json({"user": user.name, "memories": memories, "open_conflicts": conflicts})
         return
     say(f"{user.name} has {memories} invented memories. Run `kairo` and open the demo, or try:")
-    say(f'  kairo recall "Where did I live before?" --user {shlex.quote(user.name)}')
+    say(f'  kairo recall "Where did I live before?" --user {shell_word(user.name)}')

@@ -4,13 +4,14 @@ import io
 import os
 import re
 import shutil
+import stat
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -85,7 +86,7 @@ def open_parts(
 
 def _in_file(file: IO[bytes], name: str, modified: datetime, stack: ExitStack) -> list[Part]:
     with _reading(name):
-        if not file.seekable():  # a pipe
+        if _is_pipe(file):
             copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(file, copy)
             file = copy
@@ -93,6 +94,14 @@ def _in_file(file: IO[bytes], name: str, modified: datetime, stack: ExitStack) -
         file.seek(0)
         is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06") and whole.suffix not in workbooks.SUFFIXES
         return _chosen(_in_zip(file, name, stack), name) if is_zip else _within_limit([whole], name)
+
+
+def _is_pipe(file: IO[bytes]) -> bool:
+    # On Windows a pipe claims to be seekable.
+    with suppress(OSError, AttributeError):  # It may have no descriptor.
+        if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
+            return True
+    return not file.seekable()
 
 
 def _in_folder(folder: Path) -> list[Part]:
@@ -185,7 +194,10 @@ def _is_hidden(name: str) -> bool:
 
 
 def _modified(path: Path) -> datetime:
-    return datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+    at = datetime.fromtimestamp(0, UTC) + timedelta(seconds=path.stat().st_mtime)
+    with suppress(OSError):  # Windows has no local time before 1970.
+        return at.astimezone()
+    return at
 
 
 def _zip_time(entry: zipfile.ZipInfo) -> datetime:

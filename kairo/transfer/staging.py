@@ -12,6 +12,7 @@ from kairo.errors import InvalidInputError
 from kairo.files.json_stream import JsonStream
 from kairo.files.sources import Part, naming
 from kairo.files.validation import Checked, validated
+from kairo.inputs import local
 from kairo.memory.records import Kind, Role, Status
 from kairo.storage.database import scratch_database
 from kairo.storage.migrations import apply_versions, latest_version
@@ -128,7 +129,7 @@ def _readable(read: Callable[[str], object], text: str) -> str:
 def _zoned_time(text: str) -> datetime:
     if (at := datetime.fromisoformat(text)).utcoffset() is None:
         raise ValueError("it has no time zone")
-    return at.astimezone()
+    return local(at)
 
 
 def _holds_time(table: Table, column: str) -> bool:
