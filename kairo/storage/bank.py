@@ -1,22 +1,22 @@
 """One user's folder, and the limit on how many are open at once."""
 
 import json
-import shlex
-import shutil
 import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from kairo.errors import KairoError, NotFoundError, StorageError
+from kairo.inputs import shell_word
 from kairo.storage.database import Database, json_list, new_id, writing
 from kairo.storage.jobs import JobQueue, Priority
 from kairo.storage.migrations import migrate, remove_backups
 from kairo.storage.owners import OWNER_FILE
+from kairo.storage.removing import remove, remove_all_but_locks
 from kairo.storage.snapshots import Restored, Snapshot, Snapshots
 from kairo.storage.vectors import VectorIndex
 
@@ -53,7 +53,7 @@ class Bank:
         """The handle alone. Nothing is read, so a damaged or a newer bank can be restored or erased too."""
         with _guard:
             bank = _known[folder, chroma_url] = _known.get((folder, chroma_url)) or cls(folder, chroma_url)
-        bank.db.remedy = f"Run `kairo restore --user {shlex.quote(owner)}` to bring it back."
+        bank.db.remedy = f"Run `kairo restore --user {shell_word(owner)}` to bring it back."
         return bank
 
     def open(self) -> None:
@@ -154,10 +154,12 @@ class Bank:
         """Leave no trace on disk of what has been deleted. Call it after the transaction."""
         self.db.run("INSERT INTO search_words (search_words) VALUES ('optimize')")
         self.db.run("DELETE FROM search_state WHERE key GLOB ?", f"{DIGEST}*")
-        self.vectors.discard()
         self._cache = {}
-        remove_backups(self.db)
-        self.db.scrub()
+        # A file that another process holds must not keep the words in the others.
+        with ExitStack() as then:
+            then.callback(self.db.scrub)
+            then.callback(remove_backups, self.db)
+            self.vectors.discard()
 
     def release(self) -> None:
         with _guard:
@@ -169,20 +171,22 @@ class Bank:
 
     def erase(self) -> None:
         """The snapshots go last: one that is being taken is waited for, and no other can begin."""
-        if self.folder.is_dir():
-            with self.jobs.lease(), writing(self.folder):
-                self._destroy()
-        self.snapshots.destroy()
+        self.db.refuse_within_transaction("Erasing")
+        with ExitStack() as locks:
+            if self.folder.is_dir():
+                locks.enter_context(self.jobs.lease())
+                self._empty()
+            # Under the lease, so that a restore that waits for it finds nothing to bring back.
+            self.snapshots.destroy()
+        remove(self.folder)
 
-    def _destroy(self) -> None:
-        self.vectors.destroy()
-        self.release()
-        # First the files whose absence stops other processes, so that they add nothing to the folder.
-        (self.folder / OWNER_FILE).unlink(missing_ok=True)
-        self.db.path.unlink(missing_ok=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
+    def _empty(self) -> None:
+        with self.vectors.destroyed(), self.db.closed():
+            self.release()
+            # First the files whose absence stops other processes, so that they add nothing to the folder.
+            remove(self.folder / OWNER_FILE)
+            remove(self.db.path)
+            remove_all_but_locks(self.folder)
 
 
 def last_written(folder: Path) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Chroma, in a folder or on a server. It is given item numbers and vectors, never text."""
 
 import contextlib
-import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo.errors import InvalidInputError, VectorsUnavailableError
+from kairo.errors import InvalidInputError, StorageError, VectorsUnavailableError
+from kairo.storage.removing import remove
 
 if TYPE_CHECKING:
     import httpx
@@ -62,10 +62,18 @@ class Folder:
         return _LocalCollection(self._path / generation, create)
 
     def drop(self) -> None:
-        if self._path.is_file():
-            self._path.unlink()
-        for generation in self._path.glob("*"):
-            shutil.rmtree(generation, ignore_errors=True)
+        """A generation that another process holds may stay. It is not in the way of the next one."""
+        for path in self._contents():
+            with contextlib.suppress(StorageError):
+                remove(path)
+
+    def erase(self) -> None:
+        """`drop`, after which nothing may stay."""
+        for path in self._contents():
+            remove(path)
+
+    def _contents(self) -> list[Path]:
+        return [self._path] if self._path.is_file() else list(self._path.glob("*"))
 
     def stamp(self, generation: str) -> str:
         """The sizes and times of the graph's files. Chroma reads them unchecked, and crashes on bad ones."""

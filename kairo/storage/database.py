@@ -17,6 +17,8 @@ from kairo.errors import DamagedError, InvalidInputError, KairoError, StorageErr
 
 BUSY_SECONDS = 60
 IDLE_CONNECTIONS = 2
+# A thread that reads for longer than this may be waiting for a lock of the one that closes the file.
+CLOSE_SECONDS = 5
 # A writer that waits looks again every 25 ms at first, and every 100 ms later. A long write rests
 # for a third of each turn, up to this long, so that the waiting one gets in.
 TURN_SECONDS = 0.1
@@ -26,6 +28,8 @@ DISK_FULL = "The disk is full, so this was not saved. Free some space and try ag
 # With less room than this, SQLite cannot even make the files through which it shares a database.
 NO_ROOM_BYTES = 100_000
 _UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
+# Windows' error numbers. It answers "access denied" too when a folder is renamed with an open file in it.
+_HELD = {5: "read-only or in use", 32: "in use", 33: "in use"}
 
 
 def new_id() -> str:
@@ -41,7 +45,17 @@ def json_list(values: Iterable[object]) -> str:
 def unwritable(path: Path, error: OSError) -> StorageError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return StorageError(DISK_FULL)
+    if held := _HELD.get(getattr(error, "winerror", 0)):
+        return StorageError(
+            f"{path} is {held} by another program, such as a second KAIRO. Close that and try again."
+        )
     return StorageError(f"{path} cannot be written: {error.strerror}.")
+
+
+def uri_of(path: Path) -> str:
+    """SQLite refuses a host, so that of a Windows share goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def size_of(path: Path) -> int:
@@ -105,6 +119,9 @@ class Database:
         self._idle: list[_Connection] = []
         self._guard = threading.Lock()
         self._local = threading.local()
+        self._gate = threading.Condition()
+        self._in_use = 0
+        self._closers = 0
 
     def __enter__(self) -> Self:
         return self
@@ -140,14 +157,14 @@ class Database:
         if held is not None:
             yield held
             return
-        inode = self._status().st_ino
         try:
-            self._local.connection = connection = self._take(inode)
-            try:
-                yield connection
-            finally:
-                self._local.connection = None
-                self._give_back(connection)
+            with self._counted():
+                self._local.connection = connection = self._take(self._status().st_ino)
+                try:
+                    yield connection
+                finally:
+                    self._local.connection = None
+                    self._give_back(connection)
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
@@ -246,6 +263,33 @@ class Database:
         for connection in idle:
             connection.close()
 
+    @contextmanager
+    def closed(self) -> Iterator[None]:
+        """For deleting or moving the file: other threads finish with it first, and then wait."""
+        with self._gate:
+            self._closers += 1
+        try:
+            with self._gate:
+                self._gate.wait_for(lambda: not self._in_use, CLOSE_SECONDS)
+            self.release()
+            yield
+        finally:
+            with self._gate:
+                self._closers -= 1
+                self._gate.notify_all()
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        with self._gate:
+            self._gate.wait_for(lambda: not self._closers)
+            self._in_use += 1
+        try:
+            yield
+        finally:
+            with self._gate:
+                self._in_use -= 1
+                self._gate.notify_all()
+
     def _status(self) -> os.stat_result:
         """An open connection would go on using a file that has been erased, emptied or replaced."""
         try:
@@ -284,7 +328,7 @@ class Database:
 
     def _connect(self, how: str) -> _Connection:
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?{how}",
+            f"{uri_of(self.path)}?{how}",
             uri=True,
             factory=_Connection,
             timeout=BUSY_SECONDS,

@@ -7,6 +7,7 @@ from pathlib import Path
 from kairo.errors import StorageError
 from kairo.storage.database import Database, blank_database, writing
 from kairo.storage.locks import file_lock
+from kairo.storage.removing import remove
 
 SCHEMAS = Path(__file__).parent / "schema"
 
@@ -55,7 +56,7 @@ def apply_versions(connection: sqlite3.Connection, schema: str, have: int, want:
 def remove_backups(database: Database, version: int | None = None) -> None:
     """Backups hold everything, so whatever erases must call this too."""
     for backup in database.path.parent.glob(f"{database.path.stem}.backup-{version or ''}*"):
-        backup.unlink(missing_ok=True)
+        remove(backup)
 
 
 def checked_version(database: Database, schema: str) -> int:

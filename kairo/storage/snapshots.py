@@ -14,6 +14,7 @@ from kairo.errors import DamagedError, NotFoundError
 from kairo.storage.database import Database, blank_database, size_of, writing
 from kairo.storage.locks import file_lock
 from kairo.storage.migrations import create, migrate
+from kairo.storage.removing import remove, remove_all_but_locks
 
 # Each one adds the bank's size to the disk, and as much time again to forgetting.
 KEPT = 3
@@ -133,8 +134,9 @@ class Snapshots:
 
     def destroy(self) -> None:
         if self.folder.is_dir():
-            with file_lock(self.folder / "lock"), writing(self.folder):
-                shutil.rmtree(self.folder)
+            with file_lock(self.folder / "lock"):
+                remove_all_but_locks(self.folder)
+            remove(self.folder)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -181,15 +183,20 @@ class Snapshots:
     def _replace_damaged(self, replacement: Path, now: datetime) -> Snapshot | None:
         """Wherever this is cut short, the database is still damaged or missing, and no byte of it is lost."""
         live, set_aside = self._db.path, None
-        self._db.release()
-        with writing(live):
+        with self._db.closed(), writing(live):
             live.parent.mkdir(mode=0o700, exist_ok=True)
             if files := [file for file in (live, self._db.log) if size_of(file)]:
                 folder = self._draft(".moving").parent
                 (folder / "damaged").touch()
                 folder = self._listed(folder, now, _SET_ASIDE).path.parent
-                for file in files:
-                    shutil.move(file, folder / file.name)
+                try:
+                    for file in files:
+                        shutil.move(file, folder / file.name)
+                except OSError:
+                    # A move that is refused leaves a copy, and each new try would add another.
+                    if all(file.exists() for file in files):
+                        remove(folder)
+                    raise
                 set_aside = self._described(folder)
             for ending in ("-wal", "-shm"):
                 live.with_name(live.name + ending).unlink(missing_ok=True)
@@ -217,7 +224,7 @@ class Snapshots:
 
     def _remove(self, snapshot: Snapshot) -> None:
         with writing(snapshot.path):
-            shutil.rmtree(snapshot.path.parent.rename(self.folder / ".going"))
+            remove(snapshot.path.parent.rename(self.folder / ".going"))
 
     def _clear_drafts(self) -> None:
         for name in (".taking", ".restoring", ".moving", ".going"):

@@ -121,16 +121,22 @@ class VectorIndex:
             # What a server that is down keeps now goes when the next generation is made.
             with contextlib.suppress(chroma.ServerDownError, LookupError, ValueError):
                 self._place.drop()
+            self._folder.erase()
 
-    def destroy(self) -> None:
-        """Remove the index without a word to SQLite, which may be damaged or have no room."""
+    @contextlib.contextmanager
+    def destroyed(self) -> Iterator[None]:
+        """Remove the index without a word to SQLite, which may be damaged or have no room.
+
+        Nobody builds it again meanwhile.
+        """
         with self._locked():
             self._close()
-            self._folder.drop()
+            self._folder.erase()
             try:
                 self._place.drop()
             except (chroma.ServerDownError, LookupError, ValueError) as error:
                 log.warning("%s Its collections named %s* must be deleted there.", error, self._prefix)
+            yield
 
     def release(self) -> None:
         """Close Chroma's files, now or when their present use ends. The next use opens them again."""
