@@ -1,19 +1,25 @@
-"""The part of `kairo doctor` that reads the user list, every bank, their indexes and their snapshots."""
+"""The part of `kairo doctor` that checks SQLite, the user list, every bank, their indexes and their snapshots."""
 
-import shlex
 from functools import partial
 
 from kairo.errors import DamagedError, StorageError
+from kairo.inputs import shell_word
 from kairo.language.display import count
 from kairo.models.doctor import Check, FaultError, run_check
 from kairo.settings import Settings
 from kairo.storage.bank import Bank
 from kairo.storage.migrations import checked_version
 from kairo.storage.snapshots import Snapshots
+from kairo.storage.sqlite import require_sqlite
 from kairo.storage.users import Users
 
 
 def examine(settings: Settings) -> list[Check]:
+    sqlite = run_check("SQLite", lambda: f"Version {require_sqlite()}, with FTS5.")
+    return [sqlite, *_stored(settings)] if sqlite.ok else [sqlite]
+
+
+def _stored(settings: Settings) -> list[Check]:
     accounts = Users(settings.home, check=False)
     if accounts.is_new():
         return []
@@ -25,7 +31,7 @@ def examine(settings: Settings) -> list[Check]:
             return checks
     for account in listed:
         bank = accounts.bank(account, settings.chroma_url)
-        option = f"--user {shlex.quote(account.name)}"
+        option = f"--user {shell_word(account.name)}"
         checks.append(run_check(f"Bank of {account.name}", partial(_bank, bank, option)))
         bank.release()
     return checks

@@ -14,6 +14,7 @@ from kairo.storage.locks import file_lock
 from kairo.storage.migrations import create, migrate, remove_backups
 from kairo.storage.owners import Owner, owner_of, record_owner
 from kairo.storage.snapshots import Restored, Snapshot, Snapshots
+from kairo.storage.sqlite import require_sqlite
 
 MAX_NAME = 64
 # In the place of a hash, where it is not known whether there was one. No passphrase matches it.
@@ -30,6 +31,7 @@ class Account:
 class Users:
     def __init__(self, home: Path, *, check: bool = True) -> None:
         """Without `check` nothing is read or made, so that a damaged list can be examined and restored."""
+        require_sqlite()
         self.db = Database(home / "users.sqlite3", "Run `kairo restore --user-list` to bring it back.")
         self.snapshots = Snapshots(self.db, "users", home / BACKUPS / "users")
         self._banks = home / "banks"
