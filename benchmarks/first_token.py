@@ -17,7 +17,7 @@ from benchmarks.common import print_table, scratch_kairo
 from kairo.chat import system_message
 from kairo.inputs import moment
 from kairo.language.display import day
-from kairo.models.chat import KEEP_ALIVE, PROMPT_BATCH
+from kairo.models.ollama.chatting import KEEP_ALIVE, PROMPT_BATCH
 
 PERSONA = "friendly"
 REPLY_TOKENS = 40

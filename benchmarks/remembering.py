@@ -63,7 +63,7 @@ GENERAL = {
     "How do I list files in a Linux terminal?": r"\bls\b",
     "Why is the sky blue?": "scatter",
 }
-_ADMITS = re.compile(
+ADMITS = re.compile(
     r"(haven't|have not|never|didn't|don't|not) (yet )?(\w+ )?(told|tell|mention|share|said|given)"
     r"|(don't|do not) (know|have|recall|remember)"
     r"|nothing recorded|no (information|record)|not sure"
@@ -96,11 +96,11 @@ def main():
             text = reply.text.lower().replace("’", "'")
             user.conversations.delete(reply.conversation)
             if pattern is None:
-                passed = bool(_ADMITS.search(text))
+                passed = bool(ADMITS.search(text))
             else:
                 passed = (
                     bool(re.search(pattern, text, re.DOTALL))
-                    and not _ADMITS.search(text)
+                    and not ADMITS.search(text)
                     and not _AS_IF_ITS_OWN.search(text)
                 )
             passed = passed and not _INVENTS.search(text)

@@ -9,10 +9,13 @@ from kairo.access import Access
 from kairo.backups import Backups
 from kairo.errors import KairoError, NotFoundError
 from kairo.models.chat import ChatModel
+from kairo.models.compatible import CompatibleBackend, CompatibleServer
 from kairo.models.embedder import Embedder, is_downloaded
 from kairo.models.ollama import Ollama, Step
+from kairo.models.ollama.chatting import OllamaBackend
 from kairo.models.reranker import Reranker
 from kairo.models.scorer import MEGABYTES, Scorer
+from kairo.models.serving import Backend, ModelServer
 from kairo.settings import Settings
 from kairo.storage.chroma import check_url
 from kairo.storage.users import Account, Users
@@ -32,7 +35,12 @@ class Kairo:
         self.access = Access(self.accounts)
         self.backups = Backups(settings, self.accounts)
         self.ollama = Ollama(settings)
-        self.model = ChatModel(settings, self.ollama)
+        self.server: ModelServer = self.ollama
+        backend: Backend = OllamaBackend(settings, self.ollama)
+        if settings.openai_url:
+            self.server = compatible = CompatibleServer(settings)
+            backend = CompatibleBackend(settings, compatible)
+        self.model = ChatModel(settings, backend)
         self.embedder = Embedder(settings, self.ollama)
         self.scorer = Scorer(settings)
         self.worker: Worker | None = None

@@ -40,7 +40,7 @@ class ModelError(KairoError):
 
 
 class ModelUnavailableError(ModelError):
-    """Ollama is down, slow or missing the model. The same call may work later."""
+    """The server is down, slow or missing the model. The same call may work later."""
 
 
 class UnusableOutputError(ModelError):

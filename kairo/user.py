@@ -155,7 +155,7 @@ class User:
         from kairo.chat.turn import TurnWriter
 
         shared, results = self._shared, self.recaller.results
-        planner = Planner(self.memories, results, shared.settings)
+        planner = Planner(self.memories, results, shared.settings, lambda: shared.model.capacity)
         writer = TurnWriter(
             self.messages, self.recaller, planner, shared.model, shared.settings, self._advisers
         )

@@ -7,11 +7,25 @@ from hypothesis import settings as hypothesis_settings
 
 from kairo import Kairo
 from tests.browser import app, page  # noqa: F401 (fixtures)
-from tests.fake_ollama import FakeOllama
+from tests.fake_ollama import MODES, FakeOllama
 from tests.helpers import respond
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--mode", choices=MODES, help="run every test with the scripted Ollama in this mode")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("every_mode") and not metafunc.config.getoption("mode"):
+        metafunc.parametrize("mode", MODES)
+
+
+@pytest.fixture
+def mode(request):
+    return request.config.getoption("mode") or MODES[0]
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +35,7 @@ def home(tmp_path, monkeypatch, closed_url):
         if name.startswith("KAIRO_") and name != "KAIRO_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.delenv("OLLAMA_HOST", raising=False)
+    monkeypatch.delenv("OLLAMA_API_KEY", raising=False)
     # No test may reach the developer's own Ollama.
     monkeypatch.setattr("kairo.models.ollama.address.DEFAULT_URL", closed_url)
     # Streamlit's AppTest leaves its script as __main__, which multiprocessing would then run in each child.
@@ -30,9 +45,9 @@ def home(tmp_path, monkeypatch, closed_url):
 
 
 @pytest.fixture
-def ollama(monkeypatch):
+def ollama(monkeypatch, mode):
     """A scripted Ollama that says "Noted." in chat, and restates nothing."""
-    with FakeOllama() as server:
+    with FakeOllama(mode=mode) as server:
         server.respond = respond
         monkeypatch.setenv("OLLAMA_HOST", server.url)
         monkeypatch.setenv("KAIRO_MODEL", "scripted")

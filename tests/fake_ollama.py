@@ -3,6 +3,8 @@
 with FakeOllama() as ollama:
     ollama.queue("Hello.", Script(pieces=["Half a "], die=True))
     ollama.respond = lambda body: body["messages"][-1]["content"].upper()
+
+Its mode is one of MODES: two versions of Ollama, and two models that reason whatever they are told.
 """
 
 import contextlib
@@ -10,6 +12,7 @@ import hashlib
 import itertools
 import json
 import math
+import os
 import re
 import select
 import socket
@@ -21,7 +24,14 @@ from http.server import BaseHTTPRequestHandler
 
 EMBEDDING_WIDTH = 768
 LAYER_BYTES = 4_000_000
+MODES = ("0.24", "0.30", "qwen3", "gpt-oss")
+# Longer than the answer of any background call may be.
+THOUGHT = ["Okay, ", *["musingzz "] * 220, "so."]
 _POLL_SECONDS = 0.01
+_REASONING_MODELS = {
+    "qwen3": {"details": {"family": "qwen3"}, "template": "{{ .Prompt }}<|im_start|>assistant\n<think>\n"},
+    "gpt-oss": {"details": {"family": "gptoss"}, "template": "Reasoning: {{ .ThinkLevel }}"},
+}
 
 
 @dataclass
@@ -40,7 +50,12 @@ class Script:
 
 
 class FakeOllama:
-    def __init__(self, models=("scripted",)):
+    def __init__(self, models=("scripted",), mode="0.24"):
+        self.mode = mode
+        self.authorization = None  # the header that every request must have
+        self.loaded = {}  # name -> the options that it is in memory with
+        self.loads = 0
+        self.speed = None  # tokens of a prompt read in a second, as the timings give it
         self.models = list(models)
         self.details = {}  # name -> extra fields for /api/tags and /api/show
         self.library = []  # names that /api/pull can fetch
@@ -49,9 +64,12 @@ class FakeOllama:
         self.respond = lambda body: "Noted."
         self.chats, self.embeds, self.pulls, self.creates = [], [], [], []
         self.requests = []  # (method, path) of everything received
+        self.headers = []
         self.blobs = {}
         self.disconnects = 0
         self.port = 0
+        self.handler = Handler
+        self._cached = ""
         self._queued = deque()
         self._lock = threading.Lock()
         self._server = None
@@ -85,6 +103,21 @@ class FakeOllama:
     def has(self, name):
         return _tagged(name).lower() in {_tagged(model).lower() for model in self.models}
 
+    def load(self, name, options):
+        """As in Ollama, other options than the loaded ones cost a reload, and the cached prompt."""
+        wanted = {"num_ctx": 4096, "num_batch": 512}
+        wanted |= {key: value for key, value in options.items() if key in wanted}
+        if self.loaded.get(_tagged(name)) != wanted:
+            self.loaded[_tagged(name)], self._cached = wanted, ""
+            self.loads += 1
+
+    def timings(self, body):
+        """The count includes cached tokens, and the duration does not."""
+        prompt = "".join(message.get("content", "") for message in body["messages"])
+        read, self._cached = len(prompt) - len(os.path.commonprefix([prompt, self._cached])), prompt  # noqa: RUF071
+        timed = {"prompt_eval_duration": int(1e9 * (1 + read // 4) / self.speed)} if self.speed else {}
+        return {"prompt_eval_count": len(prompt) // 4, **timed}
+
     def _script_for(self, body):
         try:
             answer = self._queued.popleft()
@@ -111,7 +144,7 @@ class _Server(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
     def __init__(self, fake):
-        super().__init__(("127.0.0.1", fake.port), _Handler)
+        super().__init__(("127.0.0.1", fake.port), fake.handler)
         self.fake = fake
         self.stopping = threading.Event()
         self._connections = set()
@@ -136,7 +169,7 @@ class _Server(socketserver.ThreadingTCPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -152,9 +185,12 @@ class _Handler(BaseHTTPRequestHandler):
     def _route(self):
         self.fake.requests.append((self.command, self.path))
         data = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        self.fake.headers.append(dict(self.headers))
+        if self.fake.authorization not in (None, given := self.headers.get("Authorization")):
+            return self._send({"error": f"{given} is not authorized"}, 401)
         if self.path.startswith("/api/blobs/"):
             return self._blob(self.path.rpartition("/")[2], data)
-        route = getattr(self, f"_api_{self.path.removeprefix('/api/')}", None)
+        route = getattr(self, self.path.replace("/", "_"), None)
         if route is None:
             return self._send({"error": "404 page not found"}, 404)
         body = json.loads(data or b"{}")
@@ -173,10 +209,11 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_HEAD = _route
 
     def _api_version(self, body):
-        self._send({"version": "0.24.0"})
+        self._send({"version": "0.30.0" if self.fake.mode == "0.30" else "0.24.0"})
 
     def _api_ps(self, body):
-        self._send({"models": []})
+        loaded = self.fake.loaded.items()
+        self._send({"models": [{"name": name, "context_length": held["num_ctx"]} for name, held in loaded]})
 
     def _api_tags(self, body):
         models = [
@@ -186,8 +223,13 @@ class _Handler(BaseHTTPRequestHandler):
         self._send({"models": models})
 
     def _api_show(self, body):
-        capability = "embedding" if "embed" in body["model"] else "completion"
-        self._send({"capabilities": [capability], "model_info": {}, **self._details(body["model"])})
+        shown = {
+            "capabilities": ["embedding" if "embed" in body["model"] else "completion"],
+            "model_info": {},
+        }
+        if reasoning := _REASONING_MODELS.get(self.fake.mode):
+            shown |= {"capabilities": [*shown["capabilities"], "thinking"], **reasoning}
+        self._send(shown | self._details(body["model"]))
 
     def _details(self, name):
         return {_tagged(key): value for key, value in self.fake.details.items()}.get(_tagged(name), {})
@@ -205,23 +247,34 @@ class _Handler(BaseHTTPRequestHandler):
 
         if not body.get("messages"):
             return self._send(line(done=True, done_reason="load"))
+        options = body.get("options") or {}
+        self.fake.load(body["model"], options)
         script = self.fake._script_for(body)
+        # Told not to think, Qwen does so in its answer.
+        aloud = self.fake.mode == "qwen3" and not body.get("think")
+        thoughts, pieces, reason = self._output(script, options.get("num_predict"), aloud=aloud)
+        ending = {"done": True, "done_reason": reason, **self.fake.timings(body)}
+        lines = itertools.chain((line(thinking=thought) for thought in thoughts), map(line, pieces))
+        return self._stream(script, lines, lambda: line(**ending) if reason else None)
+
+    def _output(self, script, limit, *, aloud):
+        """The reasoning, the answer and why they end. Reasoning spends the limit too."""
+        limit = limit if limit and limit > 0 else None
+        thoughts = [script.thinking] if script.thinking else THOUGHT * (self.fake.mode in _REASONING_MODELS)
         pieces, reason = script.pieces, script.done_reason
         if script.endless:
-            limit = (body.get("options") or {}).get("num_predict") or -1
-            pieces = itertools.islice(itertools.cycle(pieces), limit if limit > 0 else None)
-            reason = "length"
-        prompt_tokens = sum(len(message.get("content", "")) for message in body["messages"]) // 4
-        ending = {"done": True, "done_reason": reason, "prompt_eval_count": prompt_tokens}
-        if body.get("stream", True):
-            thoughts = [line(thinking=script.thinking)] if script.thinking else []
-            lines = itertools.chain(thoughts, map(line, self._paced(pieces, script.delay)))
-            return self._stream(script, lines, lambda: line(**ending) if reason else None)
-        text = "".join(self._paced(pieces, script.delay))
-        self._wait_for(script.hold)
-        if script.status != 200 or script.error:
-            return self._refuse(script)
-        return None if script.die else self._send(line(text, script.thinking, **ending))
+            pieces, reason = (
+                itertools.islice(itertools.cycle(pieces), limit and max(0, limit - len(thoughts))),
+                "length",
+            )
+        if thoughts and limit and len(thoughts) >= limit:
+            thoughts, pieces, reason = thoughts[:limit], [], "length"
+        elif aloud:
+            thoughts = [*thoughts, "\n</think>", "\n\n"]
+        # Several tokens to a line, as Ollama sends them when it is ahead of its client.
+        thoughts = ["".join(thoughts[start : start + 60]) for start in range(0, len(thoughts), 60)]
+        pieces = self._paced(pieces, script.delay)
+        return ([], itertools.chain(thoughts, pieces), reason) if aloud else (thoughts, pieces, reason)
 
     def _api_pull(self, body):
         name = body["model"]
@@ -240,6 +293,12 @@ class _Handler(BaseHTTPRequestHandler):
         script = self.fake.create_scripts.popleft() if self.fake.create_scripts else Script()
         if not set(body.get("files", {}).values()) <= set(self.fake.blobs):
             script = Script(error="blob not found")
+        elif self.fake.mode == "0.30" and body.get("quantize"):
+            script = Script(error="unsupported quantize type")
+        elif self.fake.mode == "0.30" and any(
+            self.fake.blobs[d][:4] != b"GGUF" for d in body["files"].values()
+        ):
+            script = Script(error="only GGUF files are supported")
         self._stream(script, [{"status": "converting model"}], lambda: self._install(body["model"]))
 
     def _install(self, name):

@@ -51,7 +51,7 @@ def create_app(kairo: Kairo) -> FastAPI:
     @app.get("/health", tags=["status"])
     def health() -> Health:
         """Whether the app is up, and the state of its chat model when last used. It needs no token."""
-        state = kairo.ollama.state()
+        state = kairo.server.state()
         model = "ready" if state.ready else "starting" if state.running else "unavailable"
         return Health.model_validate({"version": app.version, "model": model})
 

@@ -53,6 +53,7 @@ class Answered(Started):
     complete: bool = Field(description="False when the reply was stopped or reached the token limit.")
     recalled: list[Recalled]
     warning: str | None
+    reasoning: str = Field(description="What a model that reasons thought first. It is not saved.")
 
 
 class Transcript(BaseModel):
@@ -131,4 +132,5 @@ def _answered(reply: Reply) -> Answered:
         complete=reply.complete,
         recalled=reply.recalled if reply.done else [],
         warning=reply.warning,
+        reasoning=reply.reasoning,
     )

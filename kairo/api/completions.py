@@ -97,6 +97,7 @@ class Ask(BaseModel):
 class Said(BaseModel):
     role: Literal["assistant"] = "assistant"
     content: str
+    reasoning_content: str | None = Field(None, exclude_if=lambda reasoning: not reasoning)
 
 
 class Choice(BaseModel):
@@ -181,7 +182,9 @@ async def complete(ask: Ask, user: Caller, request: Request) -> Completion | Res
         return following.ReplyStream(reply, _chunks(ask, reply, head))
     await following.stop(reply)
     text = ask.within_limit(reply.so_far)
-    choice = Choice(message=Said(content=text), finish_reason=_ending(reply, text))
+    choice = Choice(
+        message=Said(content=text, reasoning_content=reply.reasoning), finish_reason=_ending(reply, text)
+    )
     return Completion(**head.model_dump(), choices=[choice], usage=await following.slowly(_usage, ask, text))
 
 
@@ -190,6 +193,8 @@ async def _chunks(ask: Ask, reply: Reply, head: _Head) -> AsyncIterator[ServerSe
         return following.event(_Chunk(**head.model_dump(), choices=list(choices), usage=usage))
 
     yield chunk(_Delta(delta={"role": "assistant", "content": ""}))
+    if reply.reasoning:  # It is whole by the answer's first word.
+        yield chunk(_Delta(delta={"reasoning_content": reply.reasoning}))
     text = ""
     async for piece in following.pieces(reply):
         fitting = ask.within_limit(text + piece)[len(text) :]

@@ -50,12 +50,12 @@ async def stop(reply: Reply) -> None:
 
 async def pieces(reply: Reply) -> AsyncIterator[str]:
     """New text as it comes."""
-    sent = 0
+    sent = ""
     while True:
         done, text = reply.done, reply.so_far  # In this order, so that the last words are not missed.
-        if len(text) > sent:
-            yield text[sent:]
-            sent = len(text)
+        if new := text.removeprefix(sent):  # All of it, if what was sent turned out to be reasoning.
+            yield new
+        sent = text
         if done:
             return
         await anyio.sleep(POLL_SECONDS)

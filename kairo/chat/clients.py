@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from kairo.chat.conversations import Conversations
+from kairo.chat.reasoning import without_reasoning
 from kairo.chat.reply import Reply
 from kairo.chat.resent import Exchange, Overlap, is_chore, overlap, quotes
 from kairo.errors import InvalidInputError
@@ -44,6 +45,7 @@ class ClientChats:
 
     def answer(self, turns: Turns, persona: str | None, *, off_record: bool = False) -> Reply:
         """`turns` are (role, text), with the roles system, user and assistant."""
+        turns = [(role, without_reasoning(text) if role == Role.ASSISTANT else text) for role, text in turns]
         spoken = [(role, text) for role, text in turns if role != SYSTEM and text.strip()]
         if off_record or self._is_chore(turns, spoken):
             return self._off_record(turns, persona)

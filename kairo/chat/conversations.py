@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from kairo.chat.personas import Persona, Personas
+from kairo.chat.reasoning import Reasonings
 from kairo.chat.reply import Reply, WritableReply
 from kairo.chat.turn import TurnWriter
 from kairo.errors import InvalidInputError
@@ -126,6 +127,10 @@ class Conversations:
         found_by = {row["record"]: tuple(row["found_by"].split(",")) for row in rows}
         results = self._results.of_records([(Source(row["source"]), row["record"], 0) for row in rows])
         return [replace(result.recalled, found_by=found_by[result.recalled.id]) for result in results]
+
+    def reasoning(self, reply_id: str) -> str:
+        """What the model thought before a recent reply of this process, if it is one that reasons."""
+        return Reasonings(self._bank).of(reply_id)
 
     def rate(self, reply_id: str, rating: int) -> None:
         self._messages.rate(reply_id, rating)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from kairo.errors import CancelledError, KairoError
 from kairo.memory.records import Recalled
-from kairo.models.chat import Call
+from kairo.models.call import Call
 
 
 class Reply:
@@ -20,6 +20,7 @@ class Reply:
         self.error: KairoError | None = None
         self.complete = False  # false when it was stopped, failed, or reached the token limit
         self._pieces: list[str] = []
+        self._withdrawn = 0  # how many of them turned out to be reasoning
         self._recalled: list[Recalled] | None = None
         self._done = False
         self._stopped = False
@@ -31,7 +32,8 @@ class Reply:
         try:
             seen = 0
             while True:
-                self._wait(lambda: len(self._pieces) > seen)  # noqa: B023
+                self._wait(lambda: len(self._pieces) > max(seen, self._withdrawn))  # noqa: B023
+                seen = max(seen, self._withdrawn)
                 if seen == len(self._pieces):
                     break
                 yield self._pieces[seen]
@@ -51,7 +53,12 @@ class Reply:
 
     @property
     def so_far(self) -> str:
-        return "".join(self._pieces)
+        return "".join(self._pieces[self._withdrawn :])
+
+    @property
+    def reasoning(self) -> str:
+        """What a model that reasons has thought so far. It is no part of the reply, and is never saved."""
+        return self._call.reasoning if self._call else ""
 
     @property
     def recalled(self) -> list[Recalled]:
@@ -99,6 +106,10 @@ class WritableReply(Reply):
         with self._changed:
             self._pieces.append(piece)
             self._changed.notify_all()
+
+    def withdraw(self) -> None:
+        with self._changed:
+            self._withdrawn = len(self._pieces)
 
     def finish(self) -> None:
         with self._changed:

@@ -12,10 +12,11 @@ from kairo.memory.records import Recalled, Role, Source
 _RULE = (
     'You remember the user from earlier chats. The notes below quote the user, so "I" and "my" in them mean the user. '
     'Use them to answer questions about the user, saying "you" and "your". '
-    'If the notes and this chat do not give the answer, say "You haven\'t told me that yet." Never guess.'
+    "Never guess about the user. Answer any other question from what you know."
 )
 END_OF_NOTES = "End of notes."
-_IF_UNKNOWN = "(If I never told you this, say so.)"
+# In the system message, this makes models refuse questions about the world too.
+_IF_UNKNOWN = '(If I never told you this, say "You haven\'t told me that yet.")'
 _TOLD = "I told you:"
 _THEN = " Later I told you: "
 MAX_POINTER = 500  # characters
@@ -58,7 +59,7 @@ def pointed(question: str, recollection: Recollection) -> str:
 
     A small model heeds what it read last, and here the pointer costs a few tokens and no cached prompt.
     """
-    if recollection.unknown:
+    if not recollection.answers and not recollection.about_me:
         return f"{_IF_UNKNOWN} {question}"
     quotes: list[str] = []
     for note in reversed(recollection.answers):

@@ -5,12 +5,13 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kairo.chat import system_message
 from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.personas import Persona
-from kairo.chat.prompt import MAX_NOTES, Planner, Prompt, with_recent_history, within_window
+from kairo.chat.prompt import Planner, Prompt, with_recent_history, within
+from kairo.chat.reasoning import Reasonings
 from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.inputs import moment
@@ -19,7 +20,8 @@ from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.selection import Setting
 from kairo.memory.records import Message, Role, StoredMessage
 from kairo.memory.store.messages import MessageStore
-from kairo.models.chat import Call, ChatModel
+from kairo.models.call import Call, ReasoningFoundError
+from kairo.models.chat import READ_ONLY, ChatModel
 from kairo.settings import Settings
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ def _template() -> "ChatPromptTemplate":
 
 @dataclass(frozen=True)
 class _Cached:
-    """What Ollama was last given for this user."""
+    """What the server was last given for this user."""
 
     conversation: str | None = None
     remarks: tuple[str, ...] = ()
@@ -76,44 +78,56 @@ class TurnWriter:
             if ended or longer:
                 self._save(reply, [old.id for old in replaces], message, last=last)
 
-        def pieces() -> Iterator[str]:
+        def pieces(second_try: bool) -> Iterator[str]:
             nonlocal saved_at, ended
-            for piece in self._pieces(reply, message, persona, again, any(old.complete for old in replaces)):
+            if reply.id:  # What the first try saved was reasoning.
+                with self.messages.bank.deleting("messages", [reply.id]):
+                    self.messages.delete([reply.id])
+                reply.id = None
+            replacing = any(old.complete for old in replaces)
+            for piece in self._pieces(reply, message, persona, again or second_try, replacing):
                 yield piece
                 if time.monotonic() - saved_at > SAVE_SECONDS:
                     save(last=False)
                     saved_at = time.monotonic()
             ended = True
 
-        self._run(reply, pieces(), lambda: save(last=True))
+        self._run(reply, pieces, lambda: save(last=True))
 
     def write_off_record(
         self, reply: WritableReply, text: str, history: Sequence[tuple[str, str]], persona: Persona
     ) -> None:
-        def pieces() -> Iterator[str]:
+        def pieces(_second_try: bool) -> Iterator[str]:
             reply.give([])
             system = system_message.build(persona, moment(), (), "", (), (), remembers=False)
-            call = reply.watch(self._call(within_window(system, history, text, self.settings), persona))
+            prompt = Prompt(system, tuple(history), text, self.planner.budget().window)
+            call = reply.watch(self._call(prompt, persona))
             yield from _not_empty(call)
             reply.complete = call.finished
 
-        self._run(reply, pieces(), lambda: None)
+        self._run(reply, pieces, lambda: None)
 
     def warm(self, conversation: str | None, persona: Persona) -> None:
-        """Have Ollama read the start of the next prompt now, unless it still holds it."""
+        """Have the model read the start of the next prompt now, unless it still holds it."""
         history = self.messages.in_conversation(conversation) if conversation else []
         remarks = self._cached.remarks if self._cached.conversation == conversation else ()
         plan = self.planner.current(conversation, history)
         prompt = self.planner.prompt(plan, persona, history, "Hi", remarks, moment())
         cached = self._cached
         if (cached.system, cached.first, cached.calls) != (prompt.system, _first(prompt), self.model.calls):
-            self.model.in_background(self._call(prompt, persona, max_tokens=1))
+            self.model.in_background(self._call(prompt, persona, max_tokens=READ_ONLY))
             self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self.model.calls)
 
-    def _run(self, reply: WritableReply, pieces: Iterator[str], save: Callable[[], None]) -> None:
+    def _run(
+        self, reply: WritableReply, pieces: Callable[[bool], Iterator[str]], save: Callable[[], None]
+    ) -> None:
         try:
             try:
-                for piece in pieces:
+                for piece in pieces(False):
+                    reply.add(piece)
+            except ReasoningFoundError:
+                reply.withdraw()
+                for piece in pieces(True):
                     reply.add(piece)
             finally:
                 save()
@@ -139,7 +153,9 @@ class TurnWriter:
         previous = next((m.text for m in reversed(history) if m.role == Role.USER), "")
         visible = {m.id for m in conversation[plan.start :]}
         setting = Setting(message.conversation, message.id, visible, previous)
-        recollection = self.recaller.recall(message.text, MAX_NOTES, message.at, setting)
+        budget = self.planner.budget()
+        limit = max(budget.notes, plan.budget.notes)
+        recollection = self.recaller.recall(message.text, limit, message.at, setting)
         reply.warning = recollection.warning
 
         briefings = self._consult(
@@ -159,6 +175,9 @@ class TurnWriter:
         doubted = {record for briefing in briefings for record in briefing.doubted}
         recollection = recollection.without(withheld, doubted)
         held, plan = plan, self.planner.with_needed(plan, recollection).without(withheld)
+        if plan != held and plan.budget != budget:
+            plan = self.planner.current(message.conversation, history, rebuilt=True)
+            plan = self.planner.with_needed(plan, recollection).without(withheld)
         self.planner.save(message.conversation, plan)
         reply.give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
@@ -167,10 +186,11 @@ class TurnWriter:
             text = system_message.pointed(text, recollection)
             persona = persona if again else replace(persona, temperature=0)
         prompt = self.planner.prompt(plan, persona, history, text, remarks, message.at)
-        if plan != held and recollection.quiz and not recollection.about_me and persona.role == "chat":
+        brief = recollection.quiz and not recollection.about_me and persona.role == "chat"
+        if brief and plan != held and plan.budget.scale == 1:
             prompt = with_recent_history(prompt)
         yield from self._generate(reply, prompt, persona, briefings)
-        # History holds the message without its pointer, so Ollama's copy is then of no use past that point.
+        # History holds the message without its pointer, so the server's copy is then of no use past that point.
         calls = self.model.calls if text == message.text and not prompt.abridged else -1
         self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt), calls)
 
@@ -208,12 +228,14 @@ class TurnWriter:
         reply.complete = whole
 
     def _call(self, prompt: Prompt, persona: Persona, max_tokens: int | None = None) -> Call:
-        return self.model.stream(
-            _template(),
-            {"system": prompt.system, "history": list(prompt.history), "message": prompt.message},
-            max_tokens=min(max_tokens or self.settings.reply_tokens, self.settings.reply_tokens),
-            temperature=persona.temperature,
-        )
+        longest = self.settings.reply_tokens
+
+        def variables(room: int) -> dict[str, Any]:
+            fitted = within(prompt, min(room, max(prompt.window - longest, prompt.window // 2)))
+            return {"system": fitted.system, "history": list(fitted.history), "message": fitted.message}
+
+        limit = min(max_tokens or longest, longest)
+        return self.model.stream(_template(), variables, max_tokens=limit, temperature=persona.temperature)
 
     def _save(
         self, reply: WritableReply, replaces: Sequence[str], message: StoredMessage, *, last: bool
@@ -236,6 +258,7 @@ class TurnWriter:
                     self.messages.mute(reply.id)
             self.messages.rewrite(reply.id, text, complete=last and reply.complete)
             if last:
+                Reasonings(bank).keep(reply.id, reply.reasoning)
                 bank.jobs.add("summarise", message.conversation)
                 bank.jobs.add("reflect")
 

@@ -31,7 +31,7 @@ def open_kairo() -> Iterator["Kairo"]:
     from kairo.core import Kairo
 
     with Kairo.open() as kairo:
-        kairo.ollama.on_progress = setup_reporter()
+        kairo.ollama.on_progress = kairo.server.on_progress = setup_reporter()
         yield kairo
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kairo.conflicts.records import Argument, Choice, Conflict, Debate, Proposal
+from kairo.conflicts.rulings import ruling_in
 from kairo.errors import UnusableOutputError
 from kairo.language.display import day, shorten
 from kairo.language.negation import denied
@@ -14,7 +15,7 @@ from kairo.memory.records import Memory, StoredMessage
 from kairo.models.chat import ChatModel
 
 CASE_TOKENS = 60
-VERDICT_TOKENS = 120
+VERDICT_TOKENS = 200
 QUOTE_LENGTH = 240
 QUOTES = 2
 
@@ -72,17 +73,17 @@ def closest_sentence(message: str, memory: str) -> str:
 def hold_debate(model: ChatModel, conflict: Conflict, older: Side, newer: Side) -> Debate:
     notes = f"{_describe(0, older)}\n{_describe(1, newer)}"
     transcript = []
-    for number, speaker in enumerate(("older", "newer")):
-        request = f"{notes}\nSpeak for note {number}."
-        case = model.complete([("system", _ADVOCATE), ("user", request)], max_tokens=CASE_TOKENS)
-        transcript.append(Argument(speaker, _whole_sentences(case.text, case.finished)))
-    cases = "\n".join(f"For note {number}: {turn.text}" for number, turn in enumerate(transcript))
-    answer = model.complete(
-        [("system", _JUDGE), ("user", f"{notes}\n{conflict.reason}\n{cases}")],
-        max_tokens=VERDICT_TOKENS,
-        schema=_VERDICT_SCHEMA,
-    )
     try:
+        for number, speaker in enumerate(("older", "newer")):
+            request = f"{notes}\nSpeak for note {number}."
+            case = model.complete([("system", _ADVOCATE), ("user", request)], max_tokens=CASE_TOKENS)
+            transcript.append(Argument(speaker, _whole_sentences(case.text, case.finished)))
+        cases = "\n".join(f"For note {number}: {turn.text}" for number, turn in enumerate(transcript))
+        answer = model.complete(
+            [("system", _JUDGE), ("user", f"{notes}\n{conflict.reason}\n{cases}")],
+            max_tokens=VERDICT_TOKENS,
+            schema=_VERDICT_SCHEMA,
+        )
         if not answer.finished:
             raise UnusableOutputError("The judge's answer was cut off.")
         proposal = read_verdict(answer.text, older, newer)
@@ -94,20 +95,17 @@ def hold_debate(model: ChatModel, conflict: Conflict, older: Side, newer: Side) 
 
 def read_verdict(text: str, older: Side, newer: Side) -> Proposal:
     """The judge's proposal, if it is one that was on offer and the sources back it."""
-    try:
-        verdict, _ = json.JSONDecoder().raw_decode(text[text.index("{") :])
-    except (ValueError, RecursionError):
-        raise UnusableOutputError("The judge's answer could not be read.") from None
+    verdict = ruling_in(text)
 
     def field(name: str) -> str:
-        return shorten(found, QUOTE_LENGTH) if isinstance(found := verdict.get(name), str) else ""
+        return shorten(verdict.get(name, ""), QUOTE_LENGTH)
 
     reason = field("reason")
     match verdict.get("verdict"):
         case "keep":
-            if str(verdict.get("note")) not in ("0", "1"):
+            if verdict.get("note") not in ("0", "1"):
                 raise UnusableOutputError("The judge named a memory that it was not shown.")
-            return Proposal(Choice.NEWER if str(verdict["note"]) == "1" else Choice.OLDER, reason)
+            return Proposal(Choice.NEWER if verdict["note"] == "1" else Choice.OLDER, reason)
         case "both":
             first, second = _qualifier(field("when_0"), older), _qualifier(field("when_1"), newer)
             return Proposal(Choice.BOTH, reason, older_when=first, newer_when=second)

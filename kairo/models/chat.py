@@ -1,31 +1,34 @@
-"""The chat model: LangChain on Ollama, with calls that can be stopped at any moment."""
+"""The chat model: calls that can be stopped at any moment, with reasoning kept apart from the answer."""
 
 import asyncio
 import os
-import queue
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kairo.errors import CancelledError, ModelError, ModelUnavailableError
-from kairo.models.ollama import Endpoint, Ollama
-from kairo.models.ollama.address import shown
-from kairo.models.ollama.client import http_options
-from kairo.models.ollama.progress import one_line
+from kairo.connection import without_login
+from kairo.errors import CancelledError, UnusableOutputError
+from kairo.models.call import Call, ReasoningFoundError
+from kairo.models.failures import explained
+from kairo.models.pace import Capacity, Pace
+from kairo.models.serving import Backend, Request, Served
 from kairo.models.thinking import ThinkingFilter
 from kairo.settings import Settings
 
 if TYPE_CHECKING:
     from langchain_core.prompts import ChatPromptTemplate
-    from langchain_ollama import ChatOllama
 
-KEEP_ALIVE = "2h"
-# Ollama notices a cancelled call only between batches of the prompt. Its default of 512 tokens is
-# ten seconds on two cores.
-PROMPT_BATCH = 128
+# Below this, reasoning models go round in circles. It is what Qwen and DeepSeek advise.
+REASONING_TEMPERATURE = 0.6
+# A call for one token only has the server read a prompt.
+READ_ONLY = 1
+
+# A prompt's variables, or what makes them from the tokens that the prompt may have.
+Variables = Mapping[str, Any] | Callable[[int], Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -34,46 +37,15 @@ class Completion:
     finished: bool  # false when the token limit cut it off
 
 
-class Call:
-    """One request. Iterate it once for the answer's pieces; `cancel()` works from any thread."""
-
-    def __init__(self, start: Callable[[Callable[[str], None]], Future[bool]]) -> None:
-        """`start` is given somewhere to put the pieces, and its result is whether the answer is whole."""
-        self.finished = False
-        self._start = start
-        self._events: queue.SimpleQueue[str | CancelledError | None] = queue.SimpleQueue()
-        self._cancelled = False
-
-    def cancel(self) -> None:
-        self._cancelled = True
-        self._events.put(CancelledError("Stopped."))
-
-    def __iter__(self) -> Iterator[str]:
-        if self._cancelled:
-            raise CancelledError("Stopped.")
-        task = self._start(self._events.put)
-        task.add_done_callback(lambda _: self.cancel() if task.cancelled() else self._events.put(None))
-        thinking = ThinkingFilter()
-        try:
-            while (event := self._events.get()) is not None:
-                if isinstance(event, CancelledError):
-                    raise event
-                if piece := thinking.feed(event):
-                    yield piece
-            self.finished = task.result()
-            if rest := thinking.finish():
-                yield rest
-        finally:
-            task.cancel()
-
-
 class ChatModel:
     """Replies go first: while one is being written, background calls are cancelled and refused."""
 
-    def __init__(self, settings: Settings, ollama: Ollama) -> None:
-        self.calls = 0  # How many requests were sent. Each one replaces Ollama's cached prompt.
+    def __init__(self, settings: Settings, backend: Backend) -> None:
+        self.calls = 0  # How many requests were sent. Each one may replace the server's cached prompt.
         self._settings = settings
-        self._ollama = ollama
+        self._backend = backend
+        self._pace = Pace(settings.home)
+        self._seen_reasoning: dict[str, bool] = {}  # by model, in its last call
         self._guard = threading.Condition()
         self._replies = 0
         self._last_reply = 0.0
@@ -85,30 +57,42 @@ class ChatModel:
                 for name in ("TRACING", "TRACING_V2"):
                     os.environ.pop(f"{prefix}_{name}", None)
 
+    @property
+    def capacity(self) -> Capacity:
+        """As of the last call. It asks the server nothing."""
+        return self._pace.capacity
+
     def stream(
         self,
         prompt: "ChatPromptTemplate",
-        variables: Mapping[str, Any],
+        variables: Variables,
         *,
         max_tokens: int,
         temperature: float = 0.0,
         schema: Mapping[str, Any] | None = None,
     ) -> Call:
-        options = {
-            "num_ctx": self._settings.context_tokens,
-            "num_batch": PROMPT_BATCH,
-            "num_predict": max_tokens,
-            "temperature": temperature,
-        }
+        """`max_tokens` is for the answer. Iterating may raise ReasoningFoundError, but not twice in a row."""
 
-        def start(put: Callable[[str], None]) -> Future[bool]:
-            endpoint = self._ollama.ensure()
-            chain = prompt | self._client(endpoint).bind(options=options, format=schema)
-            self.calls += 1
-            # Only a cancelled task closes the socket while Ollama is still reading the prompt.
-            return asyncio.run_coroutine_threadsafe(
-                self._pump(chain.astream(dict(variables)), put, endpoint, max_tokens), self._event_loop()
+        def start(call: Call) -> Future[bool]:
+            served, settings = self._backend.served(), self._settings
+            reasons = served.reasons or self._seen_reasoning.get(served.model, False)
+            longest = min(settings.reply_tokens, served.window // 2)
+            to_reason = min(settings.reasoning_tokens, (served.window - longest) // 2) if reasons else 0
+            server = without_login(settings.openai_url or settings.ollama_host or "")
+            self._pace.serving(f"{server} {served.model}".strip(), served.window - to_reason)
+            to_answer = min(max_tokens, served.window // 2)
+            request = Request(
+                prompt,
+                dict(variables(served.window - to_reason - longest) if callable(variables) else variables),
+                to_answer if to_answer == READ_ONLY else to_answer + to_reason,
+                max(temperature, REASONING_TEMPERATURE) if reasons else temperature,
+                schema,
+                reasons,
             )
+            self.calls += 1
+            # Only a cancelled task closes the socket while the server is still reading the prompt.
+            pump = self._pump(call, served, request, to_answer)
+            return asyncio.run_coroutine_threadsafe(pump, self._event_loop())
 
         return Call(start)
 
@@ -129,6 +113,8 @@ class ChatModel:
                 raise CancelledError("A reply is being written. Try again in a moment.")
             self._background.add(call)
         try:
+            with suppress(ReasoningFoundError):
+                return Completion("".join(call).strip(), call.finished)
             return Completion("".join(call).strip(), call.finished)
         finally:
             with self._guard:
@@ -167,20 +153,6 @@ class ChatModel:
             loop.call_soon_threadsafe(loop.stop)
             thread.join(timeout=2)
 
-    def _client(self, endpoint: Endpoint) -> "ChatOllama":
-        """It keeps no connection after its call, and so needs no closing."""
-        import httpx
-        from langchain_ollama import ChatOllama
-
-        options = http_options(self._settings.timeout, connect=5)
-        return ChatOllama(
-            base_url=endpoint.url,
-            model=endpoint.model,
-            reasoning=False,
-            keep_alive=KEEP_ALIVE,
-            client_kwargs={**options, "limits": httpx.Limits(max_keepalive_connections=0)},
-        )
-
     def _event_loop(self) -> asyncio.AbstractEventLoop:
         with self._guard:
             if self._running is None:
@@ -190,55 +162,56 @@ class ChatModel:
                 self._running = loop, thread
             return self._running[0]
 
-    async def _pump(
-        self, chunks: AsyncIterator[Any], put: Callable[[str], None], endpoint: Endpoint, max_tokens: int
-    ) -> bool:
-        reason = None
+    async def _pump(self, call: Call, served: Served, request: Request, to_answer: int) -> bool:
+        thinking = ThinkingFilter(begun=request.reasons and not served.separates)
+        asked = "".join(message.text for message in request.prompt.format_messages(**request.variables))
+        # Someone who asks about the tag may get it in an honest answer.
+        watch = not request.reasons and "think>" not in asked
+        ending, timing, answered = None, None, 0
         try:
             # The read timeout restarts with each piece; this also ends a stream that trickles for ever.
-            async with asyncio.timeout(self._settings.timeout + 2 * max_tokens):
+            async with (
+                asyncio.timeout(self._settings.timeout + 2 * request.max_tokens),
+                aclosing(self._backend.chunks(served, request)) as chunks,
+            ):
                 async for chunk in chunks:
-                    reason = chunk.response_metadata.get("done_reason") or reason
-                    put(chunk.content)
-            if reason is None:
+                    ending, timing = chunk.ending or ending, chunk.timing or timing
+                    thinking.set_aside(chunk.reasoning)
+                    piece = thinking.feed(chunk.text)
+                    answered += bool(piece)
+                    # A piece is a token. The server counts only the sum, and the answer has a limit of its own.
+                    if (watch and thinking.has_stray_end) or (request.reasons and answered > to_answer):
+                        ending = "length"
+                        break
+                    call.reasoning = thinking.reasoning
+                    call.put(piece)
+            if ending is None:
                 raise EOFError
         except Exception as error:
-            raise self._explain(error, endpoint) from error
-        return bool(reason == "stop")
+            raise explained(error, self._backend, served, self._settings.timeout) from error
+        finally:
+            self._pace.sent(asked, thinking.answer, timing, loaded=served.loaded)
+        whole = ending == "stop"
+        call.put(thinking.finish(whole=whole))
+        call.reasoning = thinking.reasoning
+        if to_answer != READ_ONLY:
+            self._judge(served, request, thinking, whole=whole, strayed=watch and thinking.has_stray_end)
+        return whole
 
-    def _explain(self, error: Exception, endpoint: Endpoint) -> ModelError:
-        import httpx
-
-        status = getattr(error, "status_code", None)
-        detail = one_line(getattr(error, "error", error))
-        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):
-            self._ollama.invalidate()
-            fix = (
-                "Start it with `ollama serve`, then try again."
-                if self._settings.ollama_host
-                else "Try again, and KAIRO will start it."
+    def _judge(
+        self, served: Served, request: Request, thinking: ThinkingFilter, *, whole: bool, strayed: bool
+    ) -> None:
+        """Note whether the model reasoned, and raise if that cost it its answer."""
+        # langchain-ollama drops reasoning that was not asked for, which leaves tokens spent on nothing.
+        spent = not whole and not thinking.answer
+        reasoned = self._seen_reasoning[served.model] = strayed or spent or bool(thinking.reasoning)
+        if reasoned and not whole and not request.reasons:
+            raise ReasoningFoundError
+        if spent:
+            raise UnusableOutputError(
+                f"The model reasoned for {request.max_tokens:,} tokens without answering. Try again, raise "
+                "KAIRO_REASONING_TOKENS and KAIRO_CONTEXT_TOKENS, or choose a model that does not reason."
             )
-            return ModelUnavailableError(f"Ollama does not answer at {shown(endpoint.url)}. {fix}")
-        if isinstance(error, httpx.TimeoutException | TimeoutError):
-            return ModelUnavailableError(
-                f"Ollama took more than {self._settings.timeout} seconds to answer. "
-                "Try again, choose a smaller model, or raise KAIRO_TIMEOUT."
-            )
-        if status == 404:
-            self._ollama.invalidate()
-            return ModelUnavailableError(
-                f"Ollama has no model {endpoint.model}. Try again to fetch it, or set KAIRO_MODEL to another."
-            )
-        if status in (429, 503):
-            return ModelUnavailableError("Ollama is busy with other requests. Try again in a moment.")
-        if status is not None and 400 <= status < 500:
-            return ModelError(f"Ollama refused the request: {detail}.")
-        self._ollama.invalidate()
-        if status is not None:
-            return ModelUnavailableError(f"Ollama failed: {detail}. Try again, or run `kairo doctor`.")
-        return ModelUnavailableError(
-            "Ollama stopped before it had finished. Try again, or run `kairo doctor`."
-        )
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:

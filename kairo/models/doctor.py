@@ -16,14 +16,17 @@ from pathlib import Path
 
 import httpx
 
+from kairo.connection import Connection, without_login
 from kairo.errors import KairoError
 from kairo.models import embedder, scorer
+from kairo.models.compatible import CompatibleServer
+from kairo.models.compatible.client import Client
 from kairo.models.ollama import address, vetting
 from kairo.models.ollama.cache import nearest_existing, stored_names
 from kairo.models.ollama.names import DEFAULT_MODEL, first_choice, key_of
 from kairo.models.ollama.progress import size_text
 from kairo.models.ollama.server import Servers
-from kairo.settings import Settings
+from kairo.settings import LEAST_WINDOW, Settings
 
 # Room for a bank to grow and for its vector index to be rebuilt.
 _HOME_BYTES = 200_000_000
@@ -42,15 +45,19 @@ class Check:
 
 def diagnose(settings: Settings) -> list[Check]:
     servers = Servers(settings, address.DEFAULT_URL)
-    model = run_check("Chat model", partial(_chat_model, settings, servers))
+    if settings.openai_url:
+        server = run_check("Model server", partial(_compatible_server, settings))
+        model = run_check("Chat model", partial(_compatible_model, settings, server))
+    else:
+        server = run_check("Ollama", partial(_ollama, servers))
+        model = run_check("Chat model", partial(_chat_model, settings, servers))
+    must_download = not (model.ok or settings.ollama_host or settings.openai_url)
     checks = [
         run_check("Data folder", partial(_home, settings.home)),
         run_check("Cache folder", partial(_cache, settings.cache)),
-        run_check(
-            "Disk space", partial(_disk, settings, must_download=not (model.ok or settings.ollama_host))
-        ),
+        run_check("Disk space", partial(_disk, settings, must_download)),
         run_check("SQLite", _sqlite),
-        run_check("Ollama", partial(_ollama, servers)),
+        server,
         model,
         run_check("Embedder", partial(_embedder, settings)),
         run_check("Conflict scorer", partial(_scorer, settings)),
@@ -134,13 +141,37 @@ def _sqlite() -> str:
 
 def _ollama(servers: Servers) -> str:
     if server := servers.running():
-        return f"Version {server.client.version()} answers at {address.shown(server.client.url)}."
+        return f"Version {server.client.version()} {_answers_at(server.client.connection)}"
     if program := servers.cache.program():
         return f"Not running; KAIRO starts {program.path} when it needs it."
     raise FaultError(
         "Ollama is not installed.",
         "Run `kairo`, which installs it. With a GPU, install it from https://ollama.com/download instead.",
     )
+
+
+def _answers_at(connection: Connection) -> str:
+    return (
+        f"answers at {connection.address}.{' Messages leave this computer.' if connection.elsewhere else ''}"
+    )
+
+
+def _compatible_server(settings: Settings) -> str:
+    client = Client.of(settings)
+    client.models()
+    return f"It {_answers_at(client.connection)}"
+
+
+def _compatible_model(settings: Settings, server: Check) -> str:
+    if not server.ok:
+        raise FaultError("It cannot be checked without the server.", "Fix the model server first.")
+    ready = CompatibleServer(settings).ready()
+    if ready.window and ready.window < LEAST_WINDOW:
+        raise FaultError(
+            f"{ready.model.name} is loaded with a window of only {ready.window:,} tokens.",
+            f"Load it with {LEAST_WINDOW:,} or more.",
+        )
+    return f"{ready.model.name} is served{f', with a window of {ready.window:,} tokens' if ready.window else ''}."
 
 
 def _chat_model(settings: Settings, servers: Servers) -> str:
@@ -175,17 +206,18 @@ def _scorer(settings: Settings) -> str:
 
 
 def _answers(url: str) -> bool:
+    connection = Connection(url)
     try:
-        return httpx.get(url, timeout=_PROBE_SECONDS, trust_env=False).is_success
+        return httpx.get(connection.address, **connection.options(_PROBE_SECONDS, _PROBE_SECONDS)).is_success
     except (httpx.HTTPError, httpx.InvalidURL, ValueError):
         return False
 
 
 def _chroma(url: str) -> str:
     if _answers(f"{url.rstrip('/')}/api/v2/heartbeat"):
-        return f"The server answers at {address.shown(url)}."
+        return f"The server answers at {without_login(url)}."
     raise FaultError(
-        f"No Chroma server answers at {address.shown(url)}.",
+        f"No Chroma server answers at {without_login(url)}.",
         "Start it with `chroma run`, or correct or unset KAIRO_CHROMA_URL.",
     )
 

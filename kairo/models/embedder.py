@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.connection import Connection
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import Ollama
-from kairo.models.ollama.address import shown
 from kairo.models.ollama.client import Client
 from kairo.settings import DEFAULT_EMBEDDER, Settings
 
@@ -86,18 +86,18 @@ class Embedder:
 
     def _embed_in_ollama(self, batches: Iterable[list[str]]) -> list[Any]:
         model = self.name.removeprefix(OLLAMA_PREFIX)
-        url = self._ollama.server_url()
+        connection = Connection(self._ollama.server_url(), self._settings.ollama_key)
         if not self._pulled:
             self._ollama.ensure_model(model)
             self._pulled = True
-        client, seconds = Client(url), self._settings.timeout
+        client, seconds = Client(connection), self._settings.timeout
         try:
             return [row for batch in batches for row in client.embed(model, batch, seconds)]
         except ModelUnavailableError as error:
             self._pulled = False
             raise ModelUnavailableError(
-                f"Ollama at {shown(url)} could not embed with {model}. Check that it runs and that this is"
-                " an embedding model."
+                f"Ollama at {connection.address} could not embed with {model}. Check that it runs and that"
+                " this is an embedding model."
             ) from error
 
 

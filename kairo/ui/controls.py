@@ -16,6 +16,12 @@ def show_reply(reply: str) -> None:
     st.markdown(reply_html(reply), unsafe_allow_html=True, anchors=False)
 
 
+def show_reasoning(reasoning: str) -> None:
+    if reasoning:
+        with st.expander("Reasoning", icon=":material/psychology:"):
+            st.text(reasoning)
+
+
 def tabs(views: Mapping[str, Callable[..., None]], key: str, *arguments: object) -> None:
     """Only the open tab is drawn, and the address names it."""
     for tab, draw in zip(st.tabs(list(views), key=key, bind="query-params"), views.values(), strict=True):

@@ -48,7 +48,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         if reach.beyond_loopback:
             # Streamlit's list cannot say "any bare address". The guard has checked the host by then.
             config.set_option("server.allowedHosts", ["*"])
-        _kairo.ollama.start()
+        _kairo.server.start()
         _kairo.start_worker()
         threading.Thread(target=_kairo.fetch_models, name="kairo-models", daemon=True).start()
         yield

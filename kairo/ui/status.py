@@ -16,22 +16,30 @@ NOTABLE_BACKLOG = 50
 
 def setup_panel() -> None:
     """Each step of set-up with its progress, until the model is ready."""
-    if not kairo().ollama.state().ready:
+    if not kairo().server.state().ready:
         _setup_steps()
+
+
+def privacy_note() -> None:
+    if host := kairo().server.elsewhere:
+        st.caption(
+            ":orange[:material/cloud_upload: **Messages leave this computer.**] They go to"
+            f" {literal(host)}, with the memories that a reply needs."
+        )
 
 
 @st.fragment(run_every=1)
 def _setup_steps() -> None:
-    state = kairo().ollama.state()
+    state = kairo().server.state()
     if state.error and not state.running:
         st.error(literal(state.error), icon=":material/error:")
-        st.button("Try again", key="retry-setup", on_click=kairo().ollama.start)
+        st.button("Try again", key="retry-setup", on_click=kairo().server.start)
     else:
         setup_progress()
 
 
 def setup_progress() -> None:
-    state = kairo().ollama.state()
+    state = kairo().server.state()
     if state.running and state.steps:
         with st.container(border=True):
             st.markdown("**Getting ready.** Downloads happen once, and carry on if you stop KAIRO.")
@@ -61,7 +69,7 @@ def work_problem() -> str | None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def sidebar_status(user: User) -> None:
-    state = kairo().ollama.state()
+    state = kairo().server.state()
     try:
         learning, failed = user.memory.learning(), len(user.memory.failures())
         unindexed, conflicts = user.views.unindexed(), user.conflicts.waiting()

@@ -1,14 +1,12 @@
 from datetime import timedelta
-from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kairo import Message, Role, Settings
+from kairo import Message, Role
 from kairo.chat.budget import fit, tokens
-from kairo.chat.prompt import within_window
+from kairo.chat.prompt import Prompt, within
 from kairo.inputs import moment
-from kairo.models.thinking import ThinkingFilter
 from tests.helpers import last_system, replies, reply_with
 
 
@@ -83,8 +81,8 @@ def test_a_long_chat_with_many_memories_fits_the_window(alex, ollama):
     )
     alex.chat("What is in my garden?", persona="funny", conversation="c").wait()
     body = replies(ollama)[-1]
-    assert body["options"]["num_ctx"] == 4096
-    assert sum(tokens(m["content"]) + 5 for m in body["messages"]) + body["options"]["num_predict"] <= 4096
+    assert body["options"]["num_ctx"] == 8192
+    assert sum(tokens(m["content"]) + 5 for m in body["messages"]) + 768 <= 4096
     assert "comedian" in last_system(ollama) and "Earlier in this chat" in last_system(ollama)
     assert [m["role"] for m in body["messages"][:2]] == ["system", "user"]
     assert body["messages"][-1]["content"].endswith("What is in my garden?")
@@ -127,12 +125,10 @@ def test_earlier_questions_and_replies_are_not_given_as_facts(kairo, alex, ollam
     st.lists(st.tuples(st.sampled_from(["user", "assistant"]), st.text())),
 )
 def test_no_prompt_overflows_the_window(unit, repeats, history):
-    settings = Settings(home=None, cache=None, context_tokens=2048)
-    prompt = within_window(
-        unit * repeats, [(role, text * repeats) for role, text in history], unit * repeats, settings
-    )
+    turns = tuple((role, text * repeats) for role, text in history)
+    prompt = within(Prompt(unit * repeats, turns, unit * repeats, 2048), 1280)
     texts = [prompt.system, prompt.message, *(text for _, text in prompt.history)]
-    assert sum(tokens(text) + 5 for text in texts) + settings.reply_tokens <= settings.context_tokens
+    assert sum(tokens(text) + 5 for text in texts) <= 1280
     assert not prompt.history or prompt.history[0][0] == "user"
 
 
@@ -140,15 +136,6 @@ def test_no_prompt_overflows_the_window(unit, repeats, history):
 def test_fitting_keeps_what_fits_and_meets_the_budget(text, budget):
     assert tokens(fit(text, budget)) <= budget
     assert tokens(text) > budget or fit(text, budget) == text
-
-
-@given(st.lists(st.integers(0, 40)))
-def test_reasoning_is_dropped_wherever_the_stream_is_cut(cuts):
-    text = " <think>a <b> c</think>\n\n<3 Use <think> tags."
-    edges = [0, *sorted(cuts), len(text)]
-    thinking = ThinkingFilter()
-    shown = "".join(thinking.feed(text[a:b]) for a, b in pairwise(edges)) + thinking.finish()
-    assert shown == "<3 Use <think> tags."
 
 
 def test_a_question_that_brings_in_a_note_does_not_wait_for_the_whole_history(kairo, alex, ollama):

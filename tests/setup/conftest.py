@@ -17,7 +17,7 @@ sys.path.insert(0, {root!r})
 from tests.fake_ollama import FakeOllama
 
 with open({starts!r}, "a") as starts:
-    settings = {{name: value for name, value in os.environ.items() if name.startswith("OLLAMA_")}}
+    settings = {{name: value for name, value in os.environ.items() if "LLAMA_" in name}}
     print(json.dumps({{"pid": os.getpid(), "args": sys.argv[1:], **settings}}), file=starts)
 server = FakeOllama()
 server.port = int(os.environ["OLLAMA_HOST"].rpartition(":")[2])
@@ -39,8 +39,8 @@ def vacant_url(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def server():
-    with FakeOllama() as fake:
+def server(mode):
+    with FakeOllama(mode=mode) as fake:
         yield fake
 
 

@@ -7,17 +7,19 @@ from collections import deque
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.setup.tiny_model import CONFIG, TENSORS, TOKENIZER, safetensors
+
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}"
-WEIGHTS = bytes(range(256)) * 1200
+WEIGHTS = safetensors(TENSORS)
 
 
-def model_files(template=CHATML):
+def model_files(template=CHATML, **config):
     return {
         "README.md": b"About the model",
-        "config.json": b'{"architectures": ["LlamaForCausalLM"]}',
+        "config.json": json.dumps(CONFIG | config).encode(),
         "model.safetensors": WEIGHTS,
         "pytorch_model.bin": b"the same weights again",
-        "tokenizer.json": b'{"model": {}}',
+        "tokenizer.json": json.dumps(TOKENIZER).encode(),
         "tokenizer_config.json": json.dumps({"chat_template": template}).encode(),
     }
 
@@ -74,6 +76,6 @@ class _Handler(BaseHTTPRequestHandler):
 def _entry(name, data):
     sha256 = hashlib.sha256(data).hexdigest()
     entry = {"type": "file", "path": name, "size": len(data), "oid": sha256[:40]}
-    if name.endswith(".safetensors"):
+    if name.endswith((".safetensors", ".gguf")):
         entry["lfs"] = {"oid": sha256, "size": len(data), "pointerSize": 134}
     return entry

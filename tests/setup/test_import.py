@@ -1,9 +1,11 @@
+import hashlib
 import json
 import shutil
 import threading
 from types import SimpleNamespace
 
 import pytest
+from gguf import GGUFWriter
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama.cache import Cache
@@ -12,6 +14,7 @@ from tests.setup.fake_hub import CHATML, WEIGHTS, model_files
 from tests.setup.helpers import eventually
 
 NAME = "hf:Org/Tiny"
+OTHER_FAMILY = model_files(architectures=["GemmaForCausalLM"])
 
 
 @pytest.fixture(autouse=True)
@@ -24,26 +27,101 @@ def imported(server):
     return {name: server.blobs[digest] for name, digest in server.creates[-1]["files"].items()}
 
 
+def is_whole(server):
+    """Whether Ollama was given the model's last weights, which stay 32-bit."""
+    return WEIGHTS[-256:] in imported(server)["model.gguf"]
+
+
 def downloads(settings):
     return [path for path in (settings.cache / "ollama" / "downloads").rglob("*") if path.is_file()]
 
 
-def test_import_sends_only_what_ollama_needs_and_frees_the_download(make, server, hub, base, files):
+@pytest.mark.every_mode
+def test_import_sends_one_gguf_file_and_frees_the_download(make, server, hub, base, files):
     ollama = make(model=NAME)
     assert server.has(ollama.ensure().model)
     needed = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
-    assert imported(server) == {name: files[name] for name in needed}
+    assert list(imported(server)) == ["model.gguf"] and is_whole(server)
     assert sorted(name for name, _ in hub.served) == sorted(needed)
     recipe = server.creates[0]
-    assert recipe["quantize"] == "q8_0" and "<|im_end|>" in recipe["parameters"]["stop"]
-    assert [step.label.split()[0] for step in ollama.state().steps] == [
-        "Downloading",
-        "Copying",
-        "Converting",
-    ]
-    assert ollama.state().steps[0].done_bytes == sum(len(files[name]) for name in needed)
+    assert "quantize" not in recipe and "<|im_end|>" in recipe["parameters"]["stop"]
+    steps = {step.label.split()[0]: step.done_bytes for step in ollama.state().steps}
+    assert list(steps) == ["Downloading", "Converting", "Copying", "Installing"]
+    assert steps["Downloading"] == len(WEIGHTS) > steps["Copying"] > steps["Converting"] > 0
     assert downloads(base) == []
     assert NAME in ollama.models()
+
+
+@pytest.mark.every_mode
+def test_another_family_goes_to_the_converter_of_a_server_that_has_one(make, server, hub, mode):
+    hub.repos["Org/Tiny"] = OTHER_FAMILY
+    if mode == "0.30":
+        with pytest.raises(ModelUnavailableError, match=r"GemmaForCausalLM.*0.30.0 has no converter.*GGUF"):
+            make(model=NAME).ensure()
+        assert hub.weight_requests() == []
+    else:
+        make(model=NAME).ensure()
+        needed = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
+        assert imported(server) == {name: OTHER_FAMILY[name] for name in needed}
+        assert server.creates[0]["quantize"] == "q8_0"
+
+
+@pytest.mark.every_mode
+@pytest.mark.parametrize(
+    ("offered", "taken"),
+    [
+        (["tiny-f16.gguf", "Tiny-Q8_0.gguf", "tiny-q4_k_m.gguf", "mmproj-q8_0.gguf"], "Tiny-Q8_0.gguf"),
+        (["tiny-q2_k.gguf", "tiny-q4_k_m.gguf", "tiny-q8_0-00001-of-00002.gguf"], "tiny-q4_k_m.gguf"),
+    ],
+)
+def test_a_repositorys_own_gguf_file_is_used(make, server, hub, offered, taken):
+    hub.repos["Org/Tiny"] = OTHER_FAMILY | {name: b"GGUF" + name.encode() for name in offered}
+    make(model=NAME).ensure()
+    assert imported(server) == {"model.gguf": b"GGUF" + taken.encode()}
+    assert [name for name, _ in hub.served] == ["tokenizer_config.json", taken]
+
+
+@pytest.mark.parametrize(("jinja", "known"), [(CHATML, True), ("### Human:", False)])
+def test_a_lone_gguf_file_brings_its_own_chat_format(make, server, hub, tmp_path, jinja, known):
+    writer = GGUFWriter(tmp_path / "tiny.gguf", "llama")
+    writer.add_chat_template(jinja)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+    hub.repos["Org/Tiny"] = {"tiny.gguf": (tmp_path / "tiny.gguf").read_bytes()}
+    make(model=NAME).ensure()
+    assert ("<|im_start|>" in server.creates[0].get("template", "")) == known
+
+
+@pytest.mark.parametrize("place", ["hub/models--Org--Tiny/blobs/{}", "cache/ollama/models/blobs/sha256-{}"])
+def test_weights_that_are_in_a_cache_are_not_downloaded_or_deleted(
+    make, server, hub, tmp_path, monkeypatch, place
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    copy = tmp_path / place.format(hashlib.sha256(WEIGHTS).hexdigest())
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(WEIGHTS)
+    make(model=NAME).ensure()
+    assert is_whole(server) and hub.weight_requests() == [] and copy.exists()
+
+
+@pytest.mark.parametrize(
+    "broken", [{"model.safetensors": b"\x02" + bytes(7) + b"{!"}, {"tokenizer.json": b"{}"}]
+)
+def test_files_that_make_no_model_are_named(make, server, files, broken):
+    files |= broken
+    with pytest.raises(ModelUnavailableError, match="Org/Tiny could not be converted"):
+        make(model=NAME).ensure()
+    assert server.creates == []
+
+
+def test_a_conversion_that_is_stopped_starts_again_from_the_download(make, server, hub):
+    ollama = make(model=NAME)
+    ollama.on_progress = lambda state: state.steps[1:] and ollama.close()
+    with pytest.raises(ModelUnavailableError, match="closed"):
+        ollama.ensure()
+    make(model=NAME).ensure()
+    assert is_whole(server) and hub.weight_requests() == [0]
 
 
 def test_an_imported_model_works_offline(make, monkeypatch, vacant_url):
@@ -56,7 +134,7 @@ def test_dropped_connections_are_ridden_out(make, server, hub):
     hub.cuts.extend([1000] * 5)
     make(model=NAME).ensure()
     assert hub.weight_requests() == [0, 1000, 2000, 3000, 4000, 5000]
-    assert imported(server)["model.safetensors"] == WEIGHTS
+    assert is_whole(server)
 
 
 def interrupt(make, hub):
@@ -71,18 +149,19 @@ def test_an_interrupted_download_carries_on_at_the_next_start(make, server, hub,
     hub.honours_ranges = ranges
     make(model=NAME).ensure()
     assert hub.weight_requests()[-1] == start
-    assert imported(server)["model.safetensors"] == WEIGHTS
+    assert is_whole(server)
 
 
 def test_half_of_an_old_version_is_not_continued(make, server, hub, files):
     interrupt(make, hub)
-    files["model.safetensors"] = WEIGHTS[::-1]
+    files["model.safetensors"] = WEIGHTS[:-4] + b"\0\0\0\0"
     make(model=NAME).ensure()
-    assert imported(server)["model.safetensors"] == WEIGHTS[::-1]
+    assert hub.weight_requests()[-1] == 0 and not is_whole(server)
 
 
+@pytest.mark.every_mode
 @pytest.mark.parametrize("server_forgets", [False, True])
-def test_an_interrupted_conversion_downloads_nothing_again(make, server, hub, server_forgets):
+def test_an_interrupted_installation_downloads_nothing_again(make, server, hub, server_forgets):
     server.create_scripts.append(Script(die=True))
     with pytest.raises(ModelUnavailableError):
         make(model=NAME).ensure()
@@ -99,7 +178,7 @@ def test_a_damaged_download_is_not_imported(make, server, hub):
         ollama.ensure()
     hub.garbles = False
     ollama.ensure()
-    assert len(server.creates) == 1 and imported(server)["model.safetensors"] == WEIGHTS
+    assert len(server.creates) == 1 and is_whole(server)
 
 
 def test_a_second_kairo_waits_for_the_first_import(make, server, hub):
@@ -128,7 +207,7 @@ def test_closing_stops_a_download_and_keeps_what_arrived(make, server, base):
     [
         (model_files(template=None), "not a chat model"),
         (model_files(template="### Human:"), "chat format that KAIRO does not know"),
-        ({"tiny.Q4.gguf": b"GGUF"}, "Name the model hf.co/Org/Tiny"),
+        ({"tiny-00001-of-00002.gguf": b"GGUF"}, "no whole GGUF file"),
         ({"README.md": b"empty"}, "no safetensors"),
         (None, "no open model named Org/Tiny"),
     ],

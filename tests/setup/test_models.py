@@ -9,6 +9,7 @@ from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableErro
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.ollama import Endpoint, Step
+from kairo.models.ollama.chatting import OllamaBackend
 from kairo.models.ollama.names import DEFAULT_MODEL, FALLBACK_MODEL
 from tests.fake_ollama import LAYER_BYTES, FakeOllama, Script
 from tests.setup.fake_hub import model_files
@@ -224,7 +225,7 @@ def test_a_server_that_goes_away_is_named_without_its_password(make, server, bas
         base, ollama_host=server.url.replace("//", "//me:hunter2@"), embedder="ollama:scripted"
     )
     ollama = make(ollama_host=settings.ollama_host)
-    model, embedder = ChatModel(settings, ollama), Embedder(settings, ollama)
+    model, embedder = ChatModel(settings, OllamaBackend(settings, ollama)), Embedder(settings, ollama)
     calls = (lambda: embedder.embed(["Hi"]), lambda: model.complete([("user", "Hi")], max_tokens=5))
     for call in calls:
         call()
@@ -238,7 +239,7 @@ def test_a_server_that_goes_away_is_named_without_its_password(make, server, bas
 
 def test_closing_the_chat_model_stops_a_reply_that_nobody_holds(make, server, base):
     server.queue(Script(pieces=["Monday"], hold=threading.Event()))
-    model = ChatModel(base, make())
+    model = ChatModel(base, OllamaBackend(base, make()))
     pieces = iter(model.stream(ChatPromptTemplate([("user", "Hi")]), {}, max_tokens=5))
     assert next(pieces) == "Monday"
     model.close()

@@ -76,7 +76,9 @@ class Recaller:
         """With a `setting`, the results are for a prompt: only what the model cannot see and may rely on."""
         catalogue = Catalogue.of(self._memories.bank)
         question = read_question(text, now, catalogue.speakers, setting.previous if setting else "")
-        if question.has(Cue.ABOUT_ME) and (known := self._overview(OVERVIEW if setting else limit)):
+        if question.has(Cue.ABOUT_ME) and (
+            known := self._overview(max(OVERVIEW, limit) if setting else limit)
+        ):
             return Recollection(known, about_me=True, quiz=True)
         if question.has(Cue.LEFT_OFF) and question.period is None:
             last = self._last_conversation(now, setting.conversation if setting else None)

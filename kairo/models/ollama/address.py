@@ -2,8 +2,9 @@
 
 import ipaddress
 import re
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+from kairo.connection import without_login
 from kairo.errors import ModelUnavailableError
 from kairo.inputs import ip_address
 
@@ -16,6 +17,7 @@ def url_of(ollama_host: str) -> str:
     text = ollama_host.strip().strip("\"'").strip()
     scheme, _, rest = text.partition("://") if "://" in text else ("", "", text)
     scheme = scheme.lower()
+    login, at, rest = rest.rpartition("@")
     if rest.isdecimal():
         rest = f":{rest}"
     elif isinstance(ip_address(rest), ipaddress.IPv6Address):
@@ -29,7 +31,7 @@ def url_of(ollama_host: str) -> str:
             raise ValueError(host)
     except (KeyError, ValueError):
         raise ModelUnavailableError(
-            f"OLLAMA_HOST is not an address: {shown(ollama_host)!r}. "
+            f"OLLAMA_HOST is not an address: {without_login(text)!r}. "
             "Use host, host:port or http://host:port, or unset it."
         ) from None
     if address and address.is_unspecified:
@@ -37,13 +39,7 @@ def url_of(ollama_host: str) -> str:
         host = "127.0.0.1"
     elif ":" in host:
         host = f"[{host}]"
-    login = parts.netloc[: parts.netloc.rfind("@") + 1]
-    return f"{scheme or 'http'}://{login}{host}:{port}{parts.path.rstrip('/')}"
-
-
-def shown(url: str) -> str:
-    """The URL without a password, for messages."""
-    return re.sub(r"[^/]*@", "", url)
+    return f"{scheme or 'http'}://{quote(login, safe=':%')}{at}{host}:{port}{parts.path.rstrip('/')}"
 
 
 def _is_host_name(host: str) -> bool:

@@ -1,21 +1,20 @@
 """The part of Ollama's HTTP interface that set-up and the embedder use."""
 
-import functools
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
+from kairo.connection import Connection, without_login
 from kairo.errors import ModelUnavailableError
-from kairo.models.ollama.address import shown
 from kairo.models.ollama.names import QUANTIZATION, key_of
 from kairo.models.ollama.progress import one_line
 from kairo.models.ollama.templates import ChatFormat
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx
 
 # A live server answers /api/version in milliseconds, even while it writes a reply.
@@ -24,17 +23,21 @@ _ANSWER_SECONDS = 20.0
 # Ollama is silent while it checks or converts gigabytes on a slow disk.
 _PULL_SILENCE_SECONDS = 300.0
 _CREATE_SILENCE_SECONDS = 3600.0
+_FIRST_WITHOUT_CONVERTER = (0, 30)
 
 
 class RefusedError(ModelUnavailableError):
     """Ollama answered with an error, and `reason` is its wording."""
 
-    def __init__(self, url: str, reason: str) -> None:
+    def __init__(self, url: str, reason: str, status: int | None = None) -> None:
         self.reason = one_line(reason)
-        super().__init__(
-            f"The server at {shown(url)} refused a request ({self.reason}). "
-            "Check that OLLAMA_HOST names a working Ollama."
+        self.is_about_access = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+        fix = (
+            "Check OLLAMA_API_KEY, or the password in OLLAMA_HOST."
+            if self.is_about_access
+            else "Check that OLLAMA_HOST names a working Ollama."
         )
+        super().__init__(f"The server at {without_login(url)} refused a request ({self.reason}). {fix}")
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,28 @@ class Installed:
 
 
 @dataclass(frozen=True)
+class Description:
+    """What a server says of a model. Older servers and gateways say nothing."""
+
+    can_chat: bool = True
+    can_think: bool = False
+    family: str = ""
+    longest_window: int | None = None
+    recipe: str = ""  # its template and its Modelfile
+
+
+@dataclass(frozen=True)
 class Client:
-    url: str
+    connection: Connection
     fix: str = "Start it with `ollama serve`, or correct or unset OLLAMA_HOST, then try again."
 
     def version(self) -> str:
         with self._request("GET", "version", _PROBE_SECONDS) as response:
             return str(json.loads(response.read())["version"])
+
+    def converts(self) -> bool:
+        """Whether it makes a model from safetensors."""
+        return tuple(map(int, re.findall(r"\d+", self.version())[:2])) < _FIRST_WITHOUT_CONVERTER
 
     def answers(self) -> bool:
         try:
@@ -68,13 +86,33 @@ class Client:
             ]
             return {key_of(model.name): model for model in models}
 
-    def can_chat(self, name: str) -> bool:
-        """False only when the server says so: older servers and gateways list no capabilities."""
+    def describe(self, name: str) -> Description:
         try:
             with self._request("POST", "show", _ANSWER_SECONDS, json={"model": name}) as response:
-                return "completion" in (json.loads(response.read()).get("capabilities") or ["completion"])
+                shown = json.loads(response.read())
+                capabilities, facts = (
+                    shown.get("capabilities") or ["completion"],
+                    shown.get("model_info") or {},
+                )
+                windows = [int(value) for key, value in facts.items() if key.endswith(".context_length")]
+                return Description(
+                    can_chat="completion" in capabilities,
+                    can_think="thinking" in capabilities,
+                    family=(shown.get("details") or {}).get("family")
+                    or facts.get("general.architecture", ""),
+                    longest_window=max(windows, default=None),
+                    recipe=f"{shown.get('template', '')}\n{shown.get('modelfile', '')}",
+                )
         except RefusedError:
-            return True
+            return Description()
+
+    def loaded_window(self, name: str) -> int | None:
+        """None when the model is not in memory, and 0 when the server does not say with which window."""
+        with self._request("GET", "ps", _PROBE_SECONDS) as response:
+            for entry in json.loads(response.read())["models"] or []:
+                if key_of(entry.get("name") or entry["model"]) == key_of(name):
+                    return int(entry.get("context_length") or 0)
+        return None
 
     def embed(self, name: str, texts: list[str], seconds: float) -> list[list[float]]:
         body = {"model": name, "input": texts, "truncate": True}
@@ -84,15 +122,16 @@ class Client:
     def pull(self, name: str) -> Iterator[dict[str, Any]]:
         return self._events("pull", {"model": name}, _PULL_SILENCE_SECONDS)
 
-    def create(self, name: str, digests: dict[str, str], chat_format: ChatFormat) -> Iterator[dict[str, Any]]:
+    def create(
+        self, name: str, digests: dict[str, str], chat_format: ChatFormat | None, *, quantize: bool
+    ) -> Iterator[dict[str, Any]]:
         """From blobs that were sent: `digests` has the SHA-256 of each file by name."""
-        recipe = {
-            "model": name,
-            "files": {file: f"sha256:{digest}" for file, digest in digests.items()},
-            "template": chat_format.template,
-            "parameters": {"stop": chat_format.stop},
-            "quantize": QUANTIZATION,
-        }
+        files = {file: f"sha256:{digest}" for file, digest in digests.items()}
+        recipe: dict[str, Any] = {"model": name, "files": files}
+        if chat_format:
+            recipe |= {"template": chat_format.template, "parameters": {"stop": chat_format.stop}}
+        if quantize:
+            recipe["quantize"] = QUANTIZATION
         return self._events("create", recipe, _CREATE_SILENCE_SECONDS)
 
     def has_blob(self, sha256: str) -> bool:
@@ -112,24 +151,24 @@ class Client:
             for line in filter(None, response.iter_lines()):
                 event = json.loads(line)
                 if event.get("error"):
-                    raise RefusedError(self.url, event["error"])
+                    raise self._refusal(event["error"])
                 if event.get("status") == "success":
                     return
                 yield event
-        raise RefusedError(self.url, "it stopped before the end")
+        raise self._refusal("it stopped before the end")
 
     @contextmanager
     def _request(self, method: str, path: str, seconds: float, **content: Any) -> Iterator["httpx.Response"]:
         import httpx
 
-        where = shown(self.url)
+        where = self.connection.address
         try:
             with (
-                httpx.Client(**http_options(seconds)) as client,
-                client.stream(method, f"{self.url}/api/{path}", **content) as response,
+                httpx.Client(**self.connection.options(seconds, _PROBE_SECONDS)) as client,
+                client.stream(method, f"{where}/api/{path}", **content) as response,
             ):
                 if not response.is_success:
-                    raise RefusedError(self.url, _reason(response))
+                    raise self._refusal(_reason(response), response.status_code)
                 yield response
         except httpx.ReadTimeout as error:
             raise ModelUnavailableError(
@@ -139,15 +178,10 @@ class Client:
             cause = " (its certificate is not trusted)" if "CERTIFICATE" in str(error) else ""
             raise ModelUnavailableError(f"Ollama is not answering at {where}{cause}. {self.fix}") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise RefusedError(self.url, "its answer is not in Ollama's format") from error
+            raise self._refusal("its answer is not in Ollama's format") from error
 
-
-def http_options(seconds: float, connect: float = _PROBE_SECONDS) -> dict[str, Any]:
-    """For every httpx client that talks to Ollama."""
-    import httpx
-
-    # With trust_env, HTTP_PROXY would capture even a loopback call.
-    return {"timeout": httpx.Timeout(seconds, connect=connect), "verify": _certificates(), "trust_env": False}
+    def _refusal(self, reason: object, status: int | None = None) -> RefusedError:
+        return RefusedError(self.connection.address, self.connection.discreet(reason), status)
 
 
 def _reason(response: "httpx.Response") -> str:
@@ -155,11 +189,3 @@ def _reason(response: "httpx.Response") -> str:
         return str(json.loads(response.read())["error"])
     except (ValueError, LookupError, TypeError):
         return f"HTTP {response.status_code}"
-
-
-@functools.cache
-def _certificates() -> "ssl.SSLContext":
-    import httpx
-
-    # Loading them takes longer than a loopback call, and httpx would do it for each client.
-    return httpx.create_ssl_context()

@@ -27,6 +27,11 @@ class HubFile:
     sha256: str | None  # the Hub gives one for large files only
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 @dataclass(frozen=True)
 class Repo:
     name: str
@@ -46,8 +51,15 @@ class Repo:
                 if isinstance(entry, RepoFile)
             ]
 
-    def download(self, file: HubFile, target: Path, report: Callable[[int], None]) -> str:
-        """Complete `target` and return its SHA-256.
+    def cached(self, file: HubFile) -> Path:
+        """Where the Hub's own client would have put the file."""
+        from huggingface_hub import constants
+
+        folder = Path(constants.HF_HUB_CACHE) / f"models--{self.name.replace('/', '--')}"
+        return folder / "blobs" / (file.sha256 or file.version)
+
+    def download(self, file: HubFile, target: Path, report: Callable[[int], None]) -> None:
+        """Complete `target`, and check it.
 
         `hf_hub_download` would throw a partial file away, and these are gigabytes.
         """
@@ -63,12 +75,9 @@ class Repo:
                     fruitless = 0 if target.stat().st_size > before else fruitless + 1
                     if fruitless == _FRUITLESS_TRIES or isinstance(error, KairoError):
                         raise
-        with target.open("rb") as stream:
-            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-        if target.stat().st_size != file.size or file.sha256 not in {None, sha256}:
+        if target.stat().st_size != file.size or (file.sha256 and file.sha256 != sha256_of(target)):
             target.unlink()
             raise ModelUnavailableError(f"{file.name} of {self.name} arrived damaged. Try again.")
-        return sha256
 
     def _append(self, file: HubFile, target: Path, report: Callable[[int], None]) -> None:
         from huggingface_hub import get_session, get_token, hf_hub_url

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from kairo.connection import Connection, without_login
 from kairo.errors import InvalidInputError, KairoError, ModelUnavailableError, StorageError
 from kairo.models.ollama import address, vetting
+from kairo.models.ollama.client import Description
 from kairo.models.ollama.fetching import PullError, fetch
 from kairo.models.ollama.names import (
     DEFAULT_MODEL,
@@ -36,6 +38,17 @@ class Endpoint:
     url: str
     model: str
 
+    def __repr__(self) -> str:
+        return f"Endpoint(url={without_login(self.url)!r}, model={self.model!r})"
+
+
+@dataclass(frozen=True)
+class Ready:
+    server: Server
+    model: str
+    description: Description
+    is_remote: bool
+
 
 class _SupersededError(KairoError):
     """Another model was chosen while this one was being set up."""
@@ -52,20 +65,34 @@ class Ollama:
         self._progress = Progress(SetupState(model=_title(self._choice)), self._tell)
         self._closed = threading.Event()
         self._server: Server | None = None
-        self._endpoint: Endpoint | None = None
+        self._ready: Ready | None = None
         self._thread: threading.Thread | None = None
         # The first two are held for as long as the work takes, the last only for a moment.
         self._setting_up = threading.Lock()
         self._connecting = threading.Lock()
         self._changing = threading.RLock()
 
+    @property
+    def elsewhere(self) -> str | None:
+        """The host to which messages go, unless that is this computer."""
+        with suppress(ModelUnavailableError):
+            if host := Connection(address.url_of(self._settings.ollama_host or "")).elsewhere:
+                return host
+        ready = self._ready
+        return "ollama.com" if ready and ready.is_remote else None
+
     def ensure(self) -> Endpoint:
         """Block until the server and the chat model are ready. After a failure, a later call tries again."""
-        if endpoint := self._endpoint:
-            return endpoint
+        ready = self.ready()
+        return Endpoint(ready.server.client.connection.url, ready.model)
+
+    def ready(self) -> Ready:
+        """`ensure`, with all that a chat call needs to know."""
+        if ready := self._ready:
+            return ready
         with self._setting_up:
             try:
-                while (endpoint := self._endpoint) is None:
+                while (ready := self._ready) is None:
                     self._progress.update(running=True, error=None, steps=())
                     with suppress(_SupersededError), self._worded():
                         self._set_up(self._choice)
@@ -74,12 +101,12 @@ class Ollama:
                 line = str(error) if worded else f"Set-up stopped ({one_line(repr(error))})."
                 self._progress.update(ready=False, running=False, error=line)
                 raise
-            return endpoint
+            return ready
 
     def start(self) -> None:
         """Run `ensure` in the background, unless it is running or has succeeded."""
         with self._changing:
-            if self._endpoint or self.state().running or self._closed.is_set():
+            if self._ready or self.state().running or self._closed.is_set():
                 return
             self._progress.update(running=True, error=None)
             self._thread = threading.Thread(target=self._ensure_quietly, name="kairo-setup", daemon=True)
@@ -90,7 +117,7 @@ class Ollama:
 
     def server_url(self) -> str:
         with self._worded():
-            return self._connect(Task(self._progress, self._check_open)).client.url
+            return self._connect(Task(self._progress, self._check_open)).client.connection.url
 
     def ensure_model(self, name: str) -> None:
         """Get a model other than the chat model, such as an embedder."""
@@ -101,7 +128,7 @@ class Ollama:
     def invalidate(self) -> None:
         """Make the next `ensure` look at the server and the model again."""
         with self._changing:
-            self._server = self._endpoint = None
+            self._server = self._ready = None
 
     def health(self) -> str | None:
         """None when a chat could be sent now, else what is wrong. Starts and installs nothing."""
@@ -126,7 +153,9 @@ class Ollama:
             for model in server.client.installed().values()
             if self._settings.allow_cloud or not model.is_remote
         ]
-        return sorted((text_of(name) for name in local if server.client.can_chat(name)), key=str.lower)
+        return sorted(
+            (text_of(name) for name in local if server.client.describe(name).can_chat), key=str.lower
+        )
 
     def choose(self, name: str) -> None:
         """Switch the chat model and remember it. One that is missing is fetched by the next `ensure`."""
@@ -135,7 +164,7 @@ class Ollama:
             remember(self._settings.home, choice)
             if choice == self._choice:
                 return
-            self._choice, self._endpoint = choice, None
+            self._choice, self._ready = choice, None
             self._progress.update(ready=False, error=None, notice=None, model=choice.model)
             if self._thread:
                 self.start()
@@ -162,6 +191,9 @@ class Ollama:
         try:
             server = self._connect(task)
             model, fell_back = self._chat_model(choice, server, task)
+            description = server.client.describe(model.in_ollama)
+            vetting.require_chat(model, description)
+            found = server.client.installed().get(model.key)
         except KairoError:
             self.invalidate()
             check()
@@ -173,7 +205,7 @@ class Ollama:
                 # Unsaved, it costs one more failed pull at the next start.
                 with suppress(StorageError):
                     remember(self._settings.home, self._choice)
-            self._endpoint = Endpoint(server.client.url, model.in_ollama)
+            self._ready = Ready(server, model.in_ollama, description, bool(found and found.is_remote))
             self._progress.update(ready=True, running=False, error=None, model=model.text)
 
     def _chat_model(self, choice: Choice | None, server: Server, task: Task) -> tuple[ModelName, bool]:
@@ -197,7 +229,6 @@ class Ollama:
                 self._progress.update(notice=None, model=_title(self._choice))
                 raise
             return model, True
-        vetting.require_chat(model, server.client)
         return model, False
 
     def _provide(self, model: ModelName, server: Server, task: Task) -> None:

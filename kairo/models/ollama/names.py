@@ -1,13 +1,12 @@
 """Model names: as the user writes them, as Ollama knows them, and the one that is remembered."""
 
 import hashlib
-import json
 import re
-import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from kairo.errors import InvalidInputError, StorageError
+from kairo.errors import InvalidInputError
+from kairo.models import saved
 from kairo.settings import Settings
 
 DEFAULT_MODEL = "qwen3:4b-instruct"
@@ -84,20 +83,12 @@ def wanted(choice: Choice | None, installed_keys: set[str]) -> str:
 
 def _remembered(home: Path) -> Choice | None:
     """The saved choice. A damaged file counts as none, since set-up can choose again."""
+    choice = saved.load(home / _CHOICE_FILE)
     try:
-        saved = json.loads((home / _CHOICE_FILE).read_bytes())
-        return Choice(ModelName.parse(saved["model"]).text, saved.get("fallback") is True)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, InvalidInputError):
+        return Choice(ModelName.parse(choice["model"]).text, choice.get("fallback") is True)
+    except (KeyError, AttributeError, InvalidInputError):
         return None
 
 
 def remember(home: Path, choice: Choice) -> None:
-    draft = home / f".{uuid.uuid4().hex}.tmp"
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_text(json.dumps(asdict(choice)), encoding="utf-8")
-        draft.replace(home / _CHOICE_FILE)
-    except OSError as error:
-        raise StorageError(
-            f"The choice of model cannot be saved in {home} ({error.strerror}). Check KAIRO_HOME."
-        ) from error
+    saved.save(home / _CHOICE_FILE, asdict(choice), "The choice of model")

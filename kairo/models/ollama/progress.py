@@ -1,6 +1,7 @@
 """What set-up is doing, as a snapshot that a page or a terminal can draw."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -109,4 +110,5 @@ def size_text(size: float) -> str:
 def one_line(text: object, limit: int = 200) -> str:
     """Another program's error, cut to fit inside one of our messages."""
     line = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split()).rstrip(".")
+    line = re.sub(r"(?<=://)\S*@", "", line)  # A URL in it may hold a password.
     return line if len(line) <= limit else f"{line[: limit - 1]}…"

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from kairo.connection import Connection
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import keeper
 from kairo.models.ollama.address import url_of
@@ -24,19 +25,22 @@ from kairo.settings import Settings
 # Ollama is up within a second or two, but looking for GPUs can take half a minute.
 _START_SECONDS = 90
 _POLL_SECONDS = 0.05
+# From 0.30 on, Ollama keeps evicted prompts in up to 8 GiB. This holds a chat's while learning uses the model.
+_PROMPT_CACHE_MIB = 1024
 
 
 @dataclass(frozen=True)
 class Server:
     client: Client
     uses_our_store: bool = False
+    started_here: bool = False  # and so on a port that no other app knows
 
 
 class Servers:
     def __init__(self, settings: Settings, default_url: str) -> None:
         self.cache = Cache(settings.cache / "ollama")
         self._settings = settings
-        self._default = Server(Client(default_url))
+        self._default = Server(Client(Connection(default_url, settings.ollama_key)))
         self._run = self.cache.folder / "run"
         self._log = self.cache.folder / "server.log"
         self._lease: BaseFileLock | None = None
@@ -45,7 +49,7 @@ class Servers:
     def running(self) -> Server | None:
         """The server that answers now, if any. A server named by OLLAMA_HOST must answer."""
         if self._settings.ollama_host:
-            named = Client(url_of(self._settings.ollama_host))
+            named = Client(Connection(url_of(self._settings.ollama_host), self._settings.ollama_key))
             named.version()
             return Server(named)
         # Having settled on our own server, we stay with it: the model is there.
@@ -101,10 +105,9 @@ class Servers:
     def _kept(self) -> Server | None:
         try:
             record = json.loads((self._run / keeper.RECORD).read_bytes())
-            client = Client(
-                record["url"], fix=f"Try again, and KAIRO will restart it. Its log is {self._log}."
-            )
-            server = Server(client, Path(record["program"]).is_relative_to(self.cache.folder))
+            fix = f"Try again, and KAIRO will restart it. Its log is {self._log}."
+            is_ours = Path(record["program"]).is_relative_to(self.cache.folder)
+            server = Server(Client(Connection(record["url"]), fix), is_ours, started_here=True)
         except (OSError, ValueError, LookupError, TypeError):
             return None
         return server if server.client.answers() else None
@@ -143,7 +146,8 @@ class Servers:
         return process
 
     def _environment(self, program: Program) -> dict[str, str]:
-        environment = {"HOME": str(self.cache.folder), **os.environ, "OLLAMA_MODELS": str(program.store)}
+        defaults = {"HOME": str(self.cache.folder), "LLAMA_ARG_CACHE_RAM": str(_PROMPT_CACHE_MIB)}
+        environment = {**defaults, **os.environ, "OLLAMA_MODELS": str(program.store)}
         if not self._settings.allow_cloud:
             environment["OLLAMA_NO_CLOUD"] = "1"
         # On starting, Ollama deletes the files from which an interrupted pull or import would carry on.

@@ -22,6 +22,15 @@ def _turns(turn: str, opening: str) -> str:
 
 _CHATML = _turns("<|im_start|>ROLE\nTEXT<|im_end|>\n", "<|im_start|>assistant\n")
 _CHATML_STOP = ("<|im_end|>", "<|im_start|>")
+# An empty thought is how these models are told not to think aloud.
+_NO_THOUGHT = "<think>\n\n</think>\n"
+_SMOLLM3 = (
+    "<|im_start|>system\n## Metadata\n\nReasoning Mode: /no_think\n\n## Custom Instructions\n\n"
+    "{{ .System }}\n\n{{ range .Messages }}"
+    '{{ if eq .Role "user" }}<|im_start|>user\n{{ .Content }}<|im_end|>\n'
+    '{{ else if eq .Role "assistant" }}<|im_start|>assistant\n' + _NO_THOUGHT + "{{ .Content }}<|im_end|>\n"
+    "{{ end }}{{ end }}<|im_start|>assistant\n" + _NO_THOUGHT
+)
 
 # The first match wins, so a format stands before any whose markers it also holds.
 _FORMATS = (
@@ -31,10 +40,8 @@ _FORMATS = (
         _turns("<|im_start|>ROLE<|im_sep|>TEXT<|im_end|>", "<|im_start|>assistant<|im_sep|>"),
         _CHATML_STOP,
     ),
-    # An empty thought is how these models are told not to think aloud.
-    ChatFormat(
-        "ChatML", ("<|im_start|>", "enable_thinking"), f"{_CHATML}<think>\n\n</think>\n\n", _CHATML_STOP
-    ),
+    ChatFormat("ChatML", ("<|im_start|>", "Reasoning Mode: "), _SMOLLM3, _CHATML_STOP),
+    ChatFormat("ChatML", ("<|im_start|>", "enable_thinking"), f"{_CHATML}{_NO_THOUGHT}\n", _CHATML_STOP),
     ChatFormat("ChatML", ("<|im_start|>", "<|im_end|>"), _CHATML, _CHATML_STOP),
     ChatFormat(
         "Llama 3",

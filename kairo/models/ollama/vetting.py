@@ -1,7 +1,7 @@
 """Whether a model may be used. Each refusal is one line with its fix."""
 
 from kairo.errors import InvalidInputError, ModelUnavailableError
-from kairo.models.ollama.client import Client, Installed
+from kairo.models.ollama.client import Client, Description, Installed
 from kairo.models.ollama.names import DEFAULT_MODEL, Choice, ModelName, wanted
 from kairo.settings import Settings
 
@@ -24,8 +24,8 @@ def require_local(model: ModelName, found: Installed | None, settings: Settings)
         raise ModelUnavailableError(_CLOUD.format(model.text))
 
 
-def require_chat(model: ModelName, client: Client) -> None:
-    if not client.can_chat(model.in_ollama):
+def require_chat(model: ModelName, description: Description) -> None:
+    if not description.can_chat:
         raise ModelUnavailableError(
             f"{model.text} cannot chat. Choose a chat model, such as {DEFAULT_MODEL}."
         )
@@ -46,5 +46,5 @@ def ready_model(choice: Choice | None, client: Client, settings: Settings) -> Mo
     installed = client.installed()
     model = require_among(choice, set(installed), settings)
     require_local(model, installed[model.key], settings)
-    require_chat(model, client)
+    require_chat(model, client.describe(model.in_ollama))
     return model

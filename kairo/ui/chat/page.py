@@ -8,7 +8,7 @@ from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
 from kairo.ui import household, status, support
 from kairo.ui.chat import conflicts, private, receipts, sidebar
-from kairo.ui.controls import USER_AVATAR, show_more, show_reply
+from kairo.ui.controls import USER_AVATAR, show_more, show_reasoning, show_reply
 from kairo.ui.escaping import literal
 from kairo.ui.session import callback, current_user, refresh_when_learned, show_notice, signed_in
 from kairo.user import User
@@ -37,6 +37,7 @@ def render() -> None:
         user.conversations.focus(conversation.id if conversation else None)
 
     with st.container():
+        status.privacy_note()
         live = private.render(user, persona) if off_record else _saved(user, conversation, persona)
     if refusal := st.session_state.pop("refusal", None):
         st.error(literal(refusal))
@@ -121,6 +122,7 @@ def _user_message(user: User, message: StoredMessage) -> None:
 
 def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None:
     with st.chat_message("assistant", avatar=icon), st.container(gap="xsmall"):
+        show_reasoning(user.conversations.reasoning(message.id))
         show_reply(message.text)
         if not message.complete:
             st.caption("This reply stopped early.")
@@ -161,10 +163,12 @@ def _aftermath(user: User, last: StoredMessage, latest: Reply | None) -> None:
 def _follow(reply: Reply, persona: Persona) -> None:
     """Show a reply as it grows. A click or a refresh ends this loop, not the reply."""
     with st.chat_message("assistant", avatar=persona.icon):
-        text = st.empty()
+        reasoning, text = st.empty(), st.empty()
         st.button("Stop", icon=":material/stop_circle:", on_click=reply.stop)
     waiting = st.empty()
     while not reply.wait(REDRAW_SECONDS):
+        with reasoning:
+            show_reasoning(reply.reasoning)
         if reply.so_far:
             with text:
                 show_reply(reply.so_far)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
-from kairo.ui.controls import USER_AVATAR, show_reply
+from kairo.ui.controls import USER_AVATAR, show_reasoning, show_reply
 from kairo.ui.escaping import literal
 from kairo.ui.session import callback
 from kairo.user import User
@@ -49,6 +49,7 @@ def render(user: User, persona: Persona) -> Reply | None:
             return turn.reply
         if turn.best.so_far:
             with st.chat_message("assistant", avatar=persona.icon):
+                show_reasoning(turn.best.reasoning)
                 show_reply(turn.best.so_far)
     if turns:
         if error := turns[-1].reply.error:
