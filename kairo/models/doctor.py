@@ -6,10 +6,8 @@ import re
 import shlex
 import shutil
 import socket
-import sqlite3
 import stat
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -56,7 +54,6 @@ def diagnose(settings: Settings) -> list[Check]:
         run_check("Data folder", partial(_home, settings.home)),
         run_check("Cache folder", partial(_cache, settings.cache)),
         run_check("Disk space", partial(_disk, settings, must_download)),
-        run_check("SQLite", _sqlite),
         server,
         model,
         run_check("Embedder", partial(_embedder, settings)),
@@ -123,20 +120,6 @@ def _disk(settings: Settings, must_download: bool) -> str:
                 f"Free some space, or set {variable} to another disk.",
             )
     return f"{size_text(free[settings.home])} free for data, {size_text(free[settings.cache])} for models."
-
-
-def _sqlite() -> str:
-    try:
-        with closing(sqlite3.connect(":memory:")) as db:
-            db.execute(
-                "CREATE VIRTUAL TABLE t USING fts5(x, tokenize='porter unicode61 remove_diacritics 2')"
-            )
-    except sqlite3.Error as error:
-        raise FaultError(
-            f"This Python's SQLite ({sqlite3.sqlite_version}) cannot search by keyword: {error}.",
-            "Install a Python whose SQLite has FTS5, as those from python.org do.",
-        ) from error
-    return f"Version {sqlite3.sqlite_version}, with FTS5."
 
 
 def _ollama(servers: Servers) -> str:

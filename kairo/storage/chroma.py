@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.connection import Connection, without_login
 from kairo.errors import InvalidInputError, StorageError, VectorsUnavailableError
 from kairo.storage.removing import remove
 
@@ -87,9 +88,9 @@ class Server:
     """Spoken to over Chroma's REST API: its Python client has no timeout, and obeys HTTP_PROXY."""
 
     def __init__(self, url: str, prefix: str) -> None:
-        parts = urlsplit(url.rstrip("/"))
-        self.name = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # without a password
-        self._base = f"{parts.geturl()}/api/v2/tenants/default_tenant/databases/default_database"
+        self._connection = Connection(url.rstrip("/"))
+        self.name = self._connection.address
+        self._base = f"{self.name}/api/v2/tenants/default_tenant/databases/default_database"
         self._prefix = prefix
         self._client: httpx.Client | None = None
 
@@ -114,7 +115,7 @@ class Server:
     def call(self, method: str, path: str, body: object = None, seconds: float = READ_SECONDS) -> Any:
         import httpx
 
-        self._client = self._client or httpx.Client(trust_env=False)
+        self._client = self._client or httpx.Client(**self._connection.options(READ_SECONDS, READ_SECONDS))
         try:
             response = self._client.request(
                 method,
@@ -138,12 +139,12 @@ class Server:
 
 def check_url(url: str) -> None:
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(without_login(url))
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
     if not valid:
-        shown = url.rpartition("@")[2]
+        shown = without_login(url)
         raise InvalidInputError(f"KAIRO_CHROMA_URL must look like http://host:8000, not {shown!r}.")
 
 

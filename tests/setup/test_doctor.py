@@ -1,5 +1,4 @@
 import shutil
-import sqlite3
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -79,14 +78,6 @@ def test_room_for_a_model_is_needed_only_until_there_is_one(look, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1_000_000_000))
     assert look()["Disk space"].ok
     assert "KAIRO_CACHE" in look(ollama_host=None)["Disk space"].fix
-
-
-def test_sqlite_without_fts5_is_reported(look, monkeypatch):
-    def connect(*args):
-        raise sqlite3.OperationalError("no such module: fts5")
-
-    monkeypatch.setattr(sqlite3, "connect", connect)
-    assert "FTS5" in look()["SQLite"].fix
 
 
 def test_a_taken_port_and_a_silent_chroma_are_reported(look, server, vacant_url):

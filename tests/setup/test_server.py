@@ -8,6 +8,7 @@ import pytest
 
 from kairo.errors import ModelUnavailableError
 from kairo.models.ollama import Step, conda
+from kairo.models.ollama.chatting import OllamaBackend
 from tests.setup.helpers import eventually, is_listening
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in for ollama is a script")
@@ -56,7 +57,8 @@ def test_the_ollama_on_the_path_is_started_with_its_own_models_and_stopped(make,
     url = ollama.ensure().url
     [start] = programs.starts
     assert (start["args"], start["OLLAMA_NO_CLOUD"]) == (["serve"], "1")
-    assert start["OLLAMA_HOST"].startswith("127.0.0.1:")
+    assert start["OLLAMA_HOST"].startswith("127.0.0.1:") and start["LLAMA_ARG_CACHE_RAM"] == "1024"
+    assert OllamaBackend(base, ollama).served().options["runner"]["num_batch"] == 128
     assert start["OLLAMA_MODELS"] == os.environ["OLLAMA_MODELS"] and "OLLAMA_NOPRUNE" not in start
     ollama.close()
     assert not is_listening(url)

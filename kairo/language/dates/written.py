@@ -12,6 +12,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 from kairo.errors import InvalidInputError
+from kairo.inputs import local
 
 Order = Literal["dmy", "mdy", "ymd"]
 
@@ -62,7 +63,7 @@ class Written:
     def moment(self, order: Order) -> datetime:
         at = datetime.combine(self.day(order), self.clock or time())
         # Programs write UTC wherever the user lives, and "yesterday" or "Monday" means the user's day.
-        return at if at.utcoffset() else at.astimezone()
+        return at if at.utcoffset() else local(at)
 
     def fits_weekday(self, day: date) -> bool:
         return self.weekday in (None, day.ctime()[:3])

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
+from kairo.inputs import local
 from kairo.language.words import words
 from kairo.memory.recall.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
@@ -79,7 +80,7 @@ class Results:
         # The mediator keeps disputes, so they are read from the index. The first passage comes last, and so counts.
         indexed = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
         for record, text, stamp in self._db.rows(indexed, json_list(ids(Source.DISPUTE))):
-            at = datetime.fromtimestamp(stamp).astimezone()
+            at = local(datetime.fromtimestamp(0, UTC) + timedelta(seconds=stamp))
             results.append(Result(Recalled(record, Source.DISPUTE, text, at, happened_at=at)))
         return {(result.recalled.source, result.recalled.id): result for result in results}
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from kairo.errors import InvalidInputError, NotFoundError
-from kairo.inputs import checked_text, moment
+from kairo.inputs import checked_text, local, moment
 from kairo.language.display import shorten
 from kairo.language.secrets import mask_secrets
 from kairo.memory.records import Conversation, Message, Role, Source, StoredMessage
@@ -189,6 +189,6 @@ def _message(row: sqlite3.Row) -> StoredMessage:
 
 
 def _conversation(row: sqlite3.Row) -> Conversation:
-    started = datetime.fromisoformat(row["started_at"]).astimezone()
-    updated = datetime.fromisoformat(row["updated_at"]).astimezone()
+    started = local(datetime.fromisoformat(row["started_at"]))
+    updated = local(datetime.fromisoformat(row["updated_at"]))
     return Conversation(row["id"], row["title"], row["summary"], started, updated)

@@ -27,6 +27,11 @@ _START_SECONDS = 90
 _POLL_SECONDS = 0.05
 # From 0.30 on, Ollama keeps evicted prompts in up to 8 GiB. This holds a chat's while learning uses the model.
 _PROMPT_CACHE_MIB = 1024
+# Windows ignores start_new_session. A hidden console of its own keeps Ctrl-C and a closed window away.
+if sys.platform == "win32":
+    _OWN_CONSOLE = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+else:
+    _OWN_CONSOLE = 0
 
 
 @dataclass(frozen=True)
@@ -141,6 +146,7 @@ class Servers:
                 stderr=log,
                 # Ctrl-C in this terminal must not reach a server that another KAIRO is using.
                 start_new_session=True,
+                creationflags=_OWN_CONSOLE,
             )
         threading.Thread(target=process.wait, name="kairo-ollama-keeper", daemon=True).start()
         return process
