@@ -7,8 +7,8 @@ import sentencex
 
 from kairo.language.prose import Stretch
 
-# sentencex judges full stops. It reads on over a line break, a spaced "!" and Markdown's ".**".
-_LINE = re.compile(r"(?:^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+)?(.+?(?: [!?] |[.!?]\*{1,3} |$))", re.MULTILINE)
+# sentencex judges full stops. It reads on over a line break, Markdown's ".**", and "!" or "?" before lower case.
+_LINE = re.compile(r"(?:^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+)?(.+?(?:[!?] |[.!?]\*{1,3} |$))", re.MULTILINE)
 _CLAUSE_BREAK = re.compile(
     r"[,;:]\s+|[，；、：]|\s[-–]\s|—|(?<!\w)(?:and|but|because|although|though|whereas|so|und|aber|pero|et|mais)\s+",
     re.IGNORECASE,
