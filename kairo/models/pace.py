@@ -4,10 +4,8 @@ import os
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-
-from pydantic import BaseModel, PositiveFloat, PositiveInt, ValidationError
 
 from kairo.errors import StorageError
 from kairo.models import saved
@@ -25,10 +23,11 @@ class Capacity:
     speed: float = 0.0  # tokens read in a second; 0 until that has been measured
 
 
-class _Record(BaseModel):
+@dataclass(frozen=True)
+class _Record:
     model: str = ""
-    window: PositiveInt | None = None
-    speeds: tuple[PositiveFloat, ...] = ()
+    window: int | None = None
+    speeds: tuple[float, ...] = ()
 
 
 class Pace:
@@ -38,10 +37,10 @@ class Pace:
         self._path = home / "pace.json"
         self._guard = threading.Lock()
         self._sent: deque[str] = deque(maxlen=_PROMPTS)
-        try:
-            self._record = _Record.model_validate(saved.load(self._path))
-        except ValidationError:
-            self._record = _Record()
+        self._record = _Record()
+        match saved.load(self._path):
+            case {"model": str(model), "window": int(window), "speeds": list(speeds)} if window > 0:
+                self._record = _Record(model, window, tuple(s for s in speeds if isinstance(s, float)))
 
     @property
     def capacity(self) -> Capacity:
@@ -74,7 +73,7 @@ class Pace:
         return timing.tokens * (1 - shared / max(len(prompt), 1))
 
     def _keep(self, model: str, window: int | None, speeds: tuple[float, ...]) -> None:
-        before, self._record = self._record, _Record(model=model, window=window, speeds=speeds)
+        before, self._record = self._record, _Record(model, window, speeds)
         if self._record != before:
             with suppress(StorageError):
-                saved.save(self._path, self._record.model_dump(), "The model's speed")
+                saved.save(self._path, asdict(self._record), "The model's speed")

@@ -6,7 +6,6 @@ from kairo.errors import ModelUnavailableError
 from kairo.models.ollama.cache import Cache, NoSpaceError, require_space
 from kairo.models.ollama.client import RefusedError
 from kairo.models.ollama.hub import Repo
-from kairo.models.ollama.importing import import_model
 from kairo.models.ollama.names import ModelName
 from kairo.models.ollama.progress import Task
 from kairo.models.ollama.server import Server
@@ -34,6 +33,8 @@ def fetch(model: ModelName, server: Server, cache: Cache, task: Task) -> None:
         if model.key in server.client.installed():
             return
         if model.repo:
+            from kairo.models.ollama.importing import import_model  # slow to load, and seldom needed
+
             import_model(model, Repo(model.repo), server, cache, task)
         else:
             _pull(model, server, cache, task)
