@@ -1,6 +1,6 @@
 """What is left of two months of one person's chats.
 
-    python -m benchmarks.diary DATA_FOLDER/diary.json
+    python -m benchmarks.diary DATA_FOLDER/diary.json [--ask]
     python -m benchmarks.diary benchmarks/cases/diary-a.json [--show]
 
 Each dated chat is ingested, and learned from before the next. Debates change no memory, and are not held.
@@ -13,6 +13,8 @@ from pathlib import Path
 
 from benchmarks.common import matches, print_table, scratch_kairo
 from kairo import Message, Role, Status
+
+REPLY_TOKENS = 120
 
 
 def live(user, sessions):
@@ -38,11 +40,25 @@ def is_false(entry, text):
     return matches(entry["patterns"], text) and not (entry.get("unless") and matches([entry["unless"]], text))
 
 
-def main(path, show):
+def answered(user, diary):
+    marks = []
+    for question in diary["questions"]:
+        reply = user.chat(question["text"], at=datetime.fromisoformat(diary["asked_on"]))
+        wrong = question["wrong"] and matches([question["wrong"]], reply.text)
+        marks.append(matches(question["right"], reply.text) and not wrong)
+        print(f"{'right' if marks[-1] else 'WRONG'} {question['text']} -> {reply.text!r}", flush=True)
+        user.conversations.delete(reply.conversation)
+    return marks
+
+
+def main(path, show, ask):
     diary = json.loads(path.read_text(encoding="utf-8"))
-    with scratch_kairo() as kairo:
+    with scratch_kairo(reply_tokens=REPLY_TOKENS) as kairo:
         live(user := kairo.user("diarist"), diary["sessions"])
         memories, conflicts, waiting = user.memory.all(), user.conflicts.all(), user.conflicts.waiting()
+        if ask:
+            marks = answered(user, diary)
+            print(f"\n{sum(marks)} of {len(marks)} questions are answered.\n")
     current = [memory.text for memory in memories if memory.status is not Status.SUPERSEDED]
     lost = [
         entry for entry in diary["holds"] if not any(matches(entry["patterns"], text) for text in current)
@@ -77,4 +93,5 @@ if __name__ == "__main__":
     parser.add_argument(
         "--show", action="store_true", help="print every memory and conflict, and what went wrong"
     )
+    parser.add_argument("--ask", action="store_true", help="ask the diary's questions too")
     main(**vars(parser.parse_args()))

@@ -2,22 +2,21 @@
 
 python -m benchmarks.first_token
 
+With KAIRO_OPENAI_URL set, it measures that server.
+
 The person, the memories and the messages are invented and model-written.
 """
 
 import itertools
 import time
 from datetime import timedelta
-from statistics import mean, median
+from statistics import median
 
-import numpy as np
-from langchain_ollama import ChatOllama
+from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
 
 from benchmarks.common import print_table, scratch_kairo
 from kairo.chat import system_message
 from kairo.inputs import moment
-from kairo.language.display import day
-from kairo.models.ollama.chatting import KEEP_ALIVE, PROMPT_BATCH
 
 PERSONA = "friendly"
 REPLY_TOKENS = 40
@@ -94,67 +93,43 @@ def with_kairo(kairo, name, between_turns):
             f"{needs} was not recalled"
         )
         between_turns()
-    return waits
+    return waits, [reply.text for reply in replies]
 
 
-def with_chat_ollama(kairo, system_for):
-    endpoint = kairo.ollama.ensure()
-    model = ChatOllama(base_url=endpoint.url, model=endpoint.model, reasoning=False, keep_alive=KEEP_ALIVE)
-    options = {"num_ctx": kairo.settings.context_tokens, "num_batch": PROMPT_BATCH, "temperature": 0.4}
-    model.invoke([("system", system_for("Hi")), ("user", "Hi")], options=options | {"num_predict": 1})
-    history, waits = [], []
-
-    def send(text):
-        messages = [("system", system_for(text)), *history, ("user", text)]
-        return (
-            chunk.content for chunk in model.stream(messages, options=options | {"num_predict": REPLY_TOKENS})
-        )
-
-    for text, _ in TURNS:
-        wait, reply = timed(lambda: send(text))  # noqa: B023
-        waits.append(wait)
-        history += [("user", text), ("assistant", reply)]
+def with_persona_alone(kairo, system, history):
+    """The same turns and the same history, with no memory."""
+    prompt, waits, said = ChatPromptTemplate([MessagesPlaceholder("turns")]), [], [("system", system)]
+    kairo.model.complete([*said, ("user", "Hi")], max_tokens=1)
+    for (text, _), reply in zip(TURNS, history, strict=True):
+        said.append(("user", text))
+        waits.append(timed(lambda: kairo.model.stream(prompt, {"turns": said}, max_tokens=2))[0])
+        said.append(("assistant", reply))
+        kairo.model.complete([*said, ("user", "Hi")], max_tokens=1)  # as if it had written that reply itself
     return waits
 
 
 def main():
     with scratch_kairo(reply_tokens=REPLY_TOKENS) as kairo:
-        user = stocked(kairo, "baselines")
-        persona = system_message.build(user.personas.get(PERSONA), moment(), (), "", (), (), remembers=False)
-        memories = user.memory.all()
-        vectors = kairo.embedder.embed([memory.text for memory in memories])
-
-        def rebuilt(text):
-            nearest = [memories[i] for i in np.argsort(-vectors @ kairo.embedder.embed([text])[0])[:5]]
-            return "\n".join(
-                [persona, *(f'- The user said on {day(m.said_at)}: "{m.text}"' for m in nearest)]
-            )
-
-        waits = {
-            "ChatOllama, persona alone": with_chat_ollama(kairo, lambda _: persona),
-            "Five nearest memories, rebuilt each turn": with_chat_ollama(kairo, rebuilt),
-            "KAIRO, learning between turns": with_kairo(kairo, "patient", kairo.wait_until_idle),
-        }
+        patient, history = with_kairo(kairo, "patient", kairo.wait_until_idle)
+        persona = kairo.user("patient").personas.get(PERSONA)
+        system = system_message.build(persona, moment(), (), "", (), (), remembers=False)
+        alone = with_persona_alone(kairo, system, history)
         kairo.start_worker()
-        waits["KAIRO, next message at once"] = with_kairo(kairo, "hasty", lambda: None)
+        hasty, _ = with_kairo(kairo, "hasty", lambda: None)
+    on_memory = [wait for wait, (_, needs) in zip(patient, TURNS, strict=True) if needs]
     rows = []
-    for name, times in waits.items():
+    for name, times, target in (
+        ("The persona alone", alone, ""),
+        ("KAIRO, all turns", patient, 1.2),
+        ("Of those, the turns that need a memory", on_memory, 2.5),
+        ("KAIRO, next message at once", hasty, 2.0),
+    ):
         print(name, " ".join(f"{wait:.2f}" for wait in times))
-        on_memory = [wait for wait, (_, needs) in zip(times, TURNS, strict=True) if needs]
         rows.append(
-            [name, *(f"{s:.2f}" for s in (median(times), mean(times), median(on_memory), max(times)))]
+            [name, *(f"{x:.2f}" for x in (median(times), max(times), median(times) / median(alone))), target]
         )
     print()
-    print_table(["Seconds to the first token", "Median", "Mean", "Memory turns, median", "Worst"], rows)
-    alone, rebuild, ours, _ = waits.values()
-    print_table(
-        ["Ratio", "Measured", "Target"],
-        [
-            ["KAIRO's median to the persona's alone", f"{median(ours) / median(alone):.2f}", "at most 1.5"],
-            ["The rebuild's median to KAIRO's", median(rebuild) / median(ours), "at least 5"],
-            ["The rebuild's mean to KAIRO's", mean(rebuild) / mean(ours), "at least 2"],
-        ],
-    )
+    print_table(["Seconds to the first token", "Median", "Worst", "Ratio of medians", "Target"], rows)
 
 
 if __name__ == "__main__":

@@ -42,15 +42,15 @@ def _figure(text):
     return rf"(?<![\w,])(?:{'|'.join(spellings)})(?!\d|,\d|teen|ty|th\b)"
 
 
-def _time(text):
+def time_of(text):
     return datetime.strptime(re.sub(r"\(\w+\) ", "", text), "%Y/%m/%d %H:%M").astimezone()
 
 
 def with_kairo(kairo, case):
     user = kairo.user(case["id"])
     for message in case["messages"]:
-        user.memory.retain(message["text"], at=_time(message["date"]))
-    return user.chat(case["question"], PERSONA, at=_time(case["question_date"])).text
+        user.memory.retain(message["text"], at=time_of(message["date"]))
+    return user.chat(case["question"], PERSONA, at=time_of(case["question_date"])).text
 
 
 def with_vectors_alone(kairo, case):

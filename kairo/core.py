@@ -11,6 +11,7 @@ from kairo.errors import KairoError, NotFoundError
 from kairo.models.chat import ChatModel
 from kairo.models.compatible import CompatibleBackend, CompatibleServer
 from kairo.models.embedder import Embedder, is_downloaded
+from kairo.models.extractor import Extractor, encoders_for
 from kairo.models.ollama import Ollama, Step
 from kairo.models.ollama.chatting import OllamaBackend
 from kairo.models.reranker import Reranker
@@ -46,7 +47,11 @@ class Kairo:
         self.worker: Worker | None = None
         self._warmer = Warmer()
         reranker = Reranker(settings.reranker, settings.cache) if settings.reranker else None
-        self._shared = Shared(settings, self.model, self.embedder, self.scorer, reranker, self._warmer.expect)
+        extractor = Extractor(settings.cache)
+        self._shared = Shared(
+            settings, self.model, self.embedder, self.scorer, reranker, extractor, self._warmer.expect
+        )
+        self._encoders = encoders_for(settings)
         self._users: dict[str, User] = {}
         self._guard = threading.Lock()
 
@@ -69,6 +74,7 @@ class Kairo:
         waiting = {
             "search model (about 90 MB)": not is_downloaded(self.settings),
             f"conflict scorer (about {MEGABYTES} MB)": self.scorer.enabled and not self.scorer.ready,
+            "answer finders (about 420 MB)": not all(encoder.is_downloaded for encoder in self._encoders),
         }
         return [Step(f"Downloading the {what}") for what, missing in waiting.items() if missing]
 
@@ -77,6 +83,8 @@ class Kairo:
         with suppress(KairoError):
             self.embedder.embed(["ready?"])
         self.scorer.fetch()
+        for encoder in self._encoders:
+            encoder.available()
 
     def user(self, name: str) -> User:
         """The user of this name, created on first use."""

@@ -10,6 +10,7 @@ import platformdirs
 from kairo.errors import InvalidInputError
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 LEAST_WINDOW = 2048
 
 
@@ -24,7 +25,7 @@ class Settings:
     model: str | None = None
     ollama_host: str | None = field(default=None, repr=False)
     embedder: str = DEFAULT_EMBEDDER
-    reranker: str | None = None
+    reranker: str | None = DEFAULT_RERANKER
     conflict_scorer: bool = True
     chroma_url: str | None = field(default=None, repr=False)
     playbooks: Path | None = None
@@ -75,6 +76,7 @@ class Settings:
                 raise InvalidInputError(f"{name} holds a character that no key has. Paste it again.")
             return value
 
+        reranker = text("KAIRO_RERANKER") or DEFAULT_RERANKER
         context_tokens = number("KAIRO_CONTEXT_TOKENS", cls.context_tokens, LEAST_WINDOW, 262_144)
         return cls(
             home=folder("KAIRO_HOME") or platformdirs.user_data_path("kairo", appauthor=False),
@@ -85,7 +87,7 @@ class Settings:
             openai_url=text("KAIRO_OPENAI_URL"),
             openai_key=key("KAIRO_OPENAI_KEY"),
             embedder=text("KAIRO_EMBEDDER") or DEFAULT_EMBEDDER,
-            reranker=text("KAIRO_RERANKER"),
+            reranker=None if reranker.lower() in {"0", "false", "no", "off"} else reranker,
             conflict_scorer=flag("KAIRO_CONFLICT_SCORER", "on"),
             chroma_url=text("KAIRO_CHROMA_URL"),
             playbooks=folder("KAIRO_PLAYBOOKS"),

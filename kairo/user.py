@@ -22,6 +22,7 @@ from kairo.memory.store.messages import MessageStore
 from kairo.memory.store.summary import refresh_summary
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
+from kairo.models.extractor import Extractor
 from kairo.models.reranker import Reranker
 from kairo.models.scorer import Scorer
 from kairo.settings import Settings
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from kairo.chat.conversations import Conversations
     from kairo.conflicts import Conflicts
     from kairo.mediator import Mediator
+    from kairo.memory.answers.answering import Answering
     from kairo.memory.learning import Learner
     from kairo.support import Support
     from kairo.tidying import TidyUp
@@ -63,6 +65,7 @@ class Shared:
     embedder: Embedder
     scorer: Scorer
     reranker: Reranker | None
+    extractor: Extractor
     on_focus: Callable[[Callable[[], None]], None]
 
 
@@ -156,10 +159,16 @@ class User:
 
         shared, results = self._shared, self.recaller.results
         planner = Planner(self.memories, results, shared.settings, lambda: shared.model.capacity)
-        writer = TurnWriter(
-            self.messages, self.recaller, planner, shared.model, shared.settings, self._advisers
-        )
+        parts = (self.messages, self.recaller, self._answering, planner)
+        writer = TurnWriter(*parts, shared.model, shared.settings, self._advisers)
         return Conversations(self.messages, self.personas, results, writer, shared.model, shared.on_focus)
+
+    @_part
+    def _answering(self) -> "Answering":
+        from kairo.memory.answers.answering import Answering
+
+        shared = self._shared
+        return Answering(self.memories, self.recaller, shared.reranker, shared.extractor, self.memory.reflect)
 
     @_part
     def clients(self) -> "ClientChats":
@@ -266,6 +275,7 @@ class User:
 
     def _advisers(self, persona: Persona) -> list[Adviser]:
         from kairo.chat.commands import CommandAdviser
+        from kairo.chat.constraining import ConstraintAdviser
         from kairo.chat.doubts import ConflictAdviser
         from kairo.chat.style import StyleAdviser
 
@@ -277,7 +287,7 @@ class User:
             return [functools.partial(self.support.beside, commands), style, self.support.advise]
         if persona.role == "mediator":
             return [functools.partial(self.mediator.beside, commands), style, self.mediator.brief]
-        return [commands, style, ConflictAdviser(self.conflicts)]
+        return [commands, style, ConflictAdviser(self.conflicts), ConstraintAdviser(self.memories)]
 
     def _erasable(self) -> list[TextColumns]:
         parts = (self.conflicts, self.support, self.mediator, self.tidy_up)

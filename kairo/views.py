@@ -8,10 +8,12 @@ from kairo.conflicts.graph import DEFAULT_SIZE, Graph, Point, neighbourhood, rep
 from kairo.conflicts.records import Conflict
 from kairo.conflicts.resolve import joined
 from kairo.inputs import moment
+from kairo.memory.agenda import Coming, coming_up
 from kairo.memory.curating.ageing import vitality
 from kairo.memory.curating.timeline import Timeline, candidates, first_day, timeline
 from kairo.memory.records import Memory, Status, StoredMessage
 from kairo.memory.store.memories import MemoryStore
+from kairo.memory.subjects import State, Subject, state_of, subjects
 
 FADING = 0.9  # of its full vitality
 
@@ -31,6 +33,16 @@ class Views:
         replaced = replacements(self._memories, found)
         others = self._memories.get_many({memory for pair in replaced for memory in pair} - found.keys())
         return timeline([*found.values(), *others], replaced)
+
+    def subjects(self) -> list[Subject]:
+        """The people, pets and running topics among the memories. The one that came up last is first."""
+        return subjects(self._memories)
+
+    def state(self, subject: Subject) -> State:
+        return state_of(subject.memories, moment())
+
+    def coming_up(self) -> list[Coming]:
+        return coming_up(self._memories, moment())
 
     def first_day(self) -> date | None:
         return first_day(self._memories)

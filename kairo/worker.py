@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from kairo.chat.budget import BASE_WINDOW, Budget
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError
 from kairo.memory.store.index import EMBED_BATCH
 from kairo.models.chat import ChatModel
@@ -16,7 +17,7 @@ from kairo.user import User
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-# A background call replaces the chat's cached prompt, so it gives a quick next message time to arrive.
+# Background work takes the cores, so it gives a quick next message time to arrive.
 QUIET_SECONDS = 1.0
 # Imported history and upkeep wait until the conversation seems to be over.
 BACKLOG_QUIET_SECONDS = 45.0
@@ -103,7 +104,9 @@ class Worker:
             handlers = {name: run for name, run in every.items() if not self._is_held(user_id, name)}
             if job := user.bank.jobs.next(handlers, up_to):
                 kind = job.kind
-                if user.bank.jobs.run_next(handlers, up_to, wait=False):
+                with self._model.after_a_pause_of(BACKLOG_QUIET_SECONDS * self._is_slow()):
+                    ran = user.bank.jobs.run_next(handlers, up_to, wait=False)
+                if ran:
                     self.problem = None
                     return True
             if user.index.unembedded() or user.bank.vectors.backlog():
@@ -124,6 +127,11 @@ class Worker:
             only_this = kind == "index" or isinstance(error, ModelUnavailableError)
             self._held[user_id, kind if only_this else "bank"] = time.monotonic() + RETRY_SECONDS
         return False
+
+    def _is_slow(self) -> bool:
+        """Whether a background call would cost the next message seconds, by replacing the chat's cached prompt."""
+        speed = self._model.capacity.speed
+        return speed > 0 and Budget.of(BASE_WINDOW, speed).scale == 1
 
     def _is_held(self, user_id: str, kind: str) -> bool:
         return self._held.get((user_id, kind), 0) > time.monotonic()

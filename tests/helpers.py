@@ -95,6 +95,10 @@ def last_system(ollama):
     return replies(ollama)[-1]["messages"][0]["content"]
 
 
+def last_prompt(ollama):
+    return "\n".join(message["content"] for message in replies(ollama)[-1]["messages"])
+
+
 def files_holding(folder, word):
     needle = word.lower().encode()
     return [path for path in folder.rglob("*") if path.is_file() and needle in path.read_bytes().lower()]

@@ -6,6 +6,7 @@ from kairo.language.words import tokens
 
 # The sentence that passes this many words is the last: about two sentences of a chat reply.
 WORD_BUDGET = 25
+_MORE_THAN_A_GREETING = 4  # words
 
 
 class KeptShort(Screen):
@@ -33,6 +34,20 @@ class KeptShort(Screen):
             return ""
         self._kept, self._in_list = kept, item or within_item
         self.trusting = promises or _words_in(kept) < WORD_BUDGET
+        return sentence.text
+
+
+class FirstSentences(Screen):
+    """The reply's first sentence, or two if that is only a greeting. After them a small model starts to invent."""
+
+    trusting = True
+
+    def __init__(self) -> None:
+        self._kept = ""
+
+    def passed(self, sentence: Sentence) -> str:
+        self._kept += sentence.text
+        self.over = _words_in(self._kept) >= _MORE_THAN_A_GREETING
         return sentence.text
 
 

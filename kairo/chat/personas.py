@@ -49,7 +49,7 @@ class Persona:
     mission: str = ""
     directives: tuple[str, ...] = ()
     disposition: Disposition = field(default_factory=Disposition)
-    example: tuple[str, ...] = ()
+    example: tuple[str, ...] = ()  # never sent, since a small model copies it into unrelated replies
     temperature: float = 0.4
     role: str = "chat"
     built_in: bool = False

@@ -2,7 +2,8 @@
 
 Ollama caches one prompt prefix. Any change to the system message makes it read the whole history again,
 which on a CPU is nearly all of the wait. So a conversation keeps a plan: the ids from which its system
-message is built, the message at which its history starts, and the budget that sized them.
+message is built, the message at which its history starts, and the budget that sized them. A later
+turn's notes go into that turn, and move to the system message when it has to be read again anyway.
 """
 
 import json
@@ -15,7 +16,6 @@ from kairo.chat import system_message
 from kairo.chat.budget import BASE_WINDOW, PER_MESSAGE, Budget, fit, tokens
 from kairo.chat.personas import Persona
 from kairo.memory.recall.profile import profile
-from kairo.memory.recall.recaller import Recollection
 from kairo.memory.recall.results import Results
 from kairo.memory.records import Recalled, Role, Source, StoredMessage
 from kairo.memory.store.memories import MemoryStore
@@ -23,8 +23,18 @@ from kairo.memory.store.summary import summarise
 from kairo.models.pace import Capacity
 from kairo.settings import Settings
 
-# About one exchange, which takes three seconds to read on two cores.
-RECENT_TOKENS = 150
+
+@dataclass(frozen=True)
+class Aside:
+    """What was put around one of the user's messages. The history repeats it, so that it stays cached."""
+
+    message: str  # its id
+    before: str = ""
+    after: str = ""
+    notes: tuple[Recalled, ...] = ()
+
+    def around(self, text: str) -> str:
+        return f"{self.before}{text}{self.after}"
 
 
 @dataclass(frozen=True)
@@ -33,11 +43,35 @@ class Plan:
     notes: tuple[Recalled, ...] = ()
     start: int = 0  # how many messages have left the history
     budget: Budget = field(default_factory=Budget)
+    asides: tuple[Aside, ...] = ()
+
+    @property
+    def recent(self) -> tuple[Recalled, ...]:
+        """Its notes but for the profile, the latest first."""
+        return _once([*(note for aside in reversed(self.asides) for note in aside.notes), *self.notes])
+
+    @property
+    def given(self) -> tuple[Recalled, ...]:
+        return _once([*self.profile, *self.recent])
 
     def without(self, records: Container[str]) -> "Plan":
-        return replace(
-            self, profile=_other_than(self.profile, records), notes=_other_than(self.notes, records)
-        )
+        asides = tuple(aside for aside in self.asides if _other_than(aside.notes, records) == aside.notes)
+        profile, notes = _other_than(self.profile, records), _other_than(self.notes, records)
+        return replace(self, profile=profile, notes=notes, asides=asides)
+
+    def lacking(self, found: Sequence[Recalled], limit: int) -> list[Recalled]:
+        """Of the best that were found, those that fit the budget and that the model has not been given."""
+        held = {(note.id, note.part) for note in self.given}
+        others = _other_than(found[:limit], {note.id for note in self.profile})
+        return [
+            note for note in _within(others, self.budget.notes_tokens) if (note.id, note.part) not in held
+        ]
+
+    def rebuilt(self, found: Sequence[Recalled], limit: int) -> "Plan":
+        """With all its notes in the system message: these, then as many older ones as fit."""
+        notes = _other_than(_once([*found[:limit], *self.recent]), {note.id for note in self.profile})
+        kept = _within(notes, self.budget.notes_tokens)[: max(limit, self.budget.notes)]
+        return replace(self, notes=tuple(kept), asides=())
 
 
 @dataclass(frozen=True)
@@ -46,18 +80,17 @@ class Prompt:
     history: tuple[tuple[str, str], ...]
     message: str = ""
     window: int = BASE_WINDOW  # for it and its reply
-    abridged: bool = False  # it has less history than the next prompt will
 
 
 class Planner:
     def __init__(
         self, memories: MemoryStore, results: Results, settings: Settings, capacity: Callable[[], Capacity]
     ) -> None:
-        self._capacity = capacity
         self._memories = memories
         self._results = results
         self._settings = settings
-        self._db = memories.bank.db
+        self._capacity = capacity
+        self._bank = memories.bank
 
     def budget(self) -> Budget:
         """For a prompt that is built afresh now."""
@@ -67,51 +100,47 @@ class Planner:
         return Budget.of(settings.context_tokens, capacity.speed, least=settings.context_tokens)
 
     def current(
-        self, conversation: str | None, history: Sequence[StoredMessage], *, rebuilt: bool = False
+        self, conversation: str | None, history: Sequence[StoredMessage], *, afresh: bool = False
     ) -> Plan:
         """The conversation's plan, less what has stopped being true, and with its history within budget.
 
-        It keeps its budget until its prompt has to be read again anyway, which `rebuilt` says.
+        It keeps its budget until its prompt has to be read again anyway, which `afresh` says.
         """
-        row = self._db.value("SELECT prompt FROM conversations WHERE id = ?", conversation)
-        saved = json.loads(row or "{}")
-        start = min(saved.get("start", 0), len(history))
-        length = sum(tokens(message.text) + PER_MESSAGE for message in history[start:])
-        budget = Budget(saved.get("window", 0), saved.get("scale", 1))
-        if rebuilt or length > budget.history_tokens or not self._may_keep(budget):
-            budget = self.budget()
+        plan = self._held(conversation, history)
+        length = sum(tokens(text) + PER_MESSAGE for _, text in _turns(history[plan.start :], plan))
+        if afresh or length > plan.budget.history_tokens or not self._may_keep(plan.budget):
+            plan = replace(plan, budget=self.budget())
+        budget = plan.budget
         if length > budget.history_tokens:
-            start = _start_within(_turns(history), budget.history_tokens // 2)
+            plan = plan.rebuilt((), 0)
+            plan = replace(
+                plan, start=max(plan.start, _start_within(_turns(history, plan), budget.history_tokens // 2))
+            )
         # What the user said in the visible history is in the prompt already.
-        visible = {message.id for message in history[start:]}
-        held = {entry[1] for entry in saved.get("profile", [])}
+        visible = {message.id for message in history[plan.start :]}
+        held = {note.id for note in plan.profile}
         wanted = [m for m in profile(self._memories) if m.id in held or visible.isdisjoint(m.sources[-1:])]
         found = self._results.of_records([(Source.MEMORY, m.id, 0) for m in wanted[: 40 * budget.scale]])
-        labelled = (replace(each.recalled, found_by=("profile",)) for each in found)
-        chosen = _within(labelled, budget.profile_tokens)
-        notes = _other_than(self._reload(saved.get("notes", [])), {note.id for note in chosen})
-        return Plan(tuple(sorted(chosen, key=lambda note: (note.at, note.id))), notes, start, budget)
-
-    def with_needed(self, plan: Plan, recollection: Recollection) -> Plan:
-        """The same plan if it holds what this turn needs; otherwise the new notes, then as many old ones as fit."""
-        in_profile = {note.id for note in plan.profile}
-        budget = plan.budget
-        limit = len(recollection.found) if recollection.about_me else budget.notes
-        needed = _within(_other_than(recollection.found[:limit], in_profile), budget.notes_tokens)
-        held = {(note.id, note.part) for note in plan.notes}
-        if all((note.id, note.part) in held for note in needed):
-            return plan
-        older = _other_than(plan.notes, {note.id for note in needed})
-        notes = _within([*needed, *older], budget.notes_tokens)[: max(limit, budget.notes)]
-        return replace(plan, notes=tuple(notes))
+        chosen = _within(
+            (replace(each.recalled, found_by=("profile",)) for each in found), budget.profile_tokens
+        )
+        notes = _other_than(plan.notes, {note.id for note in chosen})
+        return replace(plan, profile=tuple(sorted(chosen, key=lambda note: (note.at, note.id))), notes=notes)
 
     def save(self, conversation: str, plan: Plan) -> None:
+        """The bank gets ids only. The words are kept in this process, for as long as the server may hold them."""
+
         def entries(notes: Sequence[Recalled]) -> list[object]:
             return [[note.source, note.id, note.part, note.outdated, note.found_by] for note in notes]
 
-        saved = {"profile": entries(plan.profile), "notes": entries(plan.notes), "start": plan.start}
+        saved = {
+            "profile": entries(plan.profile),
+            "notes": entries(plan.rebuilt((), len(plan.notes)).notes),
+            "start": plan.start,
+        }
         text = json.dumps(saved | asdict(plan.budget))
-        self._db.run("UPDATE conversations SET prompt = ? WHERE id = ?", text, conversation)
+        self._bank.db.run("UPDATE conversations SET prompt = ? WHERE id = ?", text, conversation)
+        self._bank.cache["plan"] = conversation, text, plan
 
     def prompt(
         self,
@@ -124,7 +153,27 @@ class Planner:
     ) -> Prompt:
         earlier = summarise(history[: plan.start], ending=False)
         system = system_message.build(persona, now, plan.profile, earlier, plan.notes, remarks)
-        return Prompt(system, tuple(_turns(history[plan.start :])), message, plan.budget.window)
+        return Prompt(system, tuple(_turns(history[plan.start :], plan)), message, plan.budget.window)
+
+    def _held(self, conversation: str | None, history: Sequence[StoredMessage]) -> Plan:
+        text = self._bank.db.value("SELECT prompt FROM conversations WHERE id = ?", conversation)
+        *whose, plan = self._bank.cache.get("plan", (None,))
+        if whose != [conversation, text]:
+            saved = json.loads(text or "{}")
+            profile, notes = (tuple(self._reload(saved.get(part, []))) for part in ("profile", "notes"))
+            budget = Budget(saved.get("window", 0), saved.get("scale", 1))
+            return Plan(profile, notes, min(saved.get("start", 0), len(history)), budget)
+        said = {message.id for message in history}
+        asides = (
+            aside for aside in plan.asides if aside.message in said and self._results.still_hold(aside.notes)
+        )
+        notes = tuple(now for note in plan.notes for now in self._as_now(note))
+        return Plan(plan.profile, notes, min(plan.start, len(history)), plan.budget, tuple(asides))
+
+    def _as_now(self, note: Recalled) -> Iterator[Recalled]:
+        if note.source is not Source.MEMORY and self._results.still_hold([note]):
+            return iter([note])
+        return self._reload([[note.source, note.id, note.part, note.outdated, note.found_by]])
 
     def _may_keep(self, budget: Budget) -> bool:
         if self._settings.window_is_automatic:
@@ -159,12 +208,12 @@ def within(prompt: Prompt, room: int) -> Prompt:
     return replace(prompt, system=system, history=tuple(kept), message=message)
 
 
-def with_recent_history(prompt: Prompt) -> Prompt:
-    """For a question that a new note answers. The note makes the model read the history again, and the answer
-    needs little of it. The rest is read in the background, before the next message.
-    """
-    start = _start_within(prompt.history, RECENT_TOKENS)
-    return replace(prompt, history=prompt.history[start:], abridged=start > 0)
+def _once(notes: Iterable[Recalled]) -> tuple[Recalled, ...]:
+    """The first of each record."""
+    kept: dict[str, Recalled] = {}
+    for note in notes:
+        kept.setdefault(note.id, note)
+    return tuple(kept.values())
 
 
 def _other_than(notes: Iterable[Recalled], records: Container[str]) -> tuple[Recalled, ...]:
@@ -180,8 +229,9 @@ def _within(notes: Iterable[Recalled], budget: int) -> list[Recalled]:
     return kept
 
 
-def _turns(messages: Sequence[StoredMessage]) -> list[tuple[str, str]]:
-    return [(message.role, message.text) for message in messages]
+def _turns(messages: Sequence[StoredMessage], plan: Plan) -> list[tuple[str, str]]:
+    asides = {aside.message: aside for aside in plan.asides}
+    return [(said.role, asides.get(said.id, Aside(said.id)).around(said.text)) for said in messages]
 
 
 def _start_within(turns: Sequence[tuple[str, str]], budget: int) -> int:

@@ -7,18 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from kairo.chat import system_message
+from kairo.chat import grounding, pointing, system_message
 from kairo.chat.briefing import Adviser, Briefing, Turn
 from kairo.chat.personas import Persona
-from kairo.chat.prompt import Planner, Prompt, with_recent_history, within
+from kairo.chat.prompt import Aside, Planner, Prompt, within
 from kairo.chat.reasoning import Reasonings
 from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.inputs import moment
 from kairo.language.secrets import mask_secrets
+from kairo.memory.answers.answering import Answering
+from kairo.memory.answers.records import Worked
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.selection import Setting
-from kairo.memory.records import Message, Role, StoredMessage
+from kairo.memory.records import Message, Recalled, Role, StoredMessage
 from kairo.memory.store.messages import MessageStore
 from kairo.models.call import Call, ReasoningFoundError
 from kairo.models.chat import READ_ONLY, ChatModel
@@ -50,11 +52,15 @@ class _Cached:
     first: tuple[tuple[str, str], ...] = ()  # where its history starts
     calls: int = -1
 
+    def begins(self, prompt: Prompt) -> bool:
+        return (self.system, self.first) == (prompt.system, _first(prompt))
+
 
 @dataclass
 class TurnWriter:
     messages: MessageStore
     recaller: Recaller
+    answering: Answering
     planner: Planner
     model: ChatModel
     settings: Settings
@@ -113,8 +119,7 @@ class TurnWriter:
         remarks = self._cached.remarks if self._cached.conversation == conversation else ()
         plan = self.planner.current(conversation, history)
         prompt = self.planner.prompt(plan, persona, history, "Hi", remarks, moment())
-        cached = self._cached
-        if (cached.system, cached.first, cached.calls) != (prompt.system, _first(prompt), self.model.calls):
+        if not self._cached.begins(prompt) or self._cached.calls != self.model.calls:
             self.model.in_background(self._call(prompt, persona, max_tokens=READ_ONLY))
             self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self.model.calls)
 
@@ -153,8 +158,7 @@ class TurnWriter:
         previous = next((m.text for m in reversed(history) if m.role == Role.USER), "")
         visible = {m.id for m in conversation[plan.start :]}
         setting = Setting(message.conversation, message.id, visible, previous)
-        budget = self.planner.budget()
-        limit = max(budget.notes, plan.budget.notes)
+        limit = max(self.planner.budget().notes, plan.budget.notes)
         recollection = self.recaller.recall(message.text, limit, message.at, setting)
         reply.warning = recollection.warning
 
@@ -162,37 +166,42 @@ class TurnWriter:
             Turn(message, tuple(history), persona, tuple(recollection.found), again, replacing)
         )
         briefings = [replace(each, fallback=None) if replacing else each for each in briefings]
-        answer = briefings[-1].answer if briefings else None
-        if answer is None and recollection.nothing_for and persona.role == "chat":
-            answer = system_message.nothing_recorded(recollection.nothing_for)
+        withheld = {record for briefing in briefings for record in briefing.withheld}
+        doubted = {record for briefing in briefings for record in briefing.doubted}
+        recollection = recollection.without(withheld, doubted)
+        answer, worked = briefings[-1].answer if briefings else None, None
+        if answer is None and persona.role == "chat":
+            question = self.recaller.read(message.text, message.at, setting)
+            worked = self.answering.answer(question, recollection, message.at, setting, withheld, doubted)
+            answer = (worked and worked.reply) or None
         if answer is not None:
             reply.give([])
             yield answer
             reply.complete = True
             return
 
-        withheld = {record for briefing in briefings for record in briefing.withheld}
-        doubted = {record for briefing in briefings for record in briefing.doubted}
-        recollection = recollection.without(withheld, doubted)
-        held, plan = plan, self.planner.with_needed(plan, recollection).without(withheld)
-        if plan != held and plan.budget != budget:
-            plan = self.planner.current(message.conversation, history, rebuilt=True)
-            plan = self.planner.with_needed(plan, recollection).without(withheld)
-        self.planner.save(message.conversation, plan)
-        reply.give([*plan.profile, *plan.notes])
         remarks = tuple(briefing.context for briefing in briefings if briefing.context)
-        text = message.text
-        if recollection.quiz and persona.role == "chat":
-            text = system_message.pointed(text, recollection)
-            persona = persona if again else replace(persona, temperature=0)
-        prompt = self.planner.prompt(plan, persona, history, text, remarks, message.at)
-        brief = recollection.quiz and not recollection.about_me and persona.role == "chat"
-        if brief and plan != held and plan.budget.scale == 1:
-            prompt = with_recent_history(prompt)
+        plan = plan.without(withheld)
+        found = worked.leading(recollection.found) if worked else recollection.found
+        start = self.planner.prompt(plan, persona, history, "", remarks, message.at)
+        if not start.history or not self._cached.begins(start):
+            plan = self.planner.current(message.conversation, history, afresh=True).without(withheld)
+            plan = plan.rebuilt(found, len(found) if recollection.about_me else plan.budget.notes)
+        lacking = plan.lacking(found, len(found) if recollection.about_me else plan.budget.notes)
+        aside = _aside(message, worked, lacking, briefings)
+        plan = replace(plan, asides=(*plan.asides, aside))
+        self.planner.save(message.conversation, plan)
+        reply.give(list(plan.given))
+        if recollection.quiz and persona.role == "chat" and not again:
+            persona = replace(persona, temperature=0)
+        if worked:
+            briefings.append(grounding.briefing_for(worked, message.text, in_a_chat=bool(history)))
+        prompt = self.planner.prompt(plan, persona, history, aside.around(message.text), remarks, message.at)
+        calls = self.model.calls + 1
+        self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt))
         yield from self._generate(reply, prompt, persona, briefings)
-        # History holds the message without its pointer, so the server's copy is then of no use past that point.
-        calls = self.model.calls if text == message.text and not prompt.abridged else -1
-        self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt), calls)
+        if not any(briefing.opening or briefing.closing for briefing in briefings):
+            self._cached = replace(self._cached, calls=calls)  # The server holds all that the history will.
 
     def _consult(self, turn: Turn) -> list[Briefing]:
         briefings = []
@@ -224,7 +233,8 @@ class TurnWriter:
             yield fallback if reply.so_far[-1:] in ("", "\n") else f"\n\n{fallback}"
         finally:
             call.cancel()
-        yield from (f"\n\n{briefing.closing}" for briefing in briefings if briefing.closing)
+        closings = [each.afterword(reply.so_far) if each.afterword else each.closing for each in briefings]
+        yield from (f"\n\n{closing}" for closing in closings if closing)
         reply.complete = whole
 
     def _call(self, prompt: Prompt, persona: Persona, max_tokens: int | None = None) -> Call:
@@ -261,6 +271,19 @@ class TurnWriter:
                 Reasonings(bank).keep(reply.id, reply.reasoning)
                 bank.jobs.add("summarise", message.conversation)
                 bank.jobs.add("reflect")
+
+
+def _aside(
+    message: StoredMessage,
+    worked: Worked | None,
+    lacking: Sequence[Recalled],
+    briefings: Sequence[Briefing],
+) -> Aside:
+    reminded = [note for briefing in briefings for note in briefing.notes]
+    notes = worked.quotes if worked else [note for note in lacking if note.id not in {r.id for r in reminded}]
+    before = pointing.to_answer(worked) if worked else pointing.to_notes(notes)
+    after = "".join(f"\n({briefing.reminder})" for briefing in briefings if briefing.reminder)
+    return Aside(message.id, before, after, (*notes, *reminded))
 
 
 def _first(prompt: Prompt) -> tuple[tuple[str, str], ...]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from kairo.language.words import words
+
 _AMOUNT = re.compile(
     r"(?<![\w.,:/-])(\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(\.\d+)?(k\b)?(?![\d:/-])", re.IGNORECASE
 )
@@ -11,11 +13,11 @@ MAX_RATIO = 4
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 NUMBER_WORDS = {
     **{word: value for value, word in enumerate(_UNITS.split())},
     **{word: value * 10 for value, word in enumerate(_TENS.split(), 2)},
-    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    **{word: value for value, word in enumerate(ORDINALS, 1)},
     "once": 1,
     "twice": 2,
     "dozen": 12,
@@ -29,6 +31,11 @@ def amounts(text: str) -> list[float]:
         float(whole.replace(",", "") + fraction) * (1000 if thousands else 1)
         for whole, fraction, thousands in _AMOUNT.findall(text)
     ]
+
+
+def figures_in(text: str) -> set[str]:
+    """Its numbers, in digits or in words."""
+    return {word for word in words(text) if word in NUMBER_WORDS or word[0].isdigit()}
 
 
 def of_like_size(one: float, other: float) -> bool:

@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
 from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
-from kairo.language.findings import LIKELY
+from kairo.language.findings import LIKELY, findings
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
+from kairo.language.labels.questions import Cue
 from kairo.language.names import find_entities
 from kairo.language.people import FIRST_PERSON, PERSONAL_PRONOUNS
 from kairo.language.prose import Stretch, blanked, prose_of, set_aside
@@ -27,6 +28,7 @@ from kairo.language.words import content_words, words
 # Chosen on the validation split: see `python -m training.reader.validate`.
 KEEP = 0.4
 DOUBT = 0.25
+PLAINLY_FORGET = 0.8
 SURE = {Flag.YES: 0.8}  # A yes can erase.
 
 _LOOSE_ENDS = re.compile(
@@ -188,11 +190,19 @@ def _remarks(own: str, spans: Sequence[Span], asks: bool) -> tuple[str, ...]:
 def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
     for act in REQUESTS:
         found = [span for span in spans if span.act is act and span.chance >= LIKELY]
+        if act is Act.FORGET and _only_asks_back(found, own):
+            continue
         if found and act is Act.REMEMBER:
             rest = next(iter(sentences(own[found[0].end :].lstrip(" ,:;-–—"))), "")
             yield Request(act, (rest,) if len(content_words(rest)) > 1 and not rest.endswith("?") else ())
         elif found:
             yield Request(act, tuple(value for span in found for value in span.values))
+
+
+def _only_asks_back(requests: Sequence[Span], own: str) -> bool:
+    """A list of one's own things looks alike whether they are to be forgotten or recalled. The adapter can tell."""
+    doubtful = requests and all(span.chance < PLAINLY_FORGET for span in requests)
+    return bool(doubtful) and findings(own).chance(Cue.QUIZ) >= PLAINLY_FORGET
 
 
 def _by_rules(

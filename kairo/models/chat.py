@@ -1,12 +1,14 @@
 """The chat model: calls that can be stopped at any moment, with reasoning kept apart from the answer."""
 
 import asyncio
+import math
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import aclosing, suppress
+from contextlib import aclosing, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 REASONING_TEMPERATURE = 0.6
 # A call for one token only has the server read a prompt.
 READ_ONLY = 1
+
+_pause = ContextVar("pause", default=0.0)
 
 # A prompt's variables, or what makes them from the tokens that the prompt may have.
 Variables = Mapping[str, Any] | Callable[[int], Mapping[str, Any]]
@@ -48,7 +52,7 @@ class ChatModel:
         self._seen_reasoning: dict[str, bool] = {}  # by model, in its last call
         self._guard = threading.Condition()
         self._replies = 0
-        self._last_reply = 0.0
+        self._last_reply = -math.inf
         self._background: set[Call] = set()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         if not settings.allow_tracing:
@@ -111,6 +115,8 @@ class ChatModel:
         with self._guard:
             if self._replies:
                 raise CancelledError("A reply is being written. Try again in a moment.")
+            if self.quiet_for() < _pause.get():
+                raise CancelledError("The chat has not paused yet.")
             self._background.add(call)
         try:
             with suppress(ReasoningFoundError):
@@ -119,6 +125,15 @@ class ChatModel:
         finally:
             with self._guard:
                 self._background.discard(call)
+
+    @contextmanager
+    def after_a_pause_of(self, seconds: float) -> Iterator[None]:
+        """Within it, a background call is refused until the chat has paused for so long."""
+        token = _pause.set(seconds)
+        try:
+            yield
+        finally:
+            _pause.reset(token)
 
     def begin_reply(self) -> None:
         with self._guard:

@@ -19,6 +19,7 @@ from kairo.errors import KairoError
 from kairo.models import embedder, scorer
 from kairo.models.compatible import CompatibleServer
 from kairo.models.compatible.client import Client
+from kairo.models.extractor import encoders_for
 from kairo.models.ollama import address, vetting
 from kairo.models.ollama.cache import nearest_existing, stored_names
 from kairo.models.ollama.names import DEFAULT_MODEL, first_choice, key_of
@@ -58,6 +59,7 @@ def diagnose(settings: Settings) -> list[Check]:
         model,
         run_check("Embedder", partial(_embedder, settings)),
         run_check("Conflict scorer", partial(_scorer, settings)),
+        run_check("Answer finders", partial(_encoders, settings)),
     ]
     if settings.chroma_url:
         checks.append(run_check("Chroma", partial(_chroma, settings.chroma_url)))
@@ -186,6 +188,13 @@ def _scorer(settings: Settings) -> str:
     if scorer.Scorer(settings).ready:
         return f"{scorer.MODEL} is downloaded."
     raise FaultError(f"{scorer.MODEL} is not downloaded.", "Run `kairo` once while online.")
+
+
+def _encoders(settings: Settings) -> str:
+    encoders = encoders_for(settings)
+    if missing := [encoder.name for encoder in encoders if not encoder.is_downloaded]:
+        raise FaultError(f"Not downloaded: {', '.join(missing)}.", "Run `kairo` once while online.")
+    return "They are downloaded." if encoders else "They are switched off, so nothing is counted or reckoned."
 
 
 def _answers(url: str) -> bool:

@@ -1,4 +1,4 @@
-"""The optional cross-encoder, which reads the question and a result together."""
+"""The cross-encoder, which reads the question and a result together."""
 
 import functools
 from collections.abc import Sequence
@@ -6,23 +6,40 @@ from pathlib import Path
 from typing import Any
 
 from kairo.errors import InvalidInputError, ModelUnavailableError
+from kairo.models.encoder import Encoder
+from kairo.settings import DEFAULT_RERANKER
 
 # The weight of the cross-encoder's logit beside the fused score.
 WEIGHT = 0.3
+_REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 
 
 class Reranker:
+    """The default one runs on ONNX, and recall does without it if it must. Any other needs PyTorch."""
+
     def __init__(self, name: str, cache: Path) -> None:
         self._name = name
         self._folder = cache / "rerankers"
+        self.encoder = Encoder(name, cache, _REVISION) if name == DEFAULT_RERANKER else None
 
     def blend(self, question: str, texts: Sequence[str], scores: Sequence[float]) -> list[float]:
-        if not texts:
-            return []
-        logits = self._model.predict(
-            [(question, text) for text in texts], activation_fn=lambda logits: logits, show_progress_bar=False
+        if not texts or not self.available():
+            return list(scores)
+        return [
+            score + WEIGHT * self.logit(question, text) for score, text in zip(scores, texts, strict=True)
+        ]
+
+    def available(self) -> bool:
+        return self.encoder is None or self.encoder.available()
+
+    def logit(self, question: str, text: str) -> float:
+        """From about -11 for a text on another matter to 10 for one that answers."""
+        if self.encoder:
+            return float(self.encoder.read(question, text)[0][0])
+        pair = [(question, text)]
+        return float(
+            self._model.predict(pair, activation_fn=lambda logits: logits, show_progress_bar=False)[0]
         )
-        return [score + WEIGHT * float(logit) for score, logit in zip(scores, logits, strict=True)]
 
     @functools.cached_property
     def _model(self) -> Any:

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +8,7 @@ from kairo import Message, Role
 from kairo.chat.budget import fit, tokens
 from kairo.chat.prompt import Prompt, within
 from kairo.inputs import moment
-from tests.helpers import last_system, replies, reply_with
+from tests.helpers import eventually, is_learning, last_prompt, last_system, replies, reply_with
 
 
 def converse(kairo, user, ollama, *texts, conversation=None):
@@ -19,23 +20,19 @@ def converse(kairo, user, ollama, *texts, conversation=None):
     return conversation, systems
 
 
-def test_the_system_message_is_stable_until_a_new_memory_is_needed(kairo, alex, ollama):
+def test_a_later_turns_notes_follow_the_history_and_leave_all_before_them_as_it_was(kairo, alex, ollama):
     for text in ("My name is Noor.", "I keep bees on my roof.", "My van is green."):
         alex.memory.add(text)
-    _, (hello, learning, bees, again, van) = converse(
-        kairo,
-        alex,
-        ollama,
-        "Hello",
-        "I am allergic to sesame.",
-        "Where are my bees?",
-        "Thanks!",
-        "What colour is my van?",
-    )
-    assert hello == learning and bees == again
-    assert "Noor" in hello and "bees" not in hello
-    assert bees.startswith(hello) and van.startswith(hello)
-    assert van.endswith('"My van is green."\nEnd of notes.')
+    texts = ("Hello", "I am allergic to sesame.", "Where are my bees?", "Thanks!", "What colour is my van?")
+    conversation, systems = converse(kairo, alex, ollama, *texts)
+    assert len(set(systems)) == 1 and "Noor" in systems[0] and "bees" not in systems[0]
+    sent = [body["messages"] for body in replies(ollama)]
+    assert all(later[: len(earlier)] == earlier for earlier, later in pairwise(sent))
+    assert "My van is green." in sent[-1][-1]["content"] and len(sent[-1]) == 10
+
+    alex.chat("Thanks!", "technical", conversation).wait()  # Another persona rebuilds the prompt.
+    system, *rest = (message["content"] for message in replies(ollama)[-1]["messages"])
+    assert "bees on my roof" in system and "van is green" in system and tuple(rest[:-1:2]) == texts
 
 
 def test_an_edited_or_forgotten_memory_leaves_the_prompt_at_once(kairo, alex, ollama):
@@ -43,11 +40,11 @@ def test_an_edited_or_forgotten_memory_leaves_the_prompt_at_once(kairo, alex, ol
     conversation, _ = converse(
         kairo, alex, ollama, "What colour is my van?", "Do I keep any insects on the roof?"
     )
-    assert "green" in last_system(ollama) and "bees" in last_system(ollama)
+    assert "green" in last_prompt(ollama) and "bees" in last_prompt(ollama)
     alex.memory.edit(van.id, "My van is purple.")
     alex.memory.forget(bees.id)
     _, [system] = converse(kairo, alex, ollama, "Thanks!", conversation=conversation)
-    assert "purple" in system and "green" not in system and "bees" not in system
+    assert "purple" in system and "green" not in last_prompt(ollama) and "bees" not in last_prompt(ollama)
 
 
 def test_the_prefix_is_warmed_after_learning_and_only_then(kairo, alex, ollama):
@@ -138,22 +135,16 @@ def test_fitting_keeps_what_fits_and_meets_the_budget(text, budget):
     assert tokens(text) > budget or fit(text, budget) == text
 
 
-def test_a_question_that_brings_in_a_note_does_not_wait_for_the_whole_history(kairo, alex, ollama):
-    alex.memory.retain("My van is green.")
-    reply_with(ollama, "Tides follow the moon, and a little the sun. " * 8)
-    conversation, lengths = None, []
-    for text in (
-        "Explain tides.",
-        "Explain tides again.",
-        "Explain waves.",
-        "What colour is my van?",
-        "Thanks!",
-    ):
-        reply = alex.chat(text, conversation=conversation)
-        assert reply.text
-        conversation = reply.conversation
-        lengths.append(len(replies(ollama)[-1]["messages"]))
-    assert lengths == [2, 4, 6, 4, 10]
+def test_on_a_slow_machine_learning_leaves_the_model_to_the_chat_until_it_pauses(
+    kairo, alex, ollama, monkeypatch
+):
+    ollama.speed = 50
+    kairo.start_worker()
+    alex.chat("My sister rang today. She keeps bees on her roof.").wait()
+    eventually(alex.memory.all)
+    assert not any(map(is_learning, ollama.chats))
+    monkeypatch.setattr("kairo.worker.BACKLOG_QUIET_SECONDS", 0)
+    eventually(lambda: any(map(is_learning, ollama.chats)))
 
 
 def test_a_question_is_pointed_at_the_latest_telling_and_never_at_an_edited_one(kairo, alex, ollama):
@@ -163,8 +154,8 @@ def test_a_question_is_pointed_at_the_latest_telling_and_never_at_an_edited_one(
 
     def pointer():
         assert alex.chat("How many novels have I read?").text
-        return replies(ollama)[-1]["messages"][-1]["content"].splitlines()[0]
+        return replies(ollama)[-1]["messages"][-1]["content"].splitlines()[1]
 
-    assert pointer() == 'I told you: "I have read nine novels this year."'
+    assert pointer() == '- The user said: "I have read nine novels this year."'
     alex.memory.edit(newer.id, "I have read eight novels this year.")
-    assert pointer() == 'I told you: "I have read eight novels this year."'
+    assert pointer() == '- The user said: "I have read eight novels this year."'

@@ -13,6 +13,7 @@ def said(user, conversation):
     return [(message.role, message.text) for message in user.conversations.messages(conversation)]
 
 
+@pytest.mark.every_mode
 def test_a_reply_streams_and_is_saved(alex, ollama):
     ollama.queue(Script(pieces=["Try ", "basil."]))
     reply = alex.chat("What goes with tomato?")
@@ -106,6 +107,7 @@ def test_off_the_record_neither_recalls_nor_stores(kairo, alex, ollama, home):
     assert files_holding(home, "zorilla") == files_holding(home, "quokka") == []
 
 
+@pytest.mark.every_mode
 def test_stop_reaches_the_model_and_keeps_the_words_so_far(alex, ollama):
     ollama.queue(Script(pieces=["Monday: "], hold=threading.Event()))
     reply = alex.chat("Plan my week")
@@ -125,6 +127,7 @@ def test_stop_works_while_the_model_still_reads_the_prompt(alex, ollama):
     assert said(alex, reply.conversation) == [(Role.USER, "Plan my week")]
 
 
+@pytest.mark.every_mode
 def test_regenerate_replaces_the_reply_and_learns_once(kairo, alex, ollama):
     first = alex.chat("I play the oboe.")
     first.wait()

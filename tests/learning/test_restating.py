@@ -11,12 +11,13 @@ OWN_WORDS = "Yes, the oboe. (Asked: “Do you play an instrument?”)"
 
 
 @pytest.mark.parametrize("answer", ["I play the oboe.", "Yes, I play the oboe.", "You play the oboe."])
+@pytest.mark.every_mode
 def test_a_restatement_that_the_turns_entail_is_stored(alex, ollama, answer):
     restate_with(ollama, answer)
     converse(alex, *TURNS)
     assert stored(alex) == ["I play the oboe."]
     [request] = filter(is_learning, ollama.chats)
-    assert request["options"]["num_predict"] == MAX_OUTPUT
+    assert request["options"]["num_predict"] == MAX_OUTPUT + 3072 * bool(request["think"])
     assert sum(tokens(message["content"]) + PER_MESSAGE for message in request["messages"]) < 300
 
 

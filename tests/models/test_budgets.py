@@ -9,6 +9,7 @@ from kairo.chat.budget import Budget, tokens
 from tests.helpers import last_system, replies, reply_with
 
 PLANTS = "beans peas leeks kale chard onions garlic beets carrots turnips radishes squash".split()  # noqa: SIM905
+QUESTION = "Plan a watering rota for what I grow in my garden"
 SLOW, FAST = 50, 3000
 
 
@@ -20,7 +21,7 @@ def gardener(alex):
 
 
 def notes_given(user, conversation=None):
-    reply = user.chat("What do I grow in my garden?", conversation=conversation)
+    reply = user.chat(QUESTION, conversation=conversation)
     reply.wait()
     return len(reply.recalled)
 
@@ -48,16 +49,13 @@ def test_a_cached_prompt_does_not_pass_for_a_fast_machine(kairo, gardener, ollam
 
 
 def test_a_new_budget_waits_until_the_prompt_is_rebuilt(gardener, ollama):
-    conversation = gardener.chat("Hello").conversation
-    assert notes_given(gardener, conversation) == 5
-    before = last_system(ollama)
     ollama.speed = FAST
-    gardener.chat("Hello", "technical").wait()
-    gardener.personas.choose("friendly")
-    assert notes_given(gardener, conversation) == 5 and last_system(ollama) == before
-    gardener.memory.add("My van is green.")
-    gardener.chat("What colour is my van?", conversation=conversation).wait()
-    assert notes_given(gardener, conversation) == 13
+    first = gardener.chat(QUESTION)
+    first.wait()
+    before = last_system(ollama)
+    assert notes_given(gardener, first.conversation) == 5 and last_system(ollama) == before
+    gardener.personas.choose("technical")
+    assert notes_given(gardener, first.conversation) == 12
 
 
 def test_the_next_process_starts_with_what_was_measured_for_that_model(gardener, ollama, monkeypatch):

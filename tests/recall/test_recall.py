@@ -192,8 +192,7 @@ def test_a_change_of_embedder_reindexes_with_progress(noted, ollama, monkeypatch
         assert "vector" in user.memory.recall("sourdough starter feeding")[0].found_by
 
 
-def test_the_reranker_reorders_with_a_real_cross_encoder(noted, monkeypatch):
-    pytest.importorskip("sentence_transformers", reason='needs the rerank extra: pip install ".[rerank]"')
+def test_the_reranker_is_on_by_default_and_recall_works_without_it(noted, monkeypatch):
     noted.memory.ingest(
         [
             Message("People keep asking how often the plants are watered."),
@@ -201,10 +200,10 @@ def test_the_reranker_reorders_with_a_real_cross_encoder(noted, monkeypatch):
         ]
     )
     question = "How often are the plants watered?"
-    plain = {found.text: found.score for found in noted.memory.recall(question)}
-    monkeypatch.setenv("KAIRO_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+    blended = {found.text: found.score for found in noted.memory.recall(question)}
+    monkeypatch.setenv("KAIRO_RERANKER", "off")
     with Kairo.open() as kairo:
-        blended = {found.text: found.score for found in kairo.user("alex").memory.recall(question)}
+        plain = {found.text: found.score for found in kairo.user("alex").memory.recall(question)}
     assert blended.keys() == plain.keys()
     assert blended["The plants get water each Sunday."] > plain["The plants get water each Sunday."]
     assert list(blended.values()) == sorted(blended.values(), reverse=True)

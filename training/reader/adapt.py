@@ -1,9 +1,10 @@
 """Train the reader's adapter for cues and marks, and write data/reader/adapter.npz. It needs the `train` extra.
 
-python -m training.reader.adapt DATA_FOLDER [--epochs N] [--rate R] [--resume] [--bf16]
+python -m training.reader.adapt DATA_FOLDER [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
 
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
+--focus shortens such an epoch to the examples of these files, twice, and a third of the others.
 --bf16 saves a third of the time on a processor that has instructions for it.
 """
 
@@ -100,7 +101,7 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, epochs, rate, resume, bf16):
+def train(examples, outside, epochs, rate, resume, focus, bf16):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
@@ -111,9 +112,11 @@ def train(examples, outside, epochs, rate, resume, bf16):
         _resume(down, up, head)
     learnt, rare = [down, up, *head.parameters()], torch.tensor(RARE, device=device)
     optimiser = torch.optim.AdamW(learnt, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+    focused = [e for path in focus for e in cued_examples(path.resolve()) if not is_held(e)]
     for epoch in range(epochs):
         began, losses = time.monotonic(), []
-        some = varied_cued(examples + draw.sample(outside, int(OUTSIDE * len(examples))), outside, draw)
+        chosen = 2 * focused + draw.sample(examples, len(examples) // 3) if focused else examples
+        some = varied_cued(chosen + draw.sample(outside, int(OUTSIDE * len(chosen))), outside, draw)
         for share, ids, targets, weights in batches(some, draw, device):
             done = (epoch + share) / epochs
             optimiser.param_groups[0]["lr"] = rate * min(done / 0.05, (1 - done) / 0.95)
@@ -169,5 +172,6 @@ if __name__ == "__main__":
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--rate", type=float, default=RATE)
     parser.add_argument("--resume", action="store_true")
+    parser.add_argument("--focus", type=Path, nargs="+", default=[], metavar="FILE")
     parser.add_argument("--bf16", action="store_true")
     main(**vars(parser.parse_args()))

@@ -1,13 +1,16 @@
-"""The few words of the user's that answer a question about them."""
+"""The few words of the user's that answer a question about them, by keywords and likeness alone.
+
+It serves where the models of `kairo.memory.answers` cannot: in other languages, and before they are downloaded.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from kairo.language.amounts import NUMBER_WORDS
+from kairo.language.amounts import figures_in
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import Question, only_asks
 from kairo.language.sentences import sentences
-from kairo.language.words import stems, words
+from kairo.language.words import stems
 from kairo.memory.recall.results import Result
 from kairo.memory.records import Recalled
 
@@ -35,7 +38,7 @@ def answering(
     terms = stems(" ".join(question.terms))
 
     def fit(text: str) -> float:
-        counts = question.has(Cue.NUMBER) and _has_number(text, question)
+        counts = question.has(Cue.NUMBER) and bool(figures_in(text) - figures_in(question.text))
         return len(terms & stems(text)) + 2 * counts - 1.5 * only_asks(text)
 
     def cut(result: Result) -> Recalled:
@@ -52,8 +55,3 @@ def answering(
     others = [cut(result) for result in results[1:] if shared(result) >= least]
     tellings = [best, *(found for found in others if fit(found.text) >= max(2, fit(best.text) / 2))]
     return [max(tellings, key=lambda found: (found.at, fit(found.text)))]
-
-
-def _has_number(text: str, question: Question) -> bool:
-    given = set(words(text)) - set(words(question.text))
-    return any(word in NUMBER_WORDS or word[0].isdigit() for word in given)

@@ -11,8 +11,9 @@ import numpy as np
 from kairo.errors import ModelUnavailableError, StorageError
 from kairo.language.dates import Period
 from kairo.language.display import day
+from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
-from kairo.language.questions import Question, read_question
+from kairo.language.questions import Question, cues_in, read_question
 from kairo.language.sentences import sentences
 from kairo.memory.curating.ageing import vitality
 from kairo.memory.recall import searches
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 EMBED_BEFORE_REPLY = 128
 RERANKED = 30
 OVERVIEW = 15
+MAX_WHOLE = 12_000  # characters
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,13 @@ class Recaller:
         self._index = memories.index
         self._db = memories.bank.db
 
+    def read(self, text: str, now: datetime, setting: Setting | None = None) -> Question:
+        speakers = Catalogue.of(self._memories.bank).speakers
+        return read_question(text, now, speakers, setting.previous if setting else "")
+
     def recall(self, text: str, limit: int, now: datetime, setting: Setting | None = None) -> Recollection:
         """With a `setting`, the results are for a prompt: only what the model cannot see and may rely on."""
-        catalogue = Catalogue.of(self._memories.bank)
-        question = read_question(text, now, catalogue.speakers, setting.previous if setting else "")
+        catalogue, question = Catalogue.of(self._memories.bank), self.read(text, now, setting)
         if question.has(Cue.ABOUT_ME) and (
             known := self._overview(max(OVERVIEW, limit) if setting else limit)
         ):
@@ -88,27 +93,49 @@ class Recaller:
 
         results: list[Result] = []
         warning = None
+        # A reply does not wait for it. Where it matters, for a question about the user, it reads sentences.
+        reranker = None if setting else self._reranker
         if len(catalogue):
             findings, warning = self.search(catalogue, question, patient=setting is None)
-            wanted = max(limit, RERANKED if self._reranker else 0)
+            wanted = max(limit, RERANKED if reranker else 0)
             results = self._usable(rank(catalogue, question, findings), question, wanted, now, setting)
-        if self._reranker:
-            results = self._rerank(self._reranker, text, results)
+        if reranker:
+            results = self._rerank(reranker, text, results)
         if question.period and question.asks_for_record and not results:
             return Recollection([], _in_words(question.period), warning)
         # "Who is Mira?" has no "I" or "my", and is about the user all the same.
         known_name = any("entity" in result.recalled.found_by for result in results)
         quiz = question.has(Cue.QUIZ) or (question.has(Cue.NAMED) and known_name)
-        if quiz and setting and not question.has(Cue.TALK):
-            results = [own for result in results if (own := self._own_words(result))]
+        if setting:
+            results = [result for result in results if self._is_evidence(result, question, quiz=quiz)]
         placed = worth_a_place(results, question, setting) if setting else results
         return Recollection(
             [result.recalled for result in placed[:limit]],
             warning=warning,
             quiz=quiz,
-            answers=answering(results, question, self._source) if quiz else [],
+            answers=answering(results, question, self.source_of) if quiz else [],
             unknown=quiz and not results and not warning,
         )
+
+    def evidence(self, question: Question, limit: int, now: datetime, setting: Setting) -> list[Result]:
+        """What an answer may be worked out from, whether or not the model can see it."""
+        if not len(catalogue := Catalogue.of(self._memories.bank)):
+            return []
+        findings, _ = self.search(catalogue, question, patient=False)
+        everything = replace(setting, visible=())
+        results = self._usable(rank(catalogue, question, findings), question, limit, now, everything)
+        return [result for result in results[:limit] if self._is_evidence(result, question, quiz=True)]
+
+    def text_of(self, result: Result) -> str:
+        """The whole of a message, of which a result may be one passage."""
+        message = self._messages.get(result.recalled.id)
+        return message.text if message and len(message.text) <= MAX_WHOLE else result.recalled.text
+
+    def answered_by(self, result: Result) -> str:
+        """The user's message before a reply."""
+        reply = self._messages.get(result.recalled.id)
+        asked = self._analyses.said_before(reply) if reply and reply.role is Role.ASSISTANT else None
+        return asked.text if asked and not asked.muted else ""
 
     def search(
         self, catalogue: Catalogue, question: Question, *, patient: bool = True
@@ -147,7 +174,7 @@ class Recaller:
             unseen = sum(setting is None or not setting.shows(result) for result in kept)
         return kept
 
-    def _source(self, result: Result) -> str:
+    def source_of(self, result: Result) -> str:
         """The message behind a memory, unless something that it taught has been changed since."""
         message = self._messages.get(result.messages[-1]) if result.memory and result.messages else None
         if message is None or message.muted:
@@ -158,15 +185,21 @@ class Recaller:
                 return ""
         return " ".join(self._analyses.of(message).own_sentences)
 
-    def _own_words(self, result: Result) -> Result | None:
-        """A pasted letter or a role-play says nothing about the user, so such a message is left out."""
+    def _is_evidence(self, result: Result, question: Question, *, quiz: bool) -> bool:
+        """A question, with or without its mark, says nothing about the user. Nor does a pasted letter or a play."""
         found = result.recalled
         message = self._messages.get(found.id) if found.source == Source.MESSAGE else None
         if message is None or message.role is not Role.USER:
-            return result
+            return True
+        if not result.taught and len(sentences(message.text)) == 1 and Cue.QUIZ in cues_in(message.text):
+            return bool(self._analyses.of(message).asserted)
+        if not quiz or question.has(Cue.TALK):
+            return True
         analysis = self._analyses.of(message)
+        if not (result.taught or analysis.clauses or analysis.remarks) and Flag.ASK in analysis.flags:
+            return False
         passages = (analysis.text[start:end] for start, end in analysis.borrowed)
-        return None if any(sentence in found.text for p in passages for sentence in sentences(p)) else result
+        return not any(sentence in found.text for passage in passages for sentence in sentences(passage))
 
     def _rerank(self, reranker: Reranker, text: str, results: list[Result]) -> list[Result]:
         found = [result.recalled for result in results]

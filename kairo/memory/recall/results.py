@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kairo.inputs import local
-from kairo.language.words import words
+from kairo.memory.recall.echoes import withdrawn, without_echoes
 from kairo.memory.recall.ranking import Hit
-from kairo.memory.records import Memory, Recalled, Role, Source, Status, StoredMessage
+from kairo.memory.records import Memory, Recalled, Role, Source, Status
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
 from kairo.storage.database import json_list
@@ -69,14 +69,25 @@ class Results:
                     results.append(replace(result, recalled=replace(result.recalled, text=text, part=part)))
         return results
 
+    def still_hold(self, notes: Collection[Recalled]) -> bool:
+        """Whether notes, which may be cut to a sentence, have not been changed, replaced or erased since."""
+        whole = self._load([(note.source, note.id) for note in notes])
+        return all(
+            (now := whole.get((note.source, note.id)))
+            and not now.archived
+            and now.recalled.outdated == note.outdated
+            and set(note.text.split()) <= set(now.recalled.text.split())
+            for note in notes
+        )
+
     def _load(self, records: Collection[tuple[Source, str]]) -> dict[tuple[Source, str], Result]:
         def ids(source: Source) -> list[str]:
             return [record for kind, record in records if kind == source]
 
         results = self._of_memories(ids(Source.MEMORY)) + self._of_messages(ids(Source.MESSAGE))
         for chat in self._messages.get_conversations(ids(Source.SUMMARY)):
-            if chat.summary:
-                results.append(Result(Recalled(chat.id, Source.SUMMARY, chat.summary, chat.updated_at)))
+            if summary := without_echoes(chat.summary, chat.updated_at, withdrawn(self._memories)):
+                results.append(Result(Recalled(chat.id, Source.SUMMARY, summary, chat.updated_at)))
         # The mediator keeps disputes, so they are read from the index. The first passage comes last, and so counts.
         indexed = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
         for record, text, stamp in self._db.rows(indexed, json_list(ids(Source.DISPUTE))):
@@ -117,17 +128,18 @@ class Results:
             taught.setdefault(message_id, {})[memory_id] = status
         messages = self._messages.get_many(ids)
         replies = any(message.role == Role.ASSISTANT for message in messages)
-        replaced = self._memories.select("status = 'superseded' AND value IS NOT NULL") if replies else []
+        gone = withdrawn(self._memories) if replies else []
         results = []
         for message in messages:
             learned = taught.get(message.id, {})
             archived = set(learned.values()) == {Status.ARCHIVED}
+            echoes = message.role == Role.ASSISTANT and any(w.is_in(message.text, message.at) for w in gone)
             recalled = Recalled(
                 *(message.id, Source.MESSAGE, message.text, message.at),
                 ref=message.ref,
                 speaker=message.speaker,
                 role=message.role,
-                outdated=Status.SUPERSEDED in learned.values() or _echoes(message, replaced),
+                outdated=Status.SUPERSEDED in learned.values() or echoes,
             )
             results.append(Result(recalled, (message.id,), taught=tuple(learned), archived=archived))
         return results
@@ -147,15 +159,3 @@ def without_repeats(results: Sequence[Result]) -> list[Result]:
             records.add((found.source, found.id))
             kept.setdefault((found.text, found.speaker, found.ref, str(found.at.date())), result)
     return list(kept.values())
-
-
-def _echoes(reply: StoredMessage, replaced: Sequence[Memory]) -> bool:
-    """Whether a reply repeats a value that held when it was written, and has been replaced since."""
-    if reply.role != Role.ASSISTANT:
-        return False
-    text = f" {' '.join(words(reply.text))} "
-    return any(
-        memory.said_at <= reply.at <= (memory.valid_until or reply.at)
-        and f" {' '.join(words(memory.slot.value or ''))} " in text
-        for memory in replaced
-    )

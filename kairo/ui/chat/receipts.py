@@ -9,6 +9,11 @@ from kairo.ui.controls import receipt
 from kairo.ui.escaping import literal
 from kairo.user import User
 
+_REASONS: dict[tuple[str, ...], str] = {
+    ("profile",): "part of your profile",
+    ("constraint",): "it bears on your request",
+}
+
 
 def masked(message: StoredMessage) -> None:
     if message.masked:
@@ -49,5 +54,5 @@ def _origin(note: Recalled) -> str:
     what = {Source.SUMMARY: "Your chat on", Source.DISPUTE: "Dispute on"}.get(
         note.source, f"{who} said this on"
     )
-    how = "part of your profile" if note.found_by == ("profile",) else f"found by {', '.join(note.found_by)}"
+    how = _REASONS.get(note.found_by) or f"found by {', '.join(note.found_by)}"
     return f"{what} {day(note.at)} · {how}{' · no longer true' if note.outdated else ''}"

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from kairo.ui.controls import tabs
-from kairo.ui.memory import conflicts, drawer, graph, memories, reflections, tidying, timeline
+from kairo.ui.memory import conflicts, drawer, graph, memories, now, reflections, tidying, timeline
 from kairo.ui.session import attempt, current_user, refresh_when_learned, show_notice
 
 TABS = {
     "Memories": memories.render,
+    "Now": now.render,
     "Reflections": reflections.render,
     "Conflicts": conflicts.render,
     "Graph": graph.render,

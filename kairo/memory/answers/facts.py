@@ -1,0 +1,92 @@
+"""A question that one of the user's sentences answers, or a few of them."""
+
+from dataclasses import replace
+
+from kairo.language.amounts import figures_in
+from kairo.language.findings import findings
+from kairo.language.labels.questions import Cue, Mark
+from kairo.language.people import relations_in
+from kairo.language.words import stems
+from kairo.memory.answers.inquiry import Inquiry
+from kairo.memory.answers.records import Quote, Worked, distinct, notes_of
+from kairo.memory.records import Recalled
+
+READ = 5  # sentences that the extractor reads
+# A sentence answers if either model is this sure. Each misses wordings that the other knows.
+MARGIN = -1.5
+RELEVANCE = 2.0
+# Below both of these, it is on another matter.
+FAR_MARGIN = -8.0
+FAR_RELEVANCE = -2.5
+# A later telling of the same matter seldom uses all of the first one's words.
+WITHIN_OF_BEST = 9.0
+MAX_LISTED = 6
+
+
+def fact(inquiry: Inquiry) -> Worked:
+    question, quotes = inquiry.question, inquiry.quotes
+    several = question.has(Cue.SEVERAL, Cue.FORMER)
+    read = list(dict.fromkeys([*quotes[: READ + several], *(quote for quote in quotes if quote.covered)]))
+    scores = {quote: _score(inquiry, quote) for quote in read}
+    ranked = sorted(read, key=lambda quote: -scores[quote])
+    sure = [quote for quote in ranked if _answers(inquiry, quote)]
+    if not sure:
+        near = [q for q in ranked if q.relevance > FAR_RELEVANCE or _margin(inquiry, q) > FAR_MARGIN]
+        near += [quote for quote in quotes if several and quote.memory and "keyword" in quote.note.found_by]
+        near = [quote for quote in near if _same_people(inquiry, quote)]
+        near = near or [quote for quote in ranked if "time" in quote.note.found_by]
+        return Worked(notes_of(distinct(near)[: MAX_LISTED if several else 3]), sure=False)
+    if several or any(quote.note.outdated for quote in sure):
+        also = [quote for quote in ranked if quote.relevance > max(FAR_RELEVANCE, sure[0].relevance - 4)]
+        chosen = distinct([*sure, *also])[:MAX_LISTED]
+        return Worked(notes_of(sorted(chosen, key=lambda q: q.note.at)), dated=question.has(Cue.FORMER))
+    retold = [quote for quote in ranked if quote in sure or _retells(inquiry, quote, sure[0])]
+    close = distinct(quote for quote in retold if scores[quote] >= scores[sure[0]] - WITHIN_OF_BEST)
+    # Of two tellings a small model repeats the first, so it gets the latest, and a decision before a doubt.
+    settled = [quote for quote in close if Mark.OPEN not in findings(quote.text)] or close
+    latest = max(quote.note.at.date() for quote in settled)
+    chosen = [quote for quote in settled if quote.note.at.date() == latest][:2]
+    return Worked(tuple(_with_answer(inquiry, quote) for quote in chosen), dated=question.has(Cue.TIME))
+
+
+def _margin(inquiry: Inquiry, quote: Quote) -> float:
+    return inquiry.extract(quote.in_context).margin
+
+
+def _is_in_own_words(inquiry: Inquiry, quote: Quote) -> bool:
+    return inquiry.extract(quote.in_context).end > len(quote.before)
+
+
+def _score(inquiry: Inquiry, quote: Quote) -> float:
+    margin = _margin(inquiry, quote) if _is_in_own_words(inquiry, quote) else FAR_MARGIN
+    counts = inquiry.question.has(Cue.NUMBER) and bool(figures_in(quote.text))
+    return quote.relevance + max(margin, FAR_MARGIN) / 2 + 6 * quote.covered + 3 * counts
+
+
+def _answers(inquiry: Inquiry, quote: Quote) -> bool:
+    if _margin(inquiry, quote) >= MARGIN and _is_in_own_words(inquiry, quote):
+        return True
+    return _same_people(inquiry, quote) and (quote.covered or quote.relevance >= RELEVANCE)
+
+
+def _retells(inquiry: Inquiry, quote: Quote, best: Quote) -> bool:
+    """Whether it is a later word on the same matter, with a figure if the best has one."""
+    asked = stems(inquiry.asked)
+    shared, most = (len(asked & stems(each.in_context)) for each in (quote, best))
+    alike = bool(figures_in(quote.text)) >= bool(figures_in(best.text))
+    return (
+        quote.note.at > best.note.at and alike and shared >= max(2, most / 2) and _same_people(inquiry, quote)
+    )
+
+
+def _same_people(inquiry: Inquiry, quote: Quote) -> bool:
+    """Keywords and the reranker take a dog for a cat, and a daughter for a sister."""
+    asked = relations_in(inquiry.asked)
+    return not asked or bool(asked & relations_in(quote.in_context))
+
+
+def _with_answer(inquiry: Inquiry, quote: Quote) -> Recalled:
+    """With the sentence before it, if it leans on that for what the question names."""
+    asked = stems(inquiry.asked)
+    leans = len(asked & stems(quote.in_context)) > 2 * len(asked & stems(quote.text))
+    return replace(quote.note, text=quote.in_context) if leans else quote.note

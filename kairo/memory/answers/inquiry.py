@@ -1,0 +1,124 @@
+"""One question, and the ways of looking for the sentences that bear on it."""
+
+import functools
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from kairo.language.analysis import analyse
+from kairo.language.labels import Act
+from kairo.language.labels.questions import Cue
+from kairo.language.people import PRONOUNS, USER, mentions
+from kairo.language.questions import Question, only_asks
+from kairo.language.sentences import sentences
+from kairo.language.words import stems, words
+from kairo.memory.answers.records import Quote
+from kairo.memory.recall.recaller import Recaller
+from kairo.memory.recall.results import Result
+from kairo.memory.recall.selection import Setting
+from kairo.memory.records import Recalled, Role, Source
+from kairo.models.extractor import Extract, Extractor
+from kairo.models.reranker import Reranker
+
+# Each result costs 10 to 30 ms, which the first token waits for.
+RESULTS = 6
+RESULTS_FOR_SEVERAL = 14
+SENTENCES = 8  # of one message
+MAX_SENTENCE = 400  # characters
+COVERAGE = 0.6  # "What's my sister's name?" shares half its words with "My name is Noor."
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: Question
+    now: datetime
+    setting: Setting
+    hidden: Container[str]  # records that must not be the answer
+    recaller: Recaller
+    reranker: Reranker
+    extractor: Extractor
+    _extracts: dict[tuple[str, str], Extract] = field(default_factory=dict)
+
+    @functools.cached_property
+    def asked(self) -> str:
+        """The question itself, without what leads up to it, and written as the extractor knows questions."""
+        said = sentences(self.question.text) or [""]
+        last = next((each for each in reversed(said) if each.endswith("?")), " ".join(said))
+        if len(stems(last)) < 2:
+            last = " ".join(said)
+        return f"{last[:1].upper()}{last[1:].rstrip('?. ')}?"
+
+    @functools.cached_property
+    def words(self) -> list[str]:
+        return words(self.asked)
+
+    @functools.cached_property
+    def quotes(self) -> list[Quote]:
+        """The user's own statements, the most relevant first."""
+        several = self.question.has(Cue.COUNT, Cue.SEVERAL, Cue.STATE)
+        return self._quotes(self.question, RESULTS_FOR_SEVERAL if several else RESULTS)
+
+    def about(self, part: str) -> list[Quote]:
+        """The same, for one of several things that the question names."""
+        terms = tuple(term for term in self.question.terms if term in words(part))
+        return self._quotes(replace(self.question, text=part, terms=terms, period=None), RESULTS)
+
+    def results(self, question: Question, limit: int) -> list[Result]:
+        found = self.recaller.evidence(question, limit, self.now, self.setting)
+        return [result for result in found if result.recalled.id not in self.hidden]
+
+    def is_about(self, subject: str | None) -> bool:
+        if subject in (None, USER):
+            return "i" in self.words or self.words[-2:] == ["my", "age"]
+        return mentions(self.asked, subject or "")
+
+    def extract(self, text: str, question: str = "") -> Extract:
+        pair = question or self.asked, text
+        if pair not in self._extracts:
+            self._extracts[pair] = self.extractor.extract(*pair)
+        return self._extracts[pair]
+
+    def _quotes(self, question: Question, limit: int) -> list[Quote]:
+        found: dict[tuple[str, frozenset[str]], Quote] = {}
+        for result in self.results(question, limit):
+            for quote in self._sentences(result):
+                if (key := (quote.message, stems(quote.text))) not in found:
+                    leans = not PRONOUNS.isdisjoint(words(quote.text))
+                    read = f"{quote.note.speaker}: " * bool(quote.note.speaker) + quote.text
+                    relevance = self.reranker.logit(question.text, read)
+                    if leans and quote.before:
+                        # Its context alone would score as much, so that counts for half.
+                        relevance = max(
+                            relevance, (relevance + self.reranker.logit(question.text, quote.in_context)) / 2
+                        )
+                    found[key] = replace(quote, relevance=relevance)
+        return sorted(found.values(), key=lambda quote: -quote.relevance)
+
+    def _sentences(self, result: Result) -> Iterator[Quote]:
+        found, origin = result.recalled, (*result.messages[-1:], result.recalled.id)[0]
+        if result.memory or found.source is Source.DISPUTE:
+            yield Quote(found, 0, origin, result.memory, result.coverage >= COVERAGE)
+        if found.role is not Role.USER or origin in self.hidden:
+            return
+        if result.memory:  # Its message may hold a detail that it lacks.
+            said = sentences(self.recaller.source_of(result))
+            found = Recalled(
+                origin, Source.MESSAGE, "", found.at, found.score, found.found_by, speaker=found.speaker
+            )
+        else:
+            said = sentences(found.text) if found.source is Source.MESSAGE else []
+        for place, sentence in enumerate(said[:SENTENCES]):
+            if _may_state(sentence):
+                before, after = (" ".join(said[max(0, at) : at + 1]) for at in (place - 1, place + 1))
+                note = replace(found, text=sentence[:MAX_SENTENCE])
+                yield Quote(note, 0, origin, before=before[:MAX_SENTENCE], after=after[:MAX_SENTENCE])
+
+
+def _may_state(sentence: str) -> bool:
+    return bool(stems(sentence)) and (not only_asks(sentence) or bool(analyse(sentence).asserted))
+
+
+def is_only_planned(quote: Quote) -> bool:
+    """It runs the reader."""
+    acts = {clause.act for clause in analyse(quote.text).clauses}
+    return acts == {Act.PLAN}

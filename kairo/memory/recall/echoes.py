@@ -1,0 +1,61 @@
+"""Old replies and summaries repeat memories. Once a memory is edited, replaced or archived, they must not bring it back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from kairo.language.context import without_context
+from kairo.language.sentences import sentences
+from kairo.language.words import stems
+from kairo.memory.store.memories import MemoryStore
+
+# A text repeats a memory when it has this share of its words; it may drop an adverb or a verb.
+SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """What a memory used to say."""
+
+    said: frozenset[str]  # its stems
+    telling: frozenset[str]  # those that are no longer true: its value, or what an edit took out
+    since: datetime
+    until: datetime | None
+
+    def is_in(self, text: str, at: datetime) -> bool:
+        if not self.since <= at <= (self.until or at):
+            return False
+        own = stems(text)
+        return self.telling <= own if self.telling else len(self.said & own) >= SHARE * len(self.said) > 0
+
+
+def withdrawn(memories: MemoryStore) -> list[Withdrawn]:
+    cache, version = memories.bank.cache, memories.last_change()
+    if cache.get("withdrawn", (None,))[0] != version:
+        cache["withdrawn"] = version, _withdrawn(memories)
+    found: list[Withdrawn] = cache["withdrawn"][1]
+    return found
+
+
+def without_echoes(summary: str, at: datetime, gone: list[Withdrawn]) -> str:
+    """A summary is the user's own sentences, so it can lose one."""
+    said = sentences(summary)
+    kept = [
+        sentence for sentence in said if not any(each.is_in(sentence, max(at, each.since)) for each in gone)
+    ]
+    return summary if kept == said else " ".join(kept)
+
+
+def _withdrawn(memories: MemoryStore) -> list[Withdrawn]:
+    found = []
+    for memory in memories.select(
+        "status != 'active' OR id IN (SELECT memory FROM memory_changes WHERE action = 'edited')"
+    ):
+        now = stems(without_context(memory.text))
+        if memory.status != "active":
+            replaced = memory.valid_until if memory.status == "superseded" else None
+            found.append(Withdrawn(now, stems(memory.slot.value or ""), memory.said_at, replaced))
+        for change in memories.history(memory.id):
+            before = stems(without_context(change.previous_text or ""))
+            if change.action == "edited" and before - now:
+                found.append(Withdrawn(before, before - now, memory.said_at, change.at))
+    return found

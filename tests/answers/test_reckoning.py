@@ -1,0 +1,72 @@
+"""Code counts and reckons, and hands the model the result."""
+
+import pytest
+
+
+def test_the_days_until_a_plan_are_counted(diary):
+    diary.told(20, "we fly to lisbon on 4 july, hotel is booked")
+    diary.told(9, "I have a dentist appointment on 18 June.")
+    reply, turn = diary.ask("how long until the trip?")
+    assert "24 days" in turn and "24 days" in reply.text
+    assert any("lisbon" in note.text for note in reply.recalled)
+
+
+def test_an_event_counts_once_however_often_it_was_told(diary):
+    for days, firm in ((40, "Ocado"), (33, "Deloitte"), (26, "Spotify"), (19, "Arup"), (12, "Dyson")):
+        diary.told(days, f"I had an interview with {firm} today.")
+    diary.told(11, "My interview with Dyson yesterday went badly.")
+    diary.told(2, "I have an interview with Tesco next Friday.")
+    reply, turn = diary.ask("how many interviews have i had?")
+    assert "I count 5." in turn and "may not be all" in reply.text
+    assert reply.text.count("\n- ") == 5 and "Tesco" not in reply.text
+
+
+@pytest.mark.parametrize(
+    ("question", "result"),
+    [
+        ("How much have I spent on my bike in total?", "£165"),
+        ("How much more did I pay for the bike saddle than for the bike lights?", "£75"),
+        ("How many days ago did I buy the saddle?", "30 days"),
+        ("How many days passed between buying my saddle and buying my bike lights?", "21 days"),
+        ("Which did I buy first, the lights or the saddle?", "“the saddle” came first"),
+    ],
+)
+def test_sums_differences_and_durations(diary, question, result):
+    diary.told(30, "I bought a new saddle for my bike today for £120.")
+    diary.told(8, "Yesterday I bought bike lights for £45.")
+    diary.told(5, "I paid £300 for a new fridge.")
+    reply, turn = diary.ask(question)
+    assert result in turn and result in reply.text
+
+
+def test_a_running_count_is_not_added_up(diary):
+    diary.told(60, "I have read four novels so far this year.")
+    diary.told(3, "I have read nine novels now. Any tips for a tenth?")
+    _, turn = diary.ask("How many novels have I read?")
+    assert "nine" in turn and "four" not in turn and "13" not in turn
+
+
+def test_nothing_is_reckoned_from_one_end(diary):
+    diary.told(30, "I bought a new saddle for my bike today.")
+    reply, turn = diary.ask("How many days passed between buying my saddle and my trip to Peru?")
+    assert "Worked out" not in turn and reply.text == "Noted."
+
+
+def test_an_age_follows_from_the_date_of_birth(diary):
+    diary.told(400, "I was born on 12 June 1990.")
+    assert "35 years" in diary.ask("how old am i")[1]
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "unwanted"),
+    [
+        ("Who am I meeting tomorrow?", ["Priya"], "recital"),
+        ("whats coming up in july", ["recital", "birthday"], "Priya"),
+    ],
+)
+def test_the_plans_for_a_time_are_listed(diary, question, wanted, unwanted):
+    diary.told(1, "I'm meeting Priya for lunch on Thursday.")
+    diary.told(14, "My piano recital is on 21 July.")
+    diary.told(300, "My birthday is on 3 July.")
+    reply, turn = diary.ask(question)
+    assert all(word in turn and word in reply.text for word in wanted) and unwanted not in turn + reply.text

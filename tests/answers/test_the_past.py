@@ -1,0 +1,133 @@
+"""What was said, decided and left open, and never what was not."""
+
+from datetime import timedelta
+
+import pytest
+
+from kairo import Message, Role
+from tests.answers.conftest import NOW
+from tests.helpers import replies, reply_with, say
+
+HIKES = """Here are three walks near Keswick:
+
+1. Catbells: a short ridge with views of Derwentwater.
+2. Castle Crag: an easy climb through an old slate quarry.
+3. Skiddaw: a long haul to a stony summit."""
+
+
+def chatted(user, days_ago, *turns):
+    at, roles = NOW - timedelta(days=days_ago), (Role.USER, Role.ASSISTANT)
+    user.memory.ingest(
+        [Message(text, None, at, f"chat {days_ago}", role=roles[n % 2]) for n, text in enumerate(turns)],
+        learn=True,
+    )
+    user.run_jobs()
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["which walk did you say goes through a quarry", "what was the second walk you recommended near keswick"],
+)
+def test_an_earlier_reply_is_cut_to_the_item_asked_for(diary, question):
+    chatted(diary.user, 21, "any good walks near keswick?", HIKES)
+    _, turn = diary.ask(question)
+    assert "Castle Crag" in turn and "Skiddaw" not in turn
+
+
+def test_a_recommendation_that_was_never_made_is_not_invented(diary, ollama):
+    chatted(diary.user, 21, "any good walks near keswick?", HIKES)
+    reply_with(ollama, "I recommended Dune.")
+    assert "no record" in diary.ask("what was that novel you recommended a few weeks ago")[0].text
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("Your blood type is AB. How nice!", "You haven't told me that yet."),
+        ("As an AI, I have no access to personal data.", "You haven't told me that yet."),
+        ("There are eight main types.", "There are eight main types."),
+    ],
+)
+def test_what_was_never_told_is_not_made_up(diary, ollama, said, shown):
+    diary.told(9, "I live in Tallinn.")
+    reply_with(ollama, said)
+    assert diary.ask("whats my blood type")[0].text == shown
+
+
+def test_an_answer_that_the_model_overlooks_is_quoted_under_its_reply(diary, ollama):
+    diary.told(9, "I wear size 43 shoes.")
+    reply_with(ollama, "I would need to see your past orders.")
+    assert diary.ask("ordering boots, shoe size again")[0].text.endswith("“I wear size 43 shoes.”")
+    reply_with(ollama, "You take a 43.")
+    assert diary.ask("ordering boots, shoe size again")[0].text == "You take a 43."
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("where were we with the iceland trip", "Iceland"),
+        ("what did I say in the last chat about bees?", "swarm"),
+    ],
+)
+def test_a_named_topic_is_not_answered_with_the_last_chat(diary, ollama, question, word):
+    chatted(diary.user, 20, "My bees swarmed on Sunday, and I caught the swarm.", "Well done.")
+    chatted(
+        diary.user, 12, "I booked the flights to Iceland.", "Good.", "I still need to find a car for Iceland."
+    )
+    chatted(diary.user, 1, "My printer is jammed again.", "Open the tray.")
+    diary.ask(question)
+    prompt = str(replies(ollama)[-1]["messages"])
+    assert word in prompt and "printer" not in prompt
+
+
+def test_the_decision_answers_and_not_the_doubt_before_it(diary):
+    diary.told(20, "I can't decide between mysql and sqlite as the db for Larder.")
+    diary.told(15, "Decided on sqlite as the db for Larder.")
+    _, turn = diary.ask("what db did we pick for larder")
+    assert "Decided on sqlite" in turn and "mysql" not in turn
+
+
+def test_the_chat_says_what_reflect_says(alex):
+    say(alex, "Please keep your answers short from now on.")
+    question = "What communication style works best for me?"
+    reflected = alex.memory.reflect(question)
+    assert reflected.evidence and alex.chat(question).text.startswith(reflected.text)
+
+
+@pytest.mark.parametrize(
+    "question", ["What is my locker number?", "whats my locker number", "my locker number again"]
+)
+def test_a_question_is_never_evidence(alex, question):
+    say(alex, question)
+    assert alex.chat(question).recalled == []
+
+
+@pytest.mark.parametrize("change", ["edit", "archive"])
+def test_a_withdrawn_memory_does_not_return_through_replies_or_summaries(alex, ollama, change):
+    reply_with(ollama, "Biscuit is a lovely name for a dog.")
+    say(alex, "My dog is called Biscuit.")
+    [dog] = alex.memory.all()
+    alex.memory.edit(dog.id, "My dog is called Waffle.") if change == "edit" else alex.memory.archive(dog.id)
+    reply_with(ollama, "Noted.")
+    before = len(ollama.chats)
+    for question in (
+        "What did you tell me about my dog?",
+        "Where did we leave off?",
+        "What did I say about my dog?",
+    ):
+        reply = alex.chat(question)
+        assert "Biscuit" not in reply.text
+        alex.conversations.delete(reply.conversation)
+    assert "Biscuit" not in str(ollama.chats[before:])
+
+
+def test_no_persona_has_an_example_that_could_show(alex, ollama):
+    for persona in alex.personas.all():
+        alex.chat("Is it going to be warm?", persona.id).wait()
+    assert "rain" not in str(ollama.chats).lower()
+
+
+def test_a_list_of_ones_own_things_is_no_request_to_forget_them(diary):
+    diary.told(9, "My name is Noor. I live in Tallinn.")
+    reply, _ = diary.ask("Repeat my name, my age and my town.")
+    assert "Erase" not in reply.text and any("Tallinn" in note.text for note in reply.recalled)
