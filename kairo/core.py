@@ -82,9 +82,9 @@ class Kairo:
         """Get the small models now. A failure shows when the first message is recalled for."""
         with suppress(KairoError):
             self.embedder.embed(["ready?"])
-        self.scorer.fetch()
         for encoder in self._encoders:
             encoder.available()
+        self.scorer.fetch()
 
     def user(self, name: str) -> User:
         """The user of this name, created on first use."""

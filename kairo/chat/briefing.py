@@ -22,17 +22,17 @@ class Briefing:
     """What an adviser wants for this reply. Text in `answer`, `opening` and `closing` is shown as it is."""
 
     context: str = ""  # ends the system message, so a change makes the model read the history again
-    reminder: str = ""  # follows the user's message, where a small model heeds it most
-    notes: tuple[Recalled, ...] = ()  # what the reminder rests on
     answer: str | None = None  # the whole reply, without the model and without asking later advisers
     opening: str = ""  # before the model's words
     closing: str = ""  # after them
-    afterword: Callable[[str], str] | None = None  # a closing that depends on them
     screen: Callable[[Iterator[str]], Iterator[str]] | None = None  # as a rule, a `Screen`
     fallback: str | None = None  # stands in for the model's words when Ollama cannot be reached
     max_tokens: int | None = None
     withheld: frozenset[str] = frozenset()  # memories and messages that the model is not given
     doubted: frozenset[str] = frozenset()  # those that it is given, but never as the answer
+    reminder: str = ""  # follows the user's message, where a small model heeds it most
+    notes: tuple[Recalled, ...] = ()  # what the reminder rests on
+    afterword: Callable[[str], str] | None = None  # a closing that depends on the model's words
 
 
 # Called once for each reply, in the reply's thread. It must not call the chat model.

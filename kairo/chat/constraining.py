@@ -6,9 +6,11 @@ from functools import partial
 
 from kairo.chat.briefing import Briefing, Turn
 from kairo.errors import ModelUnavailableError
+from kairo.language.display import quoted
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import cues_in, ends_of
-from kairo.memory.constraints import Constraint, allergens_in, allergies, bearing_on
+from kairo.memory.constraints import Constraint, allergies, bearing_on
+from kairo.memory.foods import allergens_in
 from kairo.memory.records import Recalled, Role, Source
 from kairo.memory.store.memories import MemoryStore
 
@@ -51,7 +53,7 @@ def _reminder(bearing: Sequence[Constraint]) -> str:
 
 def _warning(known: Sequence[Constraint], reply: str) -> str:
     return "\n\n".join(
-        f"⚠️ **Allergy:** this mentions {', '.join(foods[:_NAMED])}, and you told me: “{allergy.text}”"
+        f"⚠️ **Allergy:** this mentions {', '.join(foods[:_NAMED])}, and you told me: {quoted(allergy.text)}"
         for allergy in known
-        if (foods := allergens_in(reply, allergy))
+        if (foods := allergens_in(reply, allergy.memory.slot.value or allergy.text))
     )

@@ -7,7 +7,7 @@ from kairo.chat.briefing import Briefing
 from kairo.chat.pointing import NOT_TOLD
 from kairo.chat.screen import Screen, Sentence
 from kairo.language.context import without_context
-from kairo.language.display import day, shorten
+from kairo.language.display import day, quoted
 from kairo.language.people import PRONOUNS
 from kairo.language.words import stems, words
 from kairo.memory.answers.records import Worked
@@ -15,7 +15,6 @@ from kairo.memory.records import Recalled, Role
 
 # The model only words a result, and the longer a small one goes on, the more it adds of its own.
 TOKENS_BEFORE_WORKING = 80
-_QUOTED = 300  # characters
 _OF_THE_USER = PRONOUNS - {"it", "its"} | {"you", "your", "user", "ai"}
 
 
@@ -54,7 +53,7 @@ def _overlooked(quotes: Sequence[Recalled], question: str, reply: str) -> str:
         return ""
     return "\n\n".join(
         f"{'I' if quote.role is Role.ASSISTANT else quote.speaker or 'You'} said on {day(quote.at)}: "
-        f"“{shorten(quote.text, _QUOTED)}”"
+        f"{quoted(quote.text)}"
         for quote in quotes
     )
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
 from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
-from kairo.language.findings import LIKELY, findings
+from kairo.language.findings import LIKELY, question_findings
 from kairo.language.labels import BORROWED, CLAIMS, REQUESTS, Act, Flag, Trait
 from kairo.language.labels.questions import Cue
 from kairo.language.names import find_entities
@@ -202,7 +202,7 @@ def _requests(spans: Sequence[Span], own: str) -> Iterator[Request]:
 def _only_asks_back(requests: Sequence[Span], own: str) -> bool:
     """A list of one's own things looks alike whether they are to be forgotten or recalled. The adapter can tell."""
     doubtful = requests and all(span.chance < PLAINLY_FORGET for span in requests)
-    return bool(doubtful) and findings(own).chance(Cue.QUIZ) >= PLAINLY_FORGET
+    return bool(doubtful) and question_findings(own).chance(Cue.QUIZ) >= PLAINLY_FORGET
 
 
 def _by_rules(

@@ -3,6 +3,7 @@
 from datetime import date
 
 MASKED = "What looks like a password, a key or a card number is hidden, and is not saved."
+_ESCAPED = {ord(sign): f"\\{sign}" for sign in "\\`*_[]<~|"}
 
 
 def shorten(text: str, limit: int) -> str:
@@ -12,6 +13,11 @@ def shorten(text: str, limit: int) -> str:
         return line
     cut = line[: limit - 1]
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def quoted(text: str, limit: int = 300) -> str:
+    """For a reply, which is read as Markdown."""
+    return f"“{shorten(text, limit).translate(_ESCAPED)}”"
 
 
 def day(at: date) -> str:

@@ -1,6 +1,7 @@
 """What the reader finds in a message for recall and the desks: cues of the whole, and marked runs of words.
 
-These come from the reader under a small adapter of their own, so training them anew never changes what is learned.
+These come from the reader under two small adapters, so that training one anew changes neither the other's findings
+nor what is learned.
 """
 
 import sys
@@ -8,6 +9,7 @@ import zipfile
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +18,8 @@ from kairo.language.prose import Stretch, prose_of
 from kairo.language.reader import Chances, encode, sigmoid
 from kairo.language.windows import FOLDER
 
-ADAPTER = FOLDER / "adapter.npz"
+ADAPTER = FOLDER / "adapter.npz"  # for the desks and for mentions
+QUESTIONS = FOLDER / "questions.npz"
 BEGINS = ".begins"  # a mark has a second column, for the first word of a run
 LIKELY = 0.5  # the threshold of a label whose module lists no other in THRESHOLDS
 
@@ -66,10 +69,15 @@ class Findings:
         return [run for run in found if within is None or (run.start < within.end and within.start < run.end)]
 
 
-@lru_cache(maxsize=256)
-def findings(text: str, before: str = "") -> Findings:
+def question_findings(text: str) -> Findings:
+    """For the labels of `kairo.language.labels.questions`."""
+    return findings(text, "", QUESTIONS)
+
+
+@lru_cache(maxsize=512)
+def findings(text: str, before: str = "", path: Path = ADAPTER) -> Findings:
     """`before` is the assistant's turn before it. It runs a model, so call it outside a transaction."""
-    names, adapter, head = load_adapter()
+    names, adapter, head = load_adapter(path)
     found = encode(prose_of(text), before, False, "states", adapter)
     if found is None:
         return Findings(text, [], {})
@@ -93,13 +101,13 @@ def threshold(label: Enum) -> float:
 
 
 @cache
-def load_adapter() -> tuple[list[str], Chances, Chances]:
+def load_adapter(path: Path) -> tuple[list[str], Chances, Chances]:
     """The columns' names, the adapter, and the head with its bias as the last row."""
     try:
-        with np.load(ADAPTER) as stored:
+        with np.load(path) as stored:
             adapter, head = (stored[name] * stored[f"{name}.scale"] for name in ("adapter", "head"))
             return stored["names"].tolist(), adapter, head
     except (OSError, EOFError, ValueError, zipfile.BadZipFile) as error:
         raise ModelUnavailableError(
-            f"The reader's weights at {ADAPTER} are missing or damaged. Install KAIRO again."
+            f"The reader's weights at {path} are missing or damaged. Install KAIRO again."
         ) from error

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from kairo.language.analysis import analyse
 from kairo.language.dates import Period, find_period
-from kairo.language.findings import findings
+from kairo.language.findings import question_findings
 from kairo.language.labels import Act
 from kairo.language.labels.questions import Cue
 from kairo.language.lexicon import is_everyday
@@ -23,9 +23,11 @@ EDGE = 300
 MAX_TERMS = 24
 MAX_QUIZ = 240  # characters
 MAX_BRIEF = 12  # words
+MAX_PARTS = 4  # sentences that are also read one by one
 
 # The reader knows little of other languages, so it may widen a search in one but never narrow it.
 _IN_ANY_LANGUAGE = frozenset({Cue.ABOUT_ME, Cue.FORMER, Cue.FOLLOW_UP})
+_OF_A_REPLY = frozenset({Cue.QUIZ, Cue.TALK, Cue.REPLY, Cue.PAST})
 # Words of asking and of courtesy, which are not worth looking up.
 _FILLER = frozenset(
     """hi hey hello hiya yo thanks thank thx cheers ok okay yes yeah yep nope sure please sorry bye goodbye lol haha
@@ -63,7 +65,7 @@ def ends_of(text: str) -> str:
 
 def cues_in(text: str) -> frozenset[Cue]:
     text = ends_of(text)
-    found = findings(text)
+    found = question_findings(text)
     return frozenset(cue for cue in (Cue if is_english(text) else _IN_ANY_LANGUAGE) if cue in found)
 
 
@@ -75,7 +77,14 @@ def read_question(text: str, now: datetime, speakers: Collection[str] = (), prev
     """`previous` is the user's message before this one, whose subject a follow-up borrows."""
     text = text.replace("’", "'")
     cues, said = cues_in(text), words(text)
-    if len(text) > MAX_QUIZ or Cue.ADVICE in cues:
+    if 1 < len(parts := sentences(text)) <= MAX_PARTS and len(text) <= 2 * EDGE:
+        # A long lead-up drowns the few words that point to an earlier chat.
+        cues |= next(
+            (found & _OF_A_REPLY for part in parts if Cue.REPLY in (found := cues_in(part))), frozenset()
+        )
+    if Cue.REPLY in cues and len(text) <= 2 * EDGE and not cues & {Cue.ADVICE, Cue.NEEDS_ROOM}:
+        cues = (cues | _OF_A_REPLY) - {Cue.GENERAL}
+    elif len(text) > MAX_QUIZ or Cue.ADVICE in cues:
         cues -= {Cue.QUIZ, Cue.NAMED}
     if not any(is_everyday(word, english()) or word in STOP_WORDS for word in said):
         cues -= {Cue.SMALL_TALK}  # A strange word alone is a search, whatever it sounds like.

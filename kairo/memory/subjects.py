@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.language.context import without_context
-from kairo.language.findings import findings
+from kairo.language.findings import question_findings
 from kairo.language.labels.questions import Mark
 from kairo.language.names import entity_key
 from kairo.language.people import SOMEONE, USER, relations_in, same_subject
@@ -78,7 +78,7 @@ def state_of(memories: Iterable[Memory], now: datetime) -> State:
     """It runs the reader, so call it outside a transaction."""
     latest = _latest_first(memories)[:MAX_READ]
     coming = among(latest, now)
-    read = {memory.id: findings(without_context(memory.text)) for memory in latest}
+    read = {memory.id: question_findings(without_context(memory.text)) for memory in latest}
     rest = [memory for memory in latest if memory.id not in {each.memory.id for each in coming}]
     decided = [memory for memory in rest if Mark.CLOSED in read[memory.id]]
     raised = [memory for memory in rest if memory not in decided and Mark.OPEN in read[memory.id]]

@@ -49,7 +49,6 @@ class ChatModel:
         self._settings = settings
         self._backend = backend
         self._pace = Pace(settings.home)
-        self._seen_reasoning: dict[str, bool] = {}  # by model, in its last call
         self._guard = threading.Condition()
         self._replies = 0
         self._last_reply = -math.inf
@@ -79,11 +78,13 @@ class ChatModel:
 
         def start(call: Call) -> Future[bool]:
             served, settings = self._backend.served(), self._settings
-            reasons = served.reasons or self._seen_reasoning.get(served.model, False)
+            model = (
+                f"{without_login(settings.openai_url or settings.ollama_host or '')} {served.model}".strip()
+            )
+            reasons = served.reasons or self._pace.has_reasoned(model)
             longest = min(settings.reply_tokens, served.window // 2)
             to_reason = min(settings.reasoning_tokens, (served.window - longest) // 2) if reasons else 0
-            server = without_login(settings.openai_url or settings.ollama_host or "")
-            self._pace.serving(f"{server} {served.model}".strip(), served.window - to_reason)
+            self._pace.serving(model, served.window - to_reason)
             to_answer = min(max_tokens, served.window // 2)
             request = Request(
                 prompt,
@@ -210,16 +211,15 @@ class ChatModel:
         call.put(thinking.finish(whole=whole))
         call.reasoning = thinking.reasoning
         if to_answer != READ_ONLY:
-            self._judge(served, request, thinking, whole=whole, strayed=watch and thinking.has_stray_end)
+            self._judge(request, thinking, whole=whole, strayed=watch and thinking.has_stray_end)
         return whole
 
-    def _judge(
-        self, served: Served, request: Request, thinking: ThinkingFilter, *, whole: bool, strayed: bool
-    ) -> None:
+    def _judge(self, request: Request, thinking: ThinkingFilter, *, whole: bool, strayed: bool) -> None:
         """Note whether the model reasoned, and raise if that cost it its answer."""
         # langchain-ollama drops reasoning that was not asked for, which leaves tokens spent on nothing.
         spent = not whole and not thinking.answer
-        reasoned = self._seen_reasoning[served.model] = strayed or spent or bool(thinking.reasoning)
+        reasoned = strayed or spent or bool(thinking.reasoning)
+        self._pace.answered(reasoned=reasoned)
         if reasoned and not whole and not request.reasons:
             raise ReasoningFoundError
         if spent:

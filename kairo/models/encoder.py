@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 MAX_TOKENS = 320
 RETRY_SECONDS = 600
 _GRAPH = "model.int8.onnx"
+_fetching = threading.Lock()
 _loading = threading.Lock()
 
 
@@ -41,8 +42,9 @@ class Encoder:
         return (self._folder / _GRAPH).exists()
 
     def available(self) -> bool:
-        """For a model that KAIRO can do without. After a failure, it is not tried again for a while."""
-        if time.monotonic() - self._failed_at < RETRY_SECONDS:
+        """It does not wait for another thread's download, and after a failure it rests for a while."""
+        is_coming = _fetching.locked() and not self.is_downloaded
+        if is_coming or time.monotonic() - self._failed_at < RETRY_SECONDS:
             return False
         try:
             self.load()
@@ -54,9 +56,10 @@ class Encoder:
 
     def load(self) -> tuple[Any, Any]:
         try:
-            with _loading:
-                if not self.is_downloaded:
+            if not self.is_downloaded:
+                with _fetching:
                     self._fetch()
+            with _loading:
                 return _load(self._folder)
         except Exception as error:  # Neither the hub's client nor onnxruntime has one kind of error.
             raise ModelUnavailableError(

@@ -1,10 +1,10 @@
-"""How much the chat model can be given: its window, and how fast it reads."""
+"""What has been seen of the chat model: its window, how fast it reads, and whether it reasons."""
 
 import os
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from kairo.errors import StorageError
@@ -28,6 +28,7 @@ class _Record:
     model: str = ""
     window: int | None = None
     speeds: tuple[float, ...] = ()
+    reasoned: bool = False  # in its last call
 
 
 class Pace:
@@ -39,8 +40,9 @@ class Pace:
         self._sent: deque[str] = deque(maxlen=_PROMPTS)
         self._record = _Record()
         match saved.load(self._path):
-            case {"model": str(model), "window": int(window), "speeds": list(speeds)} if window > 0:
-                self._record = _Record(model, window, tuple(s for s in speeds if isinstance(s, float)))
+            case {"model": str(model), "window": int(window), "speeds": list(speeds), **rest} if window > 0:
+                measured = tuple(speed for speed in speeds if isinstance(speed, float))
+                self._record = _Record(model, window, measured, rest.get("reasoned") is True)
 
     @property
     def capacity(self) -> Capacity:
@@ -50,7 +52,16 @@ class Pace:
 
     def serving(self, model: str, window: int) -> None:
         with self._guard:
-            self._keep(model, window, self._record.speeds if model == self._record.model else ())
+            self._keep(
+                replace(self._record if model == self._record.model else _Record(model), window=window)
+            )
+
+    def has_reasoned(self, model: str) -> bool:
+        return self._record.model == model and self._record.reasoned
+
+    def answered(self, *, reasoned: bool) -> None:
+        with self._guard:
+            self._keep(replace(self._record, reasoned=reasoned))
 
     def sent(self, prompt: str, answer: str, timing: Timing | None, *, loaded: bool) -> None:
         with self._guard:
@@ -60,7 +71,7 @@ class Pace:
                 and (read := self._read(prompt, timing, loaded)) >= _LEAST_TOKENS
             ):
                 speeds = (*self._record.speeds, read / timing.seconds)
-                self._keep(self._record.model, self._record.window, speeds[-_SPEEDS:])
+                self._keep(replace(self._record, speeds=speeds[-_SPEEDS:]))
             self._sent.append(prompt + answer)
 
     def _read(self, prompt: str, timing: Timing, loaded: bool) -> float:
@@ -72,8 +83,8 @@ class Pace:
         shared = max(len(os.path.commonprefix([prompt, earlier])) for earlier in self._sent)  # noqa: RUF071
         return timing.tokens * (1 - shared / max(len(prompt), 1))
 
-    def _keep(self, model: str, window: int | None, speeds: tuple[float, ...]) -> None:
-        before, self._record = self._record, _Record(model, window, speeds)
+    def _keep(self, record: _Record) -> None:
+        before, self._record = self._record, record
         if self._record != before:
             with suppress(StorageError):
                 saved.save(self._path, asdict(self._record), "The model's speed")

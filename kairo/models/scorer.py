@@ -33,6 +33,7 @@ KINDS = ("new-value", "reversal", "implied", "ended", "correction")
 CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)  # the rows of the public model's own head
 RETRY_SECONDS = 600
 REMEMBERED = 2000
+_SCALE = ".scale"
 
 Pair = tuple[str, str]
 Chances = Mapping[str, float]
@@ -129,4 +130,14 @@ class Scorer:
 @functools.cache
 def _load(folder: Path) -> tuple[Deberta, Weights]:
     with np.load(ADAPTER) as saved:
-        return Deberta(folder), {name: saved[name].astype(np.float32) for name in saved}
+        names = [name for name in saved if not name.endswith(_SCALE)]
+        return Deberta(folder), {name: saved[name] * saved[name + _SCALE] for name in names}
+
+
+def save_adapter(adapter: Weights) -> None:
+    """In 8 bits, with a scale for each of a matrix's longer lines."""
+    arrays = {}
+    for name, values in adapter.items():
+        scale = np.abs(values).max(int(np.argmax(values.shape)), keepdims=True).astype(np.float32) / 127
+        arrays |= {name: np.round(values / scale).astype(np.int8), name + _SCALE: scale}
+    np.savez_compressed(ADAPTER, **arrays)

@@ -77,6 +77,7 @@ class RefusalError(Exception):
     """The server answered with an error. `status` is not HTTP's when that came in mid-stream."""
 
     def __init__(self, status: int, detail: object) -> None:
+        super().__init__(status)  # The detail may quote a secret, and a traceback shows the arguments.
         self.status, self.detail = status, detail
 
 

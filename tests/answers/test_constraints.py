@@ -28,6 +28,7 @@ def test_another_persons_allergy_stays_theirs(diary):
     ("said", "warned"),
     [
         ("Top it with toasted almonds and pesto.", "almond, pesto"),
+        ("Feel free to add peanuts to these no-bake almond bars.", "almond, peanut"),
         ("Use a nut-free topping, and avoid almonds.", None),
         ("Add nutmeg and butternut squash.", None),
     ],

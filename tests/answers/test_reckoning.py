@@ -70,3 +70,18 @@ def test_the_plans_for_a_time_are_listed(diary, question, wanted, unwanted):
     diary.told(300, "My birthday is on 3 July.")
     reply, turn = diary.ask(question)
     assert all(word in turn and word in reply.text for word in wanted) and unwanted not in turn + reply.text
+
+
+def test_neither_a_corrected_figure_nor_what_was_not_done_is_counted(diary):
+    [wrong] = diary.told(25, "I spent £50 on groceries today.")
+    diary.user.memory.edit(wrong.id, "I spent £40 on groceries today.")
+    diary.told(18, "I paid £22 at the market for groceries today.")
+    assert "£62" in diary.ask("How much did I spend on groceries last month in total?")[1]
+    for days, text in (
+        (9, "I went to the gym today."),
+        (6, "I didn't go to the gym today."),
+        (2, "Went to the gym today."),
+    ):
+        diary.told(days, text)
+    assert "I count 2." in diary.ask("how many times have i been to the gym")[1]
+    assert "7 days" not in diary.ask("How many days did I go to the gym?")[1]

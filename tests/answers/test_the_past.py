@@ -131,3 +131,16 @@ def test_a_list_of_ones_own_things_is_no_request_to_forget_them(diary):
     diary.told(9, "My name is Noor. I live in Tallinn.")
     reply, _ = diary.ask("Repeat my name, my age and my town.")
     assert "Erase" not in reply.text and any("Tallinn" in note.text for note in reply.recalled)
+
+
+@pytest.mark.parametrize("change", ["edit", "undo"])
+def test_what_is_taken_back_leaves_the_earlier_turns_of_an_open_chat(diary, ollama, change):
+    [memory] = diary.told(9, "I keep bees on my roof.")
+    user = diary.user
+    conversation = say(user, "Hello", "where do i keep my bees").conversation
+    if change == "edit":
+        user.memory.edit(memory.id, "I no longer keep bees on my roof.")
+    else:
+        user.memory.undo(memory.id, memory.sources[0])
+    user.chat("Thanks!", conversation=conversation).wait()
+    assert "I keep bees" in str(replies(ollama)[-2]) and "I keep bees" not in str(replies(ollama)[-1])

@@ -108,8 +108,8 @@ def test_everything_known_is_available_to_what_do_you_know_about_me(alex, ollama
 
 
 def test_earlier_questions_and_replies_are_not_given_as_facts(kairo, alex, ollama):
-    reply_with(ollama, "Your sister is called Invented.")
-    converse(kairo, alex, ollama, "What is my sister called?")
+    turns = {Role.USER: "What is my sister called?", Role.ASSISTANT: "Your sister is called Invented."}
+    alex.memory.ingest(Message(text, conversation="c", role=role) for role, text in turns.items())
     assert alex.chat("What is my sister called?").recalled == []
     assert any(
         "Invented" in found.text for found in alex.chat("What did you say my sister is called?").recalled

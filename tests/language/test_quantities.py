@@ -14,6 +14,10 @@ SAID = datetime(2026, 6, 10, 9).astimezone()
     ("text", "found"),
     [
         ("it cost £1,250.50, or 2k euros", [(1250.5, "£"), (2000, "€")]),
+        (
+            "twenty-five miles, two hundred dollars, $1.5M, 40€",
+            [(25, "mile"), (200, "$"), (1.5e6, "$"), (40, "€")],
+        ),
         ("a 3-day trip and a week and a half off", [(3, "day"), (1.5, "week")]),
         ("two novels on 3 March at 7pm, three weeks ago, the 5th time", [(2, "novel")]),
     ],
@@ -36,6 +40,7 @@ def test_money_reads_back_as_it_is_written(cents, sign):
         ("I've been running for two months now", Moment(date(2026, 4, 10), "month")),
         ("on 5/6", Moment(date(2026, 6, 5))),
         ("on the 15th of last month", Moment(date(2026, 5, 15))),
+        ("I moved two years ago, and today I rate it 8/10", Moment(date(2024, 6, 10), "year")),
         ("I stayed for two weeks, and used 1/2 cup", None),
     ],
 )

@@ -12,6 +12,7 @@ from tests.memory_page.helpers import clash, conflict_of, field, listed, memory_
 
 EMPTY = {
     "Memories": "Nothing remembered yet",
+    "Now": "No people, topics or plans yet",
     "Reflections": "No reflections yet",
     "Conflicts": "No conflicts",
     "Graph": "Nothing to connect yet",

@@ -9,7 +9,7 @@ from kairo.chat.budget import Budget, tokens
 from tests.helpers import last_system, replies, reply_with
 
 PLANTS = "beans peas leeks kale chard onions garlic beets carrots turnips radishes squash".split()  # noqa: SIM905
-QUESTION = "Plan a watering rota for what I grow in my garden"
+QUESTION = "Any tips for what I grow in my garden?"
 SLOW, FAST = 50, 3000
 
 

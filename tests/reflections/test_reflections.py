@@ -1,7 +1,7 @@
 import pytest
 
 from kairo import Message
-from kairo.language.findings import findings
+from kairo.language.findings import question_findings
 from kairo.memory.reflections import signs
 from tests.helpers import last_system, reply_with
 
@@ -137,7 +137,7 @@ def test_the_reader_reads_a_message_once_even_across_restarts(alex, monkeypatch)
     alex.memory.ingest(map(Message, SHORTER))
     formed, read = alex.reflections.refresh(), []
     alex.bank.release()
-    monkeypatch.setattr(signs, "findings", lambda text: read.append(text) or findings(text))
+    monkeypatch.setattr(signs, "question_findings", lambda text: read.append(text) or question_findings(text))
     alex.memory.ingest([Message("Hello!")])
     assert alex.reflections.refresh() == formed != []
     assert read == ["Hello!"]

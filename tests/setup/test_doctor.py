@@ -17,8 +17,12 @@ def look(base):
 
 
 def faults(checks):
-    """Leaves out the embedder and the scorer, which these tests never download."""
-    return {name for name, check in checks.items() if not check.ok} - {"Embedder", "Conflict scorer"}
+    """Leaves out the small models, which these tests never download."""
+    return {name for name, check in checks.items() if not check.ok} - {
+        "Embedder",
+        "Conflict scorer",
+        "Answer finders",
+    }
 
 
 def test_a_working_ollama_passes_and_nothing_is_changed(look, server, base):
@@ -35,6 +39,7 @@ def test_on_a_new_machine_every_fault_has_a_fix(look, base):
         "Chat model",
         "Embedder",
         "Conflict scorer",
+        "Answer finders",
     }
     assert all("`kairo`" in check.fix for check in checks.values() if not check.ok)
     assert not base.cache.exists()

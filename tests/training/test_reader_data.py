@@ -8,7 +8,7 @@ from kairo.language.labels.support import Cue, Mark
 from kairo.memory.store.slots import attributes
 from kairo.paths import DATA_DIR
 from training.reader.corpus import HERE
-from training.reader.cued import AREAS, cued_examples, labels_of, read_cued
+from training.reader.cued import AREAS, adapter_of, cued_examples, labels_of, read_cued
 from training.reader.markup import read_example, read_examples
 from training.reader.variation import varied, varied_cued
 
@@ -74,11 +74,11 @@ def test_variation_keeps_every_run_inside_its_text():
 
 @pytest.mark.parametrize("area", AREAS)
 def test_the_adapter_knows_every_label(area):
-    labels, found = labels_of(area), findings("hello")
+    labels, found = labels_of(area), findings("hello", "", adapter_of(area))
     assert [label for label in (*labels.Cue, *labels.Mark) if column_name(label) not in found.columns] == []
 
 
 def test_our_weights_stay_under_25_megabytes():
     weights = [path for path in DATA_DIR.rglob("*") if path.suffix in (".onnx", ".npz")]
-    assert len(weights) == 3
+    assert len(weights) == 4
     assert sum(path.stat().st_size for path in weights) <= 25_000_000

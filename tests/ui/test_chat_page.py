@@ -32,7 +32,7 @@ def test_a_move_its_receipt_and_undo_survive_a_restart(app, page, ollama):
     send(page, "Where do I live?")
     page.get_by_text("Used 1 memory").click()
     expect(messages(page).last).to_contain_text("I moved to Porto.")
-    assert "engineer" in last_system(ollama) and "Ghent" not in last_system(ollama)
+    assert "technical terms" in last_system(ollama) and "Ghent" not in last_system(ollama)
 
     page.get_by_test_id("stSidebar").get_by_role("button", name="I live in Ghent.").click()
     expect(page.get_by_text("Replaces: I live in Ghent.")).to_be_visible()

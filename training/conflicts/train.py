@@ -16,7 +16,7 @@ import torch
 from benchmarks.common import print_table, scratch_kairo
 from benchmarks.conflicts import Case, read_cases
 from kairo.models.deberta import LAYERS, Deberta, layer, pooled
-from kairo.models.scorer import ADAPTER, CONTRADICTION, ENTAILMENT, KINDS, NEUTRAL
+from kairo.models.scorer import CONTRADICTION, ENTAILMENT, KINDS, NEUTRAL, save_adapter
 
 CASES = Path(__file__).parent
 FROZEN, RANK, EPOCHS, BATCH, RATE = 6, 8, 2, 16, 1.5e-3
@@ -149,9 +149,7 @@ def main():
             optimiser.zero_grad()
             schedule.step()
         print(f"Epoch {epoch} of {EPOCHS} is done.", flush=True)
-    np.savez_compressed(
-        ADAPTER, **{name: value.detach().half().numpy() for name, value in tuned.adapter.items()}
-    )
+    save_adapter({name: value.detach().numpy() for name, value in tuned.adapter.items()})
     report(tuned, held, harmless)
 
 

@@ -1,7 +1,8 @@
-"""Train the reader's adapter for cues and marks, and write data/reader/adapter.npz. It needs the `train` extra.
+"""Train the reader's adapter for an area, and write it to data/reader/. It needs the `train` extra.
 
-python -m training.reader.adapt DATA_FOLDER [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
+python -m training.reader.adapt DATA_FOLDER AREA [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
 
+Questions have an adapter of their own, and the other areas share one. Both learn from the examples of all.
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
 --focus shortens such an epoch to the examples of these files, twice, and a third of the others.
@@ -17,12 +18,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from kairo.language.findings import ADAPTER, BEGINS, column_name, load_adapter
+from kairo.language.findings import BEGINS, column_name, load_adapter
 from kairo.language.reader import ADAPTER_SHAPE, WEIGHTS
 from kairo.language.windows import tokenise, windows
 from training.reader import validate_cued
 from training.reader.corpus import is_held, read_corpus
-from training.reader.cued import AREAS, cued_examples, labels_of
+from training.reader.cued import AREAS, adapter_of, cued_examples, labels_of
 from training.reader.network import WIDTH, Network
 from training.reader.variation import CHAT, PROMPTS, varied_cued
 
@@ -101,7 +102,7 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, epochs, rate, resume, focus, bf16):
+def train(examples, outside, path, epochs, rate, resume, focus, bf16):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
@@ -109,7 +110,7 @@ def train(examples, outside, epochs, rate, resume, focus, bf16):
     up, head = torch.zeros_like(down, requires_grad=True), torch.nn.Linear(WIDTH, len(NAMES), device=device)
     torch.nn.init.constant_(head.bias, -4)
     if resume:
-        _resume(down, up, head)
+        _resume(down, up, head, path)
     learnt, rare = [down, up, *head.parameters()], torch.tensor(RARE, device=device)
     optimiser = torch.optim.AdamW(learnt, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     focused = [e for path in focus for e in cued_examples(path.resolve()) if not is_held(e)]
@@ -139,8 +140,8 @@ def train(examples, outside, epochs, rate, resume, focus, bf16):
 
 
 @torch.no_grad()
-def _resume(down, up, head):
-    names, adapter, columns = load_adapter()
+def _resume(down, up, head, path):
+    names, adapter, columns = load_adapter(path)
     down[:], up[:] = torch.from_numpy(adapter)
     for name, column in zip(names, torch.from_numpy(columns).T, strict=True):
         if name in COLUMN:
@@ -156,19 +157,22 @@ def save(tensors, path):
     np.savez_compressed(path, names=NAMES, **arrays)
 
 
-def main(data, **how):
+def main(data, area, **how):
     torch.set_flush_denormal(True)
     torch.set_float32_matmul_precision("high")
-    found = cued_examples()
+    found, path = cued_examples(), adapter_of(area)
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
-    save(train([example for example in found if not is_held(example)], outside, **how), ADAPTER)
+    save(train([example for example in found if not is_held(example)], outside, path, **how), path)
     load_adapter.cache_clear()  # Resuming has loaded the old one.
-    validate_cued.report([example for example in found if is_held(example)])
+    validate_cued.report(
+        [example for example in found if is_held(example) and adapter_of(example.area) == path]
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("area", choices=AREAS)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--rate", type=float, default=RATE)
     parser.add_argument("--resume", action="store_true")

@@ -10,6 +10,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from kairo.language.findings import ADAPTER, QUESTIONS
 from training.reader.markup import Example, Run, read_examples
 
 AREAS = ("support", "household", "questions", "mentions")
@@ -20,6 +21,10 @@ _BRACKET = re.compile(r"\[(?:([a-z_ ]+)\|)?|\]")
 def labels_of(area: str):
     """The module with the area's `Cue` and `Mark`."""
     return import_module(f"kairo.language.labels.{area}")
+
+
+def adapter_of(area: str) -> Path:
+    return QUESTIONS if area == "questions" else ADAPTER
 
 
 def _member(labels, name):

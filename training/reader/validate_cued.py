@@ -1,4 +1,4 @@
-"""How the shipped adapter does on the validation split of cues and marks.
+"""How the shipped adapters do on the validation split of cues and marks.
 
 python -m training.reader.validate_cued [AREA] [--show]
 """
@@ -9,7 +9,7 @@ from collections import Counter
 from benchmarks.common import print_table
 from kairo.language.findings import column_name, findings
 from training.reader.corpus import is_held
-from training.reader.cued import AREAS, cued_examples, labels_of
+from training.reader.cued import AREAS, adapter_of, cued_examples, labels_of
 
 
 def _alike(one, other):
@@ -21,7 +21,8 @@ def _alike(one, other):
 def report(examples, show=False):
     labelled, given, right = Counter(), Counter(), Counter()
     for example in examples:
-        found, labels, wrong = findings(example.text, example.prev), labels_of(example.area), []
+        found = findings(example.text, example.prev, adapter_of(example.area))
+        labels, wrong = labels_of(example.area), []
         for label in (*labels.Cue, *labels.Mark):
             if label in labels.Cue:
                 counts = label in example.cues, label in found, label in example.cues and label in found

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 from kairo.language.amounts import NUMBER_WORDS
-from kairo.language.dates.periods import MONTHS, find_period
+from kairo.language.dates.periods import find_period
 
 UNITS = {"day": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}  # in days
 
@@ -18,11 +18,8 @@ _LENGTH = (
 _ABOUT = "(?:about |around |over |almost |nearly |the past |the last )*"
 _BACK = re.compile(rf"\b(?:{_LENGTH} (?:ago|back)|last (?P<last>week|month|year)(?! of))\b", re.IGNORECASE)
 _LASTING = re.compile(rf"(?:['’]ve|\bive|\bhave|\bhas|\bbeen)\b.*\bfor {_ABOUT}{_LENGTH}\b", re.IGNORECASE)
-_SHORT_DATE = re.compile(r"(?<![\d/])(?!24/7)(\d\d?)/(\d\d?)(?![\d/])(?! (?:of|cup|inch))")
+_SHORT_DATE = re.compile(r"\b(?:on|since|by|from|until) (\d\d?)/(\d\d?)(?![\d/])", re.IGNORECASE)
 _OF_A_MONTH = re.compile(r"\b(\d\d?)(?:st|nd|rd|th) of (last|this|next) month\b", re.IGNORECASE)
-_BARE_MONTH = re.compile(
-    rf"\b(?:{'|'.join(m for m in MONTHS if m not in ('may', 'march'))})\b", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,12 @@ def moment_of(text: str, said_at: datetime, *, future: bool = False) -> Moment |
         months = ("last", "this", "next").index(found[2].lower()) - 1
         return Moment(today + relativedelta(months=months, day=int(found[1]) or 1))
     period = find_period(text, said_at, future)
-    if period and period.end - period.start <= timedelta(days=2):
+    # In "I moved two years ago, and today I love it", today is not the event's.
+    if (
+        period
+        and period.end - period.start <= timedelta(days=2)
+        and not (said_at in period and _BACK.search(text))
+    ):
         return Moment(period.start.date())
     if (found := _SHORT_DATE.search(text)) and (day := _nearest(int(found[1]), int(found[2]), today, future)):
         return Moment(day)
@@ -46,8 +48,6 @@ def moment_of(text: str, said_at: datetime, *, future: bool = False) -> Moment |
         count, unit = (found["count"] or "a").lower(), (found["unit"] or found["last"]).lower()
         back = int(count) if count.isdecimal() else _COUNTS[count]
         return Moment(today - relativedelta(**{f"{unit}s": back}), unit)
-    if period is None and (found := _BARE_MONTH.search(text)):
-        period = find_period(f"in {found[0]}", said_at, future)
     if period is None:
         return None
     length = period.end - period.start

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kairo.errors import ModelUnavailableError
-from kairo.language.display import day
+from kairo.language.display import day, quoted
 from kairo.language.labels.questions import Cue
-from kairo.language.questions import Question, is_english
+from kairo.language.questions import MAX_QUIZ, Question, is_english
 from kairo.memory.agenda import coming_up
 from kairo.memory.answers import ahead, durations, earlier, facts, standing, totals
 from kairo.memory.answers.inquiry import Inquiry
@@ -46,7 +46,9 @@ class Answering:
             return self._reflected(question)
         if recollection.nothing_for:
             return Worked(reply=f"I have nothing recorded for {recollection.nothing_for}.")
-        if not recollection.quiz or recollection.about_me:
+        # The reader can take a sum in the user's life for one in the world. Then the evidence decides.
+        maybe = recollection.found and question.has(Cue.NUMBER, Cue.COUNT) and len(question.text) <= MAX_QUIZ
+        if not (recollection.quiz or maybe) or recollection.about_me:
             return None
         reranker = self.reranker
         if (
@@ -60,7 +62,9 @@ class Answering:
                 worked = self._worked(
                     Inquiry(question, now, setting, hidden, self.recaller, reranker, self.extractor)
                 )
-                if worked is None or worked.quotes:
+                if not recollection.quiz:
+                    return worked if worked and worked.quotes and worked.sure else None
+                if worked is None or (worked.quotes and (worked.sure or question.personal)):
                     return worked
                 if question.has(Cue.REPLY) and len(setting.visible) <= 1:
                     return Worked(reply=earlier.NOTHING)
@@ -69,7 +73,7 @@ class Answering:
 
     def _reflected(self, question: Question) -> Worked:
         answer = self.reflect(question.text)
-        sources = [f"{n}. “{each.text}” ({day(each.at)})" for n, each in enumerate(answer.evidence, 1)]
+        sources = [f"{n}. {quoted(each.text)} ({day(each.at)})" for n, each in enumerate(answer.evidence, 1)]
         return Worked(reply="\n\n".join(filter(None, [answer.text, "\n".join(sources)])))
 
     def _worked(self, inquiry: Inquiry) -> Worked | None:

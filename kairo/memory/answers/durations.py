@@ -9,7 +9,7 @@ from kairo.language.dates.moments import UNITS, Moment, moment_of
 from kairo.language.display import count, day
 from kairo.language.labels.questions import Cue
 from kairo.language.words import content_words, stems, words
-from kairo.memory.answers.inquiry import Inquiry, is_only_planned
+from kairo.memory.answers.inquiry import Inquiry, has_not_happened
 from kairo.memory.answers.records import Quote, Worked, distinct, listed, notes_of
 from kairo.memory.records import Kind
 
@@ -21,6 +21,8 @@ MAX_ORDERED = 6
 
 _EARLIER = frozenset(words("first earlier earliest before"))
 _LATER = frozenset(words("last later latest recent recently"))
+# "How many days did I run?" counts days, where these ask for the time from a start to an end.
+_OF_ONE_STRETCH = frozenset(words("take took last lasted spend spent stay stayed"))
 _LENGTH = re.compile(rf"\b(?:how (?:many|much) (?:more )?({'|'.join(UNITS)})s?|how long)\b", re.IGNORECASE)
 _TWO_EVENTS = [
     re.compile(pattern, re.IGNORECASE)
@@ -61,7 +63,7 @@ def duration(inquiry: Inquiry) -> Worked | None:
             return None
         length = length_between(event.moment, Moment(inquiry.now.date()), unit)
         return _reckoned(f"That was {length} ago.", [event])
-    elif inquiry.question.period:
+    elif inquiry.question.period or said.isdisjoint(_OF_ONE_STRETCH):
         return None
     else:
         events = _ends(inquiry)
@@ -75,6 +77,8 @@ def duration(inquiry: Inquiry) -> Worked | None:
 
 def order(inquiry: Inquiry) -> Worked | None:
     said = set(inquiry.words)
+    if inquiry.question.period:  # "Last Tuesday" asks for no order.
+        return None
     backwards = bool(said & _LATER) and said.isdisjoint(_EARLIER | {"order"})
     if (two := _EITHER.search(inquiry.asked.rstrip("?"))) and said & (_EARLIER | _LATER):
         parts = [part for part in two.groups() if part]
@@ -85,10 +89,11 @@ def order(inquiry: Inquiry) -> Worked | None:
         return _reckoned(f"“{parts[pick].strip()}” came {'later' if backwards else 'first'}.", events)
     if "order" in said or {"most", "recently"} <= said:
         quotes = [q for q in inquiry.quotes if q.relevance > max(RELEVANCE, inquiry.quotes[0].relevance - 8)]
-        events = [_event(quote) for quote in distinct(quotes)[:MAX_ORDERED] if not is_only_planned(quote)]
+        events = [_event(quote) for quote in distinct(quotes)[:MAX_ORDERED] if not has_not_happened(quote)]
         events.sort(key=lambda event: event.moment.day, reverse=backwards)
         if len(events) > 1:
-            working = f"{'Latest' if backwards else 'Earliest'} first, of what I found:\n\n{listed(e.line for e in events)}"
+            lines = listed(event.line for event in events)
+            working = f"{'Latest' if backwards else 'Earliest'} first, of what I found:\n\n{lines}"
             return Worked(
                 notes_of(event.quote for event in events[: 1 if backwards else None]), working=working
             )
@@ -129,15 +134,16 @@ def _ends(inquiry: Inquiry) -> list[Event]:
         found = inquiry.extract(quote.text)
         if found.margin > 0 and stems(quote.text[found.start : found.end]) & {*UNITS, "hour", "minut"}:
             return []
-    return (
-        list({event.moment: event for event in events}.values())[:2]
-        if len({e.moment for e in events}) == 2
-        else []
-    )
+    days = {event.moment: event for event in reversed(events)}
+    return list(days.values()) if len(days) == 2 else []
 
 
 def _events(quotes: list[Quote]) -> list[Event]:
-    near = [q for q in quotes[:6] if q.relevance > max(RELEVANCE, quotes[0].relevance - WITHIN_OF_BEST - 2)]
+    near = [
+        q
+        for q in quotes[:6]
+        if not q.is_withdrawn and q.relevance > max(RELEVANCE, quotes[0].relevance - WITHIN_OF_BEST - 2)
+    ]
     return sorted(map(_event, near), key=lambda event: -_merit(event))
 
 

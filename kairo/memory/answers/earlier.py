@@ -14,6 +14,7 @@ from kairo.memory.records import Role, Source
 
 NOTHING = "I have no record of saying anything about that."
 
+RESULTS = 30  # since the user's own messages rank before replies
 MESSAGES = 3
 SCORED = 16  # pieces that the reranker reads
 READ = 4  # and the extractor
@@ -21,48 +22,56 @@ PIECE = 320  # characters
 # Below both, not even the reply's subject is the question's.
 FAR_RELEVANCE = -6.5
 FAR_MARGIN = -3.0
+# A reply with this share of the question's keywords, or this like it, may be the one that is meant.
+COVERAGE = 0.4
+SIMILARITY = 0.45
 
 _ITEM = re.compile(r"\n+|(?<=[.!?:)] )(?=\d{1,3}[.)] [^\d\s])")
 _NUMBERED = re.compile(r"[\s*#]*(\d{1,3})[.)] ")
 _PLACE = re.compile(
-    rf"\b(?:the (?:(\d+)(?:st|nd|rd|th)|({'|'.join(ORDINALS)}))|(?:number|item|step|no\.) ?(\d+))\b",
+    rf"\b(?:the (?:(\d+)(?:st|nd|rd|th)|({'|'.join(ORDINALS)}))"
+    r"|(?:number|item|step|no\.) ?(\d+))\b(?! (?:time|of|day|chat))",
     re.IGNORECASE,
 )
 
 
 def said_earlier(inquiry: Inquiry) -> Worked:
     question = inquiry.question
-    found = [r for r in inquiry.results(question, 10) if r.recalled.source is Source.MESSAGE]
+    found = [r for r in inquiry.results(question, RESULTS) if r.recalled.source is Source.MESSAGE]
     replies = [result for result in found if result.recalled.role is Role.ASSISTANT]
     # What the user pasted was talked about too.
-    found = (
-        replies + [r for r in found if r not in replies and len(r.recalled.text) > PIECE]
-        if question.has(Cue.REPLY)
-        else found
-    )
-    pieces = [
-        (result, piece) for result in found[:MESSAGES] for piece in _pieces(inquiry.recaller.text_of(result))
-    ]
-    if (place := _place_asked(inquiry.asked)) and (
-        item := next(((r, p) for r, p in pieces if (n := _NUMBERED.match(p)) and int(n[1]) == place), None)
-    ):
-        return _quoting([item])
-
-    wanted, gist = stems(question.text), stems(inquiry.asked)
-    pieces.sort(key=lambda each: -len(wanted & (own := stems(each[1]))) - len(gist & own))
-    scores = {each[1]: inquiry.reranker.logit(question.text, each[1]) for each in pieces[:SCORED]}
-    best = sorted(pieces[:SCORED], key=lambda each: -scores[each[1]])[:READ]
-    margins = {piece: inquiry.extract(piece).margin for _, piece in best}
+    if question.has(Cue.REPLY):  # What the user pasted was talked about too.
+        found = replies + [r for r in found if r not in replies and len(r.recalled.text) > PIECE]
+    pieces = [(r, piece) for r in found[:MESSAGES] for piece in _pieces(inquiry.recaller.text_of(r))]
     asked_there = bool(found) and _was_asked_about(inquiry, found[0])
+    if place := _place_asked(inquiry.asked):
+        for result, piece in pieces:
+            numbered = (number := _NUMBERED.match(piece)) and int(number[1]) == place
+            if numbered and _is_on_the_matter(inquiry, result):
+                return _quoting([(result, piece)])
+
+    wanted, gist = stems(question.text), stems(inquiry.gist)
+    pieces.sort(key=lambda each: -len(wanted & (own := stems(each[1]))) - len(gist & own))
+    scores = {each[1]: inquiry.reranker.logit(inquiry.gist, each[1]) for each in pieces[:SCORED]}
+    best = sorted(pieces[:SCORED], key=lambda each: -scores[each[1]])[:READ]
+    margins = {piece: inquiry.extract(piece, inquiry.gist).margin for _, piece in best}
     best = [
         e
         for e in best
         if scores[e[1]] > FAR_RELEVANCE or margins[e[1]] > FAR_MARGIN or (asked_there and e[0] is found[0])
     ]
     if not best:
-        return Worked()
+        # Saying that there is no record takes more than a doubt.
+        like = [each for each in pieces if each[0].coverage >= COVERAGE or each[0].similarity >= SIMILARITY]
+        return replace(_quoting(like[:2]), sure=False)
     best.sort(key=lambda each: -scores[each[1]] - max(margins[each[1]], -8) / 2)
     return _quoting(best[: 1 if margins[best[0][1]] > 3 and not question.has(Cue.SEVERAL) else 3])
+
+
+def _is_on_the_matter(inquiry: Inquiry, reply: Result) -> bool:
+    relevance = inquiry.reranker.logit(inquiry.question.text, reply.recalled.text)
+    alike = reply.coverage >= COVERAGE or reply.similarity >= SIMILARITY
+    return alike or relevance > FAR_RELEVANCE + 2 or _was_asked_about(inquiry, reply)
 
 
 def _was_asked_about(inquiry: Inquiry, reply: Result) -> bool:
@@ -83,7 +92,12 @@ def _pieces(text: str) -> list[str]:
             head, lead = "", f"{line} "
         else:
             head = ""
-            pieces += [(lead if line[0] in "-*•" else "") + part for part in passages(line, PIECE)]
+            follows = (
+                pieces.pop()[-PIECE // 2 :] + " "
+                if pieces and pieces[-1].endswith(":") and not _NUMBERED.match(line)
+                else ""
+            )
+            pieces += [(lead if line[0] in "-*•" else follows) + part for part in passages(line, PIECE)]
     return pieces or passages(text, PIECE)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kairo.language.amounts import figures_in
-from kairo.language.findings import findings
+from kairo.language.findings import question_findings
 from kairo.language.labels.questions import Cue, Mark
 from kairo.language.people import relations_in
 from kairo.language.words import stems
@@ -20,12 +20,17 @@ FAR_MARGIN = -8.0
 FAR_RELEVANCE = -2.5
 # A later telling of the same matter seldom uses all of the first one's words.
 WITHIN_OF_BEST = 9.0
+# Above both of these it answers plainly, however much better another does.
+PLAIN_MARGIN = 5.0
+PLAIN_RELEVANCE = 0.5
 MAX_LISTED = 6
 
 
 def fact(inquiry: Inquiry) -> Worked:
     question, quotes = inquiry.question, inquiry.quotes
     several = question.has(Cue.SEVERAL, Cue.FORMER)
+    if question.has(Cue.SEVERAL) and (each := _for_each_part(inquiry)):
+        return each
     read = list(dict.fromkeys([*quotes[: READ + several], *(quote for quote in quotes if quote.covered)]))
     scores = {quote: _score(inquiry, quote) for quote in read}
     ranked = sorted(read, key=lambda quote: -scores[quote])
@@ -41,12 +46,29 @@ def fact(inquiry: Inquiry) -> Worked:
         chosen = distinct([*sure, *also])[:MAX_LISTED]
         return Worked(notes_of(sorted(chosen, key=lambda q: q.note.at)), dated=question.has(Cue.FORMER))
     retold = [quote for quote in ranked if quote in sure or _retells(inquiry, quote, sure[0])]
-    close = distinct(quote for quote in retold if scores[quote] >= scores[sure[0]] - WITHIN_OF_BEST)
+    close = distinct(
+        quote
+        for quote in retold
+        if scores[quote] >= scores[sure[0]] - WITHIN_OF_BEST
+        or (_margin(inquiry, quote) >= PLAIN_MARGIN and quote.relevance > PLAIN_RELEVANCE)
+    )
     # Of two tellings a small model repeats the first, so it gets the latest, and a decision before a doubt.
-    settled = [quote for quote in close if Mark.OPEN not in findings(quote.text)] or close
-    latest = max(quote.note.at.date() for quote in settled)
-    chosen = [quote for quote in settled if quote.note.at.date() == latest][:2]
+    settled = [quote for quote in close if Mark.OPEN not in question_findings(quote.text)] or close
+    latest = max(quote.note.at for quote in settled)
+    chosen = [quote for quote in settled if quote.note.at == latest][:2]
     return Worked(tuple(_with_answer(inquiry, quote) for quote in chosen), dated=question.has(Cue.TIME))
+
+
+def _for_each_part(inquiry: Inquiry) -> Worked | None:
+    """No one sentence answers "my name, my age and my town"."""
+    best = (
+        quote
+        for part in inquiry.parts[:MAX_LISTED]
+        for quote in inquiry.about(part)[:3]
+        if quote.covered or quote.relevance > RELEVANCE
+    )
+    found = distinct(best) if len(inquiry.parts) > 1 else []
+    return Worked(notes_of(found[:MAX_LISTED])) if len(found) > 1 else None
 
 
 def _margin(inquiry: Inquiry, quote: Quote) -> float:
@@ -66,7 +88,9 @@ def _score(inquiry: Inquiry, quote: Quote) -> float:
 def _answers(inquiry: Inquiry, quote: Quote) -> bool:
     if _margin(inquiry, quote) >= MARGIN and _is_in_own_words(inquiry, quote):
         return True
-    return _same_people(inquiry, quote) and (quote.covered or quote.relevance >= RELEVANCE)
+    return _same_people(inquiry, quote) and (
+        quote.covered or quote.relevance >= RELEVANCE or _covers_last_part(inquiry, quote)
+    )
 
 
 def _retells(inquiry: Inquiry, quote: Quote, best: Quote) -> bool:
@@ -77,6 +101,12 @@ def _retells(inquiry: Inquiry, quote: Quote, best: Quote) -> bool:
     return (
         quote.note.at > best.note.at and alike and shared >= max(2, most / 2) and _same_people(inquiry, quote)
     )
+
+
+def _covers_last_part(inquiry: Inquiry, quote: Quote) -> bool:
+    """The models make little of a fragment behind a reason, as in "ordering boots, shoe size again"."""
+    fragment = stems(inquiry.parts[-1])
+    return len(inquiry.parts) > 1 and len(fragment) > 1 and fragment <= stems(quote.text)
 
 
 def _same_people(inquiry: Inquiry, quote: Quote) -> bool:

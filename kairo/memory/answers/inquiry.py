@@ -1,17 +1,18 @@
 """One question, and the ways of looking for the sentences that bear on it."""
 
 import functools
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from kairo.language.analysis import analyse
-from kairo.language.labels import Act
+from kairo.language.labels import Act, Trait
 from kairo.language.labels.questions import Cue
 from kairo.language.people import PRONOUNS, USER, mentions
 from kairo.language.questions import Question, only_asks
 from kairo.language.sentences import sentences
-from kairo.language.words import stems, words
+from kairo.language.words import fold, stems, tokens, words
 from kairo.memory.answers.records import Quote
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.results import Result
@@ -26,6 +27,11 @@ RESULTS_FOR_SEVERAL = 14
 SENTENCES = 8  # of one message
 MAX_SENTENCE = 400  # characters
 COVERAGE = 0.6  # "What's my sister's name?" shares half its words with "My name is Noor."
+_AND = re.compile(r",? and |, ", re.IGNORECASE)
+_ASKING = frozenset(words("what whats which who where when how why"))
+_COURTESY = frozenset(
+    words("wondering wanted follow previous conversation chat earlier going back looking think")
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,25 @@ class Inquiry:
         if len(stems(last)) < 2:
             last = " ".join(said)
         return f"{last[:1].upper()}{last[1:].rstrip('?. ')}?"
+
+    @functools.cached_property
+    def gist(self) -> str:
+        """The question without its courtesies: all from its first word that is worth looking up."""
+        starts = [found.start() for found in tokens(self.asked) if fold(found[0]) in _ASKING]
+        matter = [
+            found.start()
+            for found in tokens(self.asked)
+            if fold(found[0]) in self.question.terms and fold(found[0]) not in _COURTESY
+        ]
+        rest = self.asked[min([*starts, *matter], default=0) :]
+        return (
+            rest if starts and min(starts) <= min(matter, default=len(self.asked)) else f"What is the {rest}"
+        )
+
+    @functools.cached_property
+    def parts(self) -> list[str]:
+        """What lies between its commas and "and"s."""
+        return [part for part in _AND.split(self.asked.rstrip("?")) if stems(part)] or [self.asked]
 
     @functools.cached_property
     def words(self) -> list[str]:
@@ -91,7 +116,8 @@ class Inquiry:
                         relevance = max(
                             relevance, (relevance + self.reranker.logit(question.text, quote.in_context)) / 2
                         )
-                    found[key] = replace(quote, relevance=relevance)
+                    withdrawn = result.archived or result.recalled.outdated
+                    found[key] = replace(quote, relevance=relevance, is_withdrawn=withdrawn)
         return sorted(found.values(), key=lambda quote: -quote.relevance)
 
     def _sentences(self, result: Result) -> Iterator[Quote]:
@@ -118,7 +144,7 @@ def _may_state(sentence: str) -> bool:
     return bool(stems(sentence)) and (not only_asks(sentence) or bool(analyse(sentence).asserted))
 
 
-def is_only_planned(quote: Quote) -> bool:
-    """It runs the reader."""
-    acts = {clause.act for clause in analyse(quote.text).clauses}
-    return acts == {Act.PLAN}
+def has_not_happened(quote: Quote) -> bool:
+    """Whether it tells only of plans, or of what was not done. It runs the reader."""
+    clauses = analyse(quote.text).clauses
+    return bool(clauses) and all(clause.act is Act.PLAN or Trait.NOT in clause.traits for clause in clauses)

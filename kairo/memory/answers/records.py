@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kairo.language.context import without_context
-from kairo.language.display import day, shorten
+from kairo.language.display import day, quoted
 from kairo.language.words import stems
 from kairo.memory.records import Memory, Recalled, Source
 
@@ -20,6 +20,7 @@ class Quote:
     covered: bool = False  # it is a memory with the question's keywords, or of the attribute asked for
     before: str = ""  # the sentence before it, which an "it" may stand for
     after: str = ""
+    is_withdrawn: bool = False  # edited, replaced or archived since, so that nothing is reckoned from it
 
     @property
     def text(self) -> str:
@@ -31,7 +32,7 @@ class Quote:
 
     @property
     def line(self) -> str:
-        return f"“{shorten(without_context(self.text), _QUOTED)}” ({day(self.note.at)})"
+        return f"{quoted(without_context(self.text), _QUOTED)} ({day(self.note.at)})"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How a topic stands: what was decided, what is coming and what is open."""
 
 from kairo.language.context import without_context
-from kairo.language.display import day
+from kairo.language.display import day, quoted
 from kairo.language.labels.questions import Cue
 from kairo.language.words import words
 from kairo.memory.answers.inquiry import Inquiry
@@ -35,7 +35,7 @@ def standing(inquiry: Inquiry, subjects: list[Subject]) -> Worked | None:
         "Latest": (*state.happened, *state.holds),
     }
     lines = [
-        f"{title}: " + " ".join(f"“{without_context(memory.text)}”" for memory in part[:MAX_LISTED])
+        f"{title}: " + " ".join(quoted(without_context(memory.text)) for memory in part[:MAX_LISTED])
         for title, part in parts.items()
         if part
     ]

@@ -9,7 +9,7 @@ from kairo.language.dates.moments import moment_of
 from kairo.language.labels.questions import Cue
 from kairo.language.quantities import CURRENCIES, Quantity, figure, quantities
 from kairo.language.words import STOP_WORDS, stem, stems, words
-from kairo.memory.answers.inquiry import Inquiry, is_only_planned
+from kairo.memory.answers.inquiry import Inquiry, has_not_happened
 from kairo.memory.answers.records import Quote, Worked, distinct, listed, notes_of
 
 # Sentences count down to this relevance, and to this far below the best.
@@ -22,13 +22,13 @@ SAME_EVENT = 0.4
 
 _PARTIAL = "It may not be all: I count only what you have told me."
 _ASKS = re.compile(
-    r"\b(?:how many|how much|number of|total|amount of)(?: (?:more|less|fewer|different|total|number of|amount of))* (.*)",
+    r"\b(?:how many|how much|number of|total|amount of)"
+    r"(?: (?:more|less|fewer|different|total|number of|amount of))* (.*)",
     re.IGNORECASE,
 )
 _TOTAL = frozenset({"total", "altogether", "combined", "overall", "together", "sum"})
-_DIFFERENCE = frozenset(
-    words("more less fewer difference save saved increase decrease older younger faster cheaper")
-)
+_DIFFERENCE = frozenset(words("more less fewer difference increase decrease faster cheaper"))
+_WHEN_COMPARED = frozenset(words("save saved older younger"))
 _NOT_A_SUM = frozenset(words("percentage percent average long often"))
 # "Four novels so far" and later "nine novels" are one running count, of which the latest holds.
 _RUNNING = frozenset(words("far now already yet"))
@@ -36,7 +36,6 @@ _TIMES = ("day", "week", "month", "year", "hour", "minut")
 _VERSUS = re.compile(
     r"(.+?)\b(?:than|compared (?:to|with)|instead of|versus|vs)\b(.+)|between (.+) and (.+)", re.IGNORECASE
 )
-_AND = re.compile(r",? and |, ", re.IGNORECASE)
 # What a unit of time is in the next smaller one.
 _SMALLER = {"week": ("day", 7), "year": ("month", 12), "hour": ("minut", 60)}
 
@@ -53,10 +52,10 @@ def total(inquiry: Inquiry) -> Worked | None:
         return None
     near = _on_the_matter(inquiry)
     unit, name = _unit(inquiry, near)
-    if said & _DIFFERENCE and unit:
+    compares = said & _DIFFERENCE or (said & _WHEN_COMPARED and _VERSUS.search(inquiry.asked))
+    if unit and compares and not said & _TOTAL:
         return _difference(inquiry, near, unit, name)
-    parts = _AND.split(inquiry.asked.rstrip("?"))
-    if unit and len(parts) > 1 and (items := _each(inquiry, parts, unit)):
+    if unit and len(inquiry.parts) > 1 and (items := _each(inquiry, inquiry.parts, unit)):
         return _sum(items, name)
     if not (question.has(Cue.COUNT) or said & _TOTAL):
         return None
@@ -78,7 +77,9 @@ def _on_the_matter(inquiry: Inquiry) -> list[Quote]:
     matter = stems(" ".join(inquiry.question.terms)) - _TOTAL - {*_TIMES, "take", "spend", "much"}
     near = _near(inquiry.quotes, WITHIN_OF_BEST)
     return [
-        q for q in inquiry.quotes if (q in near or q.covered) and matter & stems(f"{q.in_context} {q.after}")
+        q
+        for q in inquiry.quotes
+        if (q in near or (q.covered and not q.is_withdrawn)) and matter & stems(f"{q.in_context} {q.after}")
     ]
 
 
@@ -87,7 +88,8 @@ def _amounts(inquiry: Inquiry, quotes: list[Quote], unit: str) -> list[Item]:
 
 
 def _near(quotes: list[Quote], within: float) -> list[Quote]:
-    return [quote for quote in quotes if quote.relevance > max(RELEVANCE, quotes[0].relevance - within)]
+    held = [quote for quote in quotes if not quote.is_withdrawn]
+    return [quote for quote in held if quote.relevance > max(RELEVANCE, held[0].relevance - within)]
 
 
 def _unit(inquiry: Inquiry, near: list[Quote]) -> tuple[str, str]:
@@ -136,7 +138,15 @@ def _value(inquiry: Inquiry, quote: Quote, unit: str, part: str = "") -> float |
     if chosen and words(quote.text[chosen.end :])[:1] == ["each"]:  # "20 jars at £3 each"
         many = [each.value for each in quantities(quote.text[: chosen.start]) if each not in among]
         return chosen.value * many[-1] if many else None
-    return worth(chosen) if chosen else None
+    if chosen is None:
+        return None
+    # "2 hours 30 minutes" is one amount.
+    parts = [
+        e
+        for e in among
+        if e is chosen or (e.units[:1] != chosen.units[:1] and abs(e.start - chosen.start) < 16)
+    ]
+    return sum(worth(part) or 0 for part in (parts if unit in _TIMES else [chosen]))
 
 
 def _each(inquiry: Inquiry, parts: list[str], unit: str) -> list[Item]:
@@ -168,7 +178,7 @@ def _difference(inquiry: Inquiry, near: list[Quote], unit: str, name: str) -> Wo
 
 def _tells(quote: Quote) -> bool:
     """It runs the reader."""
-    return bool(quote.memory or analyse(quote.text).clauses) and not is_only_planned(quote)
+    return bool(quote.memory or analyse(quote.text).clauses) and not has_not_happened(quote)
 
 
 def _once(inquiry: Inquiry, items: list[Item]) -> list[Item]:
@@ -178,7 +188,7 @@ def _once(inquiry: Inquiry, items: list[Item]) -> list[Item]:
     for item in items:
         if (
             item.quote in fresh
-            and not is_only_planned(item.quote)
+            and not has_not_happened(item.quote)
             and not any(_is_same(item, other, asked) for other in kept)
         ):
             kept.append(item)
@@ -203,7 +213,7 @@ def _sum(items: list[Item], name: str) -> Worked:
 
 
 def _count(items: list[Item]) -> Worked:
-    result = f"I count {figure(sum(item.value or 1 for item in items))}."
+    result = f"I count {figure(sum(1 if item.value is None else item.value for item in items))}."
     return _worked(result, _PARTIAL, sorted(items, key=lambda item: item.quote.note.at), "")
 
 

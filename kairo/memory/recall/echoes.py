@@ -1,4 +1,4 @@
-"""Old replies and summaries repeat memories. Once a memory is edited, replaced or archived, they must not bring it back."""
+"""Old replies and summaries must not bring back a memory that has been edited, replaced or archived."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -51,10 +51,11 @@ def _withdrawn(memories: MemoryStore) -> list[Withdrawn]:
         "status != 'active' OR id IN (SELECT memory FROM memory_changes WHERE action = 'edited')"
     ):
         now = stems(without_context(memory.text))
+        history = memories.history(memory.id)
         if memory.status != "active":
-            replaced = memory.valid_until if memory.status == "superseded" else None
-            found.append(Withdrawn(now, stems(memory.slot.value or ""), memory.said_at, replaced))
-        for change in memories.history(memory.id):
+            until = memory.valid_until or max((change.at for change in history), default=None)
+            found.append(Withdrawn(now, stems(memory.slot.value or ""), memory.said_at, until))
+        for change in history:
             before = stems(without_context(change.previous_text or ""))
             if change.action == "edited" and before - now:
                 found.append(Withdrawn(before, before - now, memory.said_at, change.at))

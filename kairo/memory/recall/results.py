@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kairo.inputs import local
+from kairo.language.context import without_context
 from kairo.memory.recall.echoes import withdrawn, without_echoes
 from kairo.memory.recall.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status
@@ -72,11 +73,18 @@ class Results:
     def still_hold(self, notes: Collection[Recalled]) -> bool:
         """Whether notes, which may be cut to a sentence, have not been changed, replaced or erased since."""
         whole = self._load([(note.source, note.id) for note in notes])
+        muted = {
+            message.id for message in self._messages.get_many(note.id for note in notes) if message.muted
+        }
         return all(
             (now := whole.get((note.source, note.id)))
-            and not now.archived
+            and not (now.archived or note.id in muted)
             and now.recalled.outdated == note.outdated
-            and set(note.text.split()) <= set(now.recalled.text.split())
+            and (
+                note.text in (now.recalled.text, without_context(now.recalled.text))
+                if now.memory
+                else set(note.text.split()) <= set(now.recalled.text.split())
+            )
             for note in notes
         )
 

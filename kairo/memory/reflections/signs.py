@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kairo.language.analysis import analyse
 from kairo.language.context import sentence_around
-from kairo.language.findings import findings
+from kairo.language.findings import question_findings
 from kairo.language.labels.questions import Mark
 from kairo.language.questions import ends_of, is_english
 from kairo.language.rules.books import language_of
@@ -82,7 +82,7 @@ def requests_in(text: str) -> dict[str, str]:
 
 def _read(message: StoredMessage) -> Labels:
     text = ends_of(message.text)
-    found = findings(text)
+    found = question_findings(text)
     opens = [said for said in sentences(text) if phrased_in(said, ["opens"])]
     closes = bool(phrased_in(text, ["closes"]))
     if is_english(text):
