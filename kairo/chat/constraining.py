@@ -23,7 +23,7 @@ class ConstraintAdviser:
 
     def __call__(self, turn: Turn) -> Briefing | None:
         request, cues = ends_of(turn.message.text), cues_in(turn.message.text)
-        if cues.isdisjoint({Cue.ADVICE, Cue.GENERAL, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}):
+        if cues.isdisjoint({Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         try:

@@ -200,7 +200,7 @@ class TurnWriter:
         calls = self.model.calls + 1
         self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt))
         yield from self._generate(reply, prompt, persona, briefings)
-        if not any(briefing.opening or briefing.closing for briefing in briefings):
+        if not (worked and worked.working) and not any(each.opening or each.closing for each in briefings):
             self._cached = replace(self._cached, calls=calls)  # The server holds all that the history will.
 
     def _consult(self, turn: Turn) -> list[Briefing]:

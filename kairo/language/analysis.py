@@ -51,6 +51,7 @@ class Analysis:
     borrowed: tuple[Stretch, ...]  # code, quotations, and pasted, drafted or fictional words
     playing: bool  # whether a role-play goes on after this message
     remarks: tuple[str, ...] = ()  # the user's statements that are no claim, such as what they had for lunch
+    jokes: tuple[Stretch, ...] = ()
 
     @property
     def asserted(self) -> list[Clause]:
@@ -94,8 +95,9 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
     if remember := next((request for request in asked if request.act is Act.REMEMBER), None):
         clauses = _commanded(clauses, remember, language)
     playing = (playing and Flag.STOP not in flags) or (not playing and Flag.PLAY in flags)
+    jokes = tuple((span.start, span.end) for span in spans if span.act is Act.JOKE and span.chance >= LIKELY)
     return Analysis(
-        text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing, remarks
+        text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing, remarks, jokes
     )
 
 

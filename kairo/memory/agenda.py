@@ -49,8 +49,6 @@ def _coming(memory: Memory, now: datetime) -> Coming | None:
         return None
     if memory.kind is Kind.EPISODIC and not recurs and (memory.happened_at or said) < said:
         return None
-    if memory.kind is Kind.SEMANTIC and memory.slot.attribute and not recurs:
-        return None
     period = find_period(text, said, future=True)
     if period is None or (
         memory.kind is Kind.SEMANTIC and not recurs and not said < period.start < said + _AHEAD

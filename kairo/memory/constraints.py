@@ -12,9 +12,9 @@ from kairo.language.people import USER, mentions, same_subject
 from kairo.language.quantities import CURRENCIES, quantities
 from kairo.language.words import stem, stems, words
 from kairo.memory.foods import knowledge
-from kairo.memory.records import Memory, Status
+from kairo.memory.records import Memory
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.subjects import people
+from kairo.memory.subjects import known_people
 from kairo.models.embedder import Embedder, Vectors
 
 # Likeness in meaning, from 0 to 1, chosen on requests other than those of benchmarks/constraints.py.
@@ -74,12 +74,7 @@ def allergies(request: str, memories: MemoryStore) -> list[Constraint]:
 
 
 def _concerning(request: str, memories: MemoryStore) -> list[Constraint]:
-    cache, version = memories.bank.cache, memories.last_change()
-    if cache.get("constraints", (None,))[0] != version:
-        held = list(_held(memories))
-        of_others = any(each.memory.slot.subject not in (None, USER) for each in held)
-        cache["constraints"] = version, held, people(memories.all(Status.ACTIVE)) if of_others else []
-    _, held, known = cache["constraints"]
+    held, known = list(_held(memories)), known_people(memories)
     # "My daughter" and "Mia" are one person, if a memory says so.
     named = [person for person in known if mentions(request, person)]
     return [

@@ -11,9 +11,11 @@ from kairo.paths import DATA_DIR
 
 # Words that take a food out, if they stand straight before it or before a list that it is in.
 _LEFT_OUT = re.compile(
-    r"\b(?:no|not|without|avoid\w*|skip|omit|allergic to|allergy to|free (?:of|from)|instead of|leave out)"
+    r"\b(?:no|not|without|avoid\w*|skip|omit|allergic to|allergy to|free (?:of|from)|instead of|leave out|"
+    r"in place of|(?:substitute|replacement|alternative) (?:for|to))"
     r"(?: (?:any|all|the|using|adding))? (?:[a-z]+(?: [a-z]+)?(?:,|,? or|,? and) ){0,4}$"
 )
+_NOT_AFTER = r"(?![ -]free\b| allerg| substitute| replace| alternative)"
 
 
 class Occasion(BaseModel):
@@ -47,7 +49,10 @@ def allergens_in(text: str, allergy: str) -> list[str]:
     found = set()
     for food in foods or content_words(allergy):
         singular = re.escape(re.sub("(?:y|ies|oes|s)$", "", food))
-        for named in re.finditer(rf"\b{singular}(?:s|es|y|ies|o|oes)?\b(?![ -]free\b| allerg)", text):
+        for named in re.finditer(
+            rf"\b{singular}(?:s|es|y|ies|o|oes)?\b{_NOT_AFTER}",
+            text,
+        ):
             before = text[max(0, named.start() - 100) : named.start()]
             substitutes = (f"{other} " for other in (*known.substitutes.before, "free"))
             if not _LEFT_OUT.search(before) and not (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from kairo.language.context import without_context
 from kairo.language.findings import question_findings
@@ -14,9 +15,11 @@ from kairo.language.words import stems, words
 from kairo.memory.agenda import Coming, among
 from kairo.memory.records import Kind, Memory
 from kairo.memory.store.memories import MemoryStore
+from kairo.storage.database import json_list
 
 # A name that is no person's is a running topic once it is in this many memories.
 LEAST_FOR_A_TOPIC = 2
+_RELATIONS = ("partner", "children", "siblings", "pet", "manager", "professional")
 MAX_READ = 30  # of a subject's memories, the latest. Each costs a pass of the reader.
 
 
@@ -45,7 +48,7 @@ class State:
 def subjects(store: MemoryStore) -> list[Subject]:
     """The one that came up last is first."""
     memories = store.select("status = 'active' AND kind != 'procedural' AND speaker IS NULL")
-    known = people(memories)
+    known = _people(memories)
     names = {entity_key(name): name for memory in memories for name in memory.entities if not name.islower()}
     taken = {word for person in known for word in person.split()}
     topics = [key for key in names if taken.isdisjoint(key.split())]
@@ -63,6 +66,9 @@ def subjects(store: MemoryStore) -> list[Subject]:
         alone = [r for r in relations if sum(r in relations_in(other) for other in known) == 1]
         about = [m for key in (*own[:1], *(f"my {relation}" for relation in alone)) for m in holding[key]]
         about += [memory for memory in memories if memory.slot.subject == person]
+        # A flatmate and a sister may have the same name.
+        namesakes = [other for other in known if other != person and set(own) & set(other.split())]
+        about = [memory for memory in about if memory.slot.subject not in namesakes]
         title = " ".join(own).title() + "".join(f" ({relation})" for relation in sorted(relations))
         found.append(Subject(title if own else person.capitalize(), True, _latest_first(about)))
     for key in topics:
@@ -92,13 +98,29 @@ def state_of(memories: Iterable[Memory], now: datetime) -> State:
     )
 
 
-def people(memories: list[Memory]) -> list[str]:
+def known_people(store: MemoryStore) -> list[str]:
+    """The subjects of the people and pets in a bank."""
+    cache, version = store.bank.cache, store.last_change()
+    if cache.get("people", (None,))[0] != version:
+        of_someone = (
+            "status = 'active' AND (subject != 'user' OR attribute IN (SELECT value FROM json_each(?)))"
+        )
+        cache["people"] = version, _people(store.select(of_someone, json_list(_RELATIONS)))
+    found: list[str] = cache["people"][1]
+    return found
+
+
+def _people(memories: list[Memory]) -> list[str]:
     """ "sister" and "ana" are both "sister ana", once a memory has said so."""
     named = {memory.slot.subject for memory in memories if memory.slot.subject} - {USER, SOMEONE}
     for memory in memories:
         relations = relations_in(without_context(memory.text))
         names = [name for name in memory.entities if not name.islower()]
-        if memory.slot.attribute in ("partner", "children", "siblings", "pet") and len(names) == 1:
+        for relation, name in pairwise(without_context(memory.text).split()):
+            if name.strip(".,") in names and relations_in(relation):  # "my daughter Runa"
+                named.add(f"{min(relations_in(relation))} {entity_key(name)}")
+        valued = [name for name in names if entity_key(name) in entity_key(memory.slot.value or "")]
+        if memory.slot.attribute in _RELATIONS and len(names := valued or names) == 1:
             named.add(" ".join([*sorted(relations)[:1], entity_key(names[0])]))
     fullest = sorted(named, key=lambda person: (-len(person.split()), person))
     kept: list[str] = []

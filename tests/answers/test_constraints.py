@@ -30,6 +30,7 @@ def test_another_persons_allergy_stays_theirs(diary):
         ("Top it with toasted almonds and pesto.", "almond, pesto"),
         ("Feel free to add peanuts to these no-bake almond bars.", "almond, peanut"),
         ("Use a nut-free topping, and avoid almonds.", None),
+        ("Seeds are a good nut substitute, and a replacement for almonds.", None),
         ("Add nutmeg and butternut squash.", None),
     ],
 )

@@ -144,3 +144,32 @@ def test_what_is_taken_back_leaves_the_earlier_turns_of_an_open_chat(diary, olla
         user.memory.undo(memory.id, memory.sources[0])
     user.chat("Thanks!", conversation=conversation).wait()
     assert "I keep bees" in str(replies(ollama)[-2]) and "I keep bees" not in str(replies(ollama)[-1])
+
+
+def test_one_name_does_not_answer_for_another(diary):
+    diary.told(30, "We have a greyhound called Pickle.")
+    diary.told(9, "My name is Noor. My friend Milo lent me a ladder.")
+    _, turn = diary.ask("What is my dog's name?")
+    assert "Pickle" in turn and "Noor" not in turn
+    assert "Notes" not in diary.ask("What is my cat's name?")[1]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"), [("where do i live", "York"), ("what am i allergic to", "kiwi")]
+)
+def test_neither_a_joke_nor_the_past_nor_another_person_answers_for_the_user(diary, question, answer):
+    diary.told(40, "I live in York. I'm allergic to kiwi.")
+    for text in (
+        "My uncle lives in Hull.",
+        "I lived in Oslo as a student.",
+        "i swear im allergic to meetings lol",
+    ):
+        diary.told(3, text)
+    _, turn = diary.ask(question)
+    assert answer in turn and turn.count("The user said") == 1
+
+
+def test_nothing_is_made_up_about_someone_in_the_users_life(diary, ollama):
+    diary.told(9, "My daughter Runa is six.")
+    reply_with(ollama, "Runa goes to Hillside Primary.")
+    assert diary.ask("what school does runa go to")[0].text == "You haven't told me that yet."

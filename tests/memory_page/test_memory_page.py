@@ -160,3 +160,9 @@ def test_the_timeline_shows_the_memory_as_of_a_day(maya, show):
         ["I live in Porto."],
         ["I live in Lisbon."],
     ]
+
+
+def test_the_now_tab_shows_people_and_plans(alex, show):
+    alex.memory.retain("My sister Ana is a vet. We fly to Iceland next month.")
+    page = show(alex, tab="Now")
+    assert "Ana (sister)" in words_on(page) and listed(page, "coming") == ["We fly to Iceland next month."]

@@ -1,5 +1,6 @@
 from kairo.chat.personas import Disposition
 from kairo.ui.settings.page import TABS
+from tests.fake_openai import FakeOpenAI
 from tests.helpers import eventually, last_system
 from tests.memory_page.helpers import field, press, words_on
 
@@ -57,3 +58,22 @@ def test_the_chat_model_is_switched(alex, kairo, show):
     field(page.text_input, "Or type a name").set_value(" scripted ")
     press(page, "Switch model")
     eventually(lambda: kairo.ollama.state().model == "scripted")
+
+
+def test_an_openai_compatible_servers_models_are_offered(ollama, monkeypatch, request, show):
+    with FakeOpenAI(models=["first", "second"], owner="vllm") as server:
+        monkeypatch.setenv("KAIRO_OPENAI_URL", server.url)
+        monkeypatch.delenv("KAIRO_MODEL")
+        kairo = request.getfixturevalue("kairo")
+        page = show(kairo.user("alex"), "settings", section="Model")
+        assert field(page.selectbox, "Switch to").options == ["first", "second"]
+        assert "leave this computer" not in words_on(page)
+        field(page.selectbox, "Switch to").set_value("second")
+        press(page, "Switch model")
+        assert kairo.server.state().model == "second"
+
+
+def test_the_chat_says_when_messages_leave_this_computer(ollama, monkeypatch, request, show):
+    monkeypatch.setenv("KAIRO_OPENAI_URL", "https://me:hunter2@box.example/v1")  # Drawing contacts nobody.
+    words = words_on(show(request.getfixturevalue("kairo").user("alex"), "chat"))
+    assert "Messages leave this computer" in words and "box.example" in words and "hunter2" not in words

@@ -17,9 +17,13 @@ def messages(page):
 
 
 def test_a_move_its_receipt_and_undo_survive_a_restart(app, page, ollama):
+    ollama.mode = "qwen3"
     enter(page, app.start(), "Noor")
     send(page, "I live in Ghent.")
     expect(page.get_by_text("Remembered: I live in Ghent.")).to_be_visible()
+    expect(page.get_by_text("musingzz")).to_be_hidden()
+    page.get_by_text("Reasoning").click()
+    expect(page.get_by_text("musingzz")).to_be_visible()
     send(page, "I moved to Porto.")
     expect(page.get_by_text("Replaces: I live in Ghent.")).to_be_visible()
     choose_persona(page, "Technical")

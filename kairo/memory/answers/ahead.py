@@ -17,7 +17,6 @@ from kairo.memory.answers.durations import length_between
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Worked, listed
 from kairo.memory.records import Recalled, Source
-from kairo.models.embedder import Embedder
 
 MAX_LISTED = 8
 SOON = timedelta(days=45)  # for a question that names no time
@@ -46,7 +45,7 @@ def agenda(inquiry: Inquiry, coming: list[Coming]) -> Worked | None:
     return Worked(tuple(map(_note, within[:MAX_LISTED])), working=f"Coming up:\n\n{listed(lines)}")
 
 
-def countdown(inquiry: Inquiry, coming: list[Coming], embedder: Embedder) -> Worked | None:
+def countdown(inquiry: Inquiry, coming: list[Coming]) -> Worked | None:
     said = inquiry.words
     unit = next((stem(word) for word in said if stem(word) in UNITS), "")
     until = next((place for place, word in enumerate(said) if word in _UNTIL), None)
@@ -57,6 +56,7 @@ def countdown(inquiry: Inquiry, coming: list[Coming], embedder: Embedder) -> Wor
     if not (coming and asks_length and remains) or inquiry.question.has(Cue.PAST):
         return None
     what = " ".join(said[until + 1 :]) if until is not None else inquiry.asked
+    embedder = inquiry.embedder
     vectors = embedder.embed([what, *(each.memory.text for each in coming[:40])])
     closeness = (vectors[1:] @ vectors[0] - embedder.baseline) / (1 - embedder.baseline)
     found = {quote.note.id for quote in inquiry.quotes[:4]}

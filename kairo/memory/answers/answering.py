@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kairo.errors import ModelUnavailableError
@@ -10,14 +10,14 @@ from kairo.language.display import day, quoted
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import MAX_QUIZ, Question, is_english
 from kairo.memory.agenda import coming_up
-from kairo.memory.answers import ahead, durations, earlier, facts, standing, totals
+from kairo.memory.answers import ahead, durations, earlier, facts, slots, standing, totals
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Worked
 from kairo.memory.recall.recaller import Recaller, Recollection
 from kairo.memory.recall.selection import Setting
 from kairo.memory.reflections.records import Answer
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.subjects import subjects
+from kairo.memory.subjects import known_people, subjects
 from kairo.models.extractor import Extractor
 from kairo.models.reranker import Reranker
 
@@ -47,7 +47,11 @@ class Answering:
         if recollection.nothing_for:
             return Worked(reply=f"I have nothing recorded for {recollection.nothing_for}.")
         # The reader can take a sum in the user's life for one in the world. Then the evidence decides.
-        maybe = recollection.found and question.has(Cue.NUMBER, Cue.COUNT) and len(question.text) <= MAX_QUIZ
+        maybe = (
+            recollection.found
+            and question.has(Cue.NUMBER, Cue.COUNT, Cue.NAMED)
+            and len(question.text) <= MAX_QUIZ
+        )
         if not (recollection.quiz or maybe) or recollection.about_me:
             return None
         reranker = self.reranker
@@ -59,16 +63,19 @@ class Answering:
         ):
             hidden = {*withheld, *doubted}
             with suppress(ModelUnavailableError):  # The embedder is down, and recall has said so.
-                worked = self._worked(
-                    Inquiry(question, now, setting, hidden, self.recaller, reranker, self.extractor)
-                )
+                models = (reranker, self.extractor, self.memories.index.embedder)
+                known = known_people(self.memories)
+                inquiry = Inquiry(question, now, setting, hidden, self.recaller, *models, known)
+                worked = self._worked(inquiry)
+                personal = question.personal or (bool(inquiry.people) and not question.has(Cue.GENERAL))
+                worked = worked and replace(worked, about=" ".join(inquiry.people))
                 if not recollection.quiz:
                     return worked if worked and worked.quotes and worked.sure else None
-                if worked is None or (worked.quotes and (worked.sure or question.personal)):
+                if worked is None or (worked.quotes and (worked.sure or personal)):
                     return worked
                 if question.has(Cue.REPLY) and len(setting.visible) <= 1:
                     return Worked(reply=earlier.NOTHING)
-                return None if doubted or recollection.warning or not question.personal else worked
+                return None if doubted or recollection.warning or not personal else worked
         return Worked(tuple(recollection.answers)) if recollection.answers or recollection.unknown else None
 
     def _reflected(self, question: Question) -> Worked:
@@ -86,13 +93,14 @@ class Answering:
         coming = coming_up(self.memories, inquiry.now) if looks_ahead else []
         coming = [each for each in coming if each.memory.id not in inquiry.hidden]
         worked = (
-            ahead.countdown(inquiry, coming, self.memories.index.embedder)
+            ahead.countdown(inquiry, coming)
             or ahead.agenda(inquiry, coming)
             or ahead.age(inquiry)
             or durations.duration(inquiry)
             or durations.order(inquiry)
             or totals.total(inquiry)
             or (question.has(Cue.STATE) and standing.standing(inquiry, subjects(self.memories)))
+            or slots.held(inquiry, self.memories)
             or facts.fact(inquiry)
         )
         if question.has(Cue.TALK) and not (worked.quotes and worked.sure):

@@ -24,7 +24,7 @@ FAR_RELEVANCE = -6.5
 FAR_MARGIN = -3.0
 # A reply with this share of the question's keywords, or this like it, may be the one that is meant.
 COVERAGE = 0.4
-SIMILARITY = 0.45
+SIMILARITY = 0.35
 
 _ITEM = re.compile(r"\n+|(?<=[.!?:)] )(?=\d{1,3}[.)] [^\d\s])")
 _NUMBERED = re.compile(r"[\s*#]*(\d{1,3})[.)] ")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from kairo.language.amounts import figures_in
 from kairo.language.findings import question_findings
 from kairo.language.labels.questions import Cue, Mark
-from kairo.language.people import relations_in
+from kairo.language.people import USER, mentions, relations_in
 from kairo.language.words import stems
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Quote, Worked, distinct, notes_of
@@ -23,6 +23,8 @@ WITHIN_OF_BEST = 9.0
 # Above both of these it answers plainly, however much better another does.
 PLAIN_MARGIN = 5.0
 PLAIN_RELEVANCE = 0.5
+UNRELATED = -9.5
+LIKE_THE_RELATION = 0.25
 MAX_LISTED = 6
 
 
@@ -39,6 +41,7 @@ def fact(inquiry: Inquiry) -> Worked:
         near = [q for q in ranked if q.relevance > FAR_RELEVANCE or _margin(inquiry, q) > FAR_MARGIN]
         near += [quote for quote in quotes if several and quote.memory and "keyword" in quote.note.found_by]
         near = [quote for quote in near if _same_people(inquiry, quote)]
+        near = [q for q in near if all(mentions(q.in_context, person) for person in inquiry.people)]
         near = near or [quote for quote in ranked if "time" in quote.note.found_by]
         return Worked(notes_of(distinct(near)[: MAX_LISTED if several else 3]), sure=False)
     if several or any(quote.note.outdated for quote in sure):
@@ -61,14 +64,15 @@ def fact(inquiry: Inquiry) -> Worked:
 
 def _for_each_part(inquiry: Inquiry) -> Worked | None:
     """No one sentence answers "my name, my age and my town"."""
-    best = (
-        quote
-        for part in inquiry.parts[:MAX_LISTED]
-        for quote in inquiry.about(part)[:3]
-        if quote.covered or quote.relevance > RELEVANCE
-    )
-    found = distinct(best) if len(inquiry.parts) > 1 else []
-    return Worked(notes_of(found[:MAX_LISTED])) if len(found) > 1 else None
+    found: list[Quote] = []
+    for part in inquiry.parts[:MAX_LISTED] if len(inquiry.parts) > 1 else ():
+        fitting = (q for q in inquiry.about(part) if q.memory and (q.covered or stems(part) & stems(q.text)))
+        found += [q for q in fitting if q.memory and _is_of(q.memory.slot.subject or USER, part)][:2]
+    return Worked(notes_of(found)) if len(distinct(found)) > 1 else None
+
+
+def _is_of(subject: str, part: str) -> bool:
+    return mentions(part, subject) if subject != USER else not relations_in(part)
 
 
 def _margin(inquiry: Inquiry, quote: Quote) -> float:
@@ -86,7 +90,11 @@ def _score(inquiry: Inquiry, quote: Quote) -> float:
 
 
 def _answers(inquiry: Inquiry, quote: Quote) -> bool:
-    if _margin(inquiry, quote) >= MARGIN and _is_in_own_words(inquiry, quote):
+    if (
+        _margin(inquiry, quote) >= MARGIN
+        and _is_in_own_words(inquiry, quote)
+        and _may_be_meant(inquiry, quote)
+    ):
         return True
     return _same_people(inquiry, quote) and (
         quote.covered or quote.relevance >= RELEVANCE or _covers_last_part(inquiry, quote)
@@ -107,6 +115,17 @@ def _covers_last_part(inquiry: Inquiry, quote: Quote) -> bool:
     """The models make little of a fragment behind a reason, as in "ordering boots, shoe size again"."""
     fragment = stems(inquiry.parts[-1])
     return len(inquiry.parts) > 1 and len(fragment) > 1 and fragment <= stems(quote.text)
+
+
+def _may_be_meant(inquiry: Inquiry, quote: Quote) -> bool:
+    """The extractor takes any name for a dog's. A greyhound is like a dog, and "My name is Noor" is not."""
+    if _same_people(inquiry, quote):
+        return quote.relevance > UNRELATED or quote.covered
+    relations = relations_in(inquiry.asked)
+    return (
+        not relations_in(quote.text)
+        and inquiry.likeness(" ".join(sorted(relations)), quote.text) >= LIKE_THE_RELATION
+    )
 
 
 def _same_people(inquiry: Inquiry, quote: Quote) -> bool:

@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from kairo.language.analysis import analyse
-from kairo.language.labels import Act, Trait
+from kairo.language.labels import Act, Flag, Trait
 from kairo.language.labels.questions import Cue
-from kairo.language.people import PRONOUNS, USER, mentions
+from kairo.language.people import FIRST_PERSON, PRONOUNS, USER, mentions, relations_in
 from kairo.language.questions import Question, only_asks
 from kairo.language.sentences import sentences
 from kairo.language.words import fold, stems, tokens, words
@@ -17,7 +17,8 @@ from kairo.memory.answers.records import Quote
 from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.results import Result
 from kairo.memory.recall.selection import Setting
-from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.records import Recalled, Role, Slot, Source
+from kairo.models.embedder import Embedder
 from kairo.models.extractor import Extract, Extractor
 from kairo.models.reranker import Reranker
 
@@ -43,6 +44,8 @@ class Inquiry:
     recaller: Recaller
     reranker: Reranker
     extractor: Extractor
+    embedder: Embedder
+    known: Sequence[str]  # the people and pets of whom there are memories
     _extracts: dict[tuple[str, str], Extract] = field(default_factory=dict)
 
     @functools.cached_property
@@ -74,6 +77,11 @@ class Inquiry:
         return [part for part in _AND.split(self.asked.rstrip("?")) if stems(part)] or [self.asked]
 
     @functools.cached_property
+    def people(self) -> list[str]:
+        """Those of the known ones whom it names."""
+        return [person for person in self.known if mentions(self.question.text, person)]
+
+    @functools.cached_property
     def words(self) -> list[str]:
         return words(self.asked)
 
@@ -94,8 +102,15 @@ class Inquiry:
 
     def is_about(self, subject: str | None) -> bool:
         if subject in (None, USER):
-            return "i" in self.words or self.words[-2:] == ["my", "age"]
+            return (
+                not FIRST_PERSON.isdisjoint(self.words) and not self.people and not relations_in(self.asked)
+            )
         return mentions(self.asked, subject or "")
+
+    def likeness(self, one: str, other: str) -> float:
+        """In meaning, from about 0 to 1."""
+        first, second = self.embedder.embed([one, other])
+        return float((first @ second - self.embedder.baseline) / (1 - self.embedder.baseline))
 
     def extract(self, text: str, question: str = "") -> Extract:
         pair = question or self.asked, text
@@ -122,6 +137,10 @@ class Inquiry:
 
     def _sentences(self, result: Result) -> Iterator[Quote]:
         found, origin = result.recalled, (*result.messages[-1:], result.recalled.id)[0]
+        slot = result.memory.slot if result.memory else Slot()
+        another = slot.attribute and slot.subject not in (None, USER)
+        if another and len(self.question.terms) < 2 and self.is_about(USER):
+            return  # Where the user's mother lives is not where they do.
         if result.memory or found.source is Source.DISPUTE:
             yield Quote(found, 0, origin, result.memory, result.coverage >= COVERAGE)
         if found.role is not Role.USER or origin in self.hidden:
@@ -141,7 +160,11 @@ class Inquiry:
 
 
 def _may_state(sentence: str) -> bool:
-    return bool(stems(sentence)) and (not only_asks(sentence) or bool(analyse(sentence).asserted))
+    """A question or a request may hold a claim. With a full stop it is taken to, which spares the reader a pass."""
+    if not stems(sentence) or sentence.endswith((".", "!")):
+        return bool(stems(sentence))
+    analysis = analyse(sentence)
+    return bool(analysis.asserted) or not (only_asks(sentence) or Flag.ASK in analysis.flags)
 
 
 def has_not_happened(quote: Quote) -> bool:

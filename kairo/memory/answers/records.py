@@ -44,6 +44,7 @@ class Worked:
     working: str = ""  # shown under the reply
     reply: str = ""  # the whole reply, where the model could only spoil it
     sure: bool = True  # that the quotes hold the answer
+    about: str = ""  # the people whom the question names
     dated: bool = False  # it matters when they were said
 
     def leading(self, found: Iterable[Recalled]) -> list[Recalled]:

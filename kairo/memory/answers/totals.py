@@ -11,6 +11,7 @@ from kairo.language.quantities import CURRENCIES, Quantity, figure, quantities
 from kairo.language.words import STOP_WORDS, stem, stems, words
 from kairo.memory.answers.inquiry import Inquiry, has_not_happened
 from kairo.memory.answers.records import Quote, Worked, distinct, listed, notes_of
+from kairo.memory.records import Kind
 
 # Sentences count down to this relevance, and to this far below the best.
 RELEVANCE = -7.5
@@ -67,7 +68,13 @@ def total(inquiry: Inquiry) -> Worked | None:
         return _sum(items, name) if len(items) > 1 else None
     if "many" not in said or any(inquiry.extract(item.quote.text).margin > 0 for item in items):
         return None
-    told = [q for q in near if q.relevance > near[0].relevance - WITHIN_TO_COUNT or unit in stems(q.text)]
+    # The reranker makes little of a terse "wise interview done", so an event that names the thing counts too.
+    told = [q for q in near if q.relevance > near[0].relevance - WITHIN_TO_COUNT]
+    told += [
+        q
+        for q in inquiry.quotes
+        if q not in told and unit in stems(q.text) and (q in near or _is_an_event(q))
+    ]
     events = _once(inquiry, [Item(quote, _value(inquiry, quote, unit)) for quote in told if _tells(quote)])
     return _count(events) if len(events) > 1 else None
 
@@ -174,6 +181,10 @@ def _difference(inquiry: Inquiry, near: list[Quote], unit: str, name: str) -> Wo
         return None
     low, high = sorted(item.value or 0 for item in items)
     return _worked(f"The difference is {figure(high - low, name)}.", "I reckoned from:", items, name)
+
+
+def _is_an_event(quote: Quote) -> bool:
+    return quote.memory is not None and quote.memory.kind is Kind.EPISODIC and not quote.is_withdrawn
 
 
 def _tells(quote: Quote) -> bool:

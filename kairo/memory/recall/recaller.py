@@ -183,10 +183,12 @@ class Recaller:
             edited = any(change.previous_text for change in self._memories.history(memory.id))
             if edited or memory.status is not Status.ACTIVE:
                 return ""
-        return " ".join(self._analyses.of(message).own_sentences)
+        analysis = self._analyses.of(message)
+        jokes = [analysis.text[start:end] for start, end in analysis.jokes]
+        return " ".join(said for said in analysis.own_sentences if not any(joke in said for joke in jokes))
 
     def _is_evidence(self, result: Result, question: Question, *, quiz: bool) -> bool:
-        """A question, with or without its mark, says nothing about the user. Nor does a pasted letter or a play."""
+        """A question, with or without its mark, says nothing about the user. Nor does a letter, a play or a joke."""
         found = result.recalled
         message = self._messages.get(found.id) if found.source == Source.MESSAGE else None
         if message is None or message.role is not Role.USER:
@@ -198,7 +200,10 @@ class Recaller:
         analysis = self._analyses.of(message)
         if not (result.taught or analysis.clauses or analysis.remarks) and Flag.ASK in analysis.flags:
             return False
-        passages = (analysis.text[start:end] for start, end in analysis.borrowed)
+        passages = (
+            analysis.text[start:end]
+            for start, end in (*analysis.borrowed, *analysis.jokes * (not result.taught))
+        )
         return not any(sentence in found.text for passage in passages for sentence in sentences(passage))
 
     def _rerank(self, reranker: Reranker, text: str, results: list[Result]) -> list[Result]:
