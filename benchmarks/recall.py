@@ -79,9 +79,11 @@ def methods(kairo, dialogue, ablate):
     yield "KAIRO", ask()
     if ablate:
         yield from baselines(kairo, dialogue)
-        for name, ablation in ABLATIONS.items():
-            with ablation():
-                yield f"KAIRO {name}", ask()
+        with patch.object(user.recaller, "_reranker", None):
+            yield "KAIRO without the reranker", ask()
+            for name, ablation in ABLATIONS.items():
+                with ablation():
+                    yield f"… and {name}", ask()
 
 
 def main(folder, ablate=True):

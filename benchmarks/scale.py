@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale DATA_FOLDER
 
-The messages are LoCoMo's sentences, paired at random.
+The messages are LoCoMo's sentences, paired at random. The reranker is off: its cost does not depend on the size.
 """
 
 import os
@@ -75,7 +75,7 @@ def main(folder):
     dialogues = read_dialogues(folder)
     questions = random.Random(2).sample([asked.text for d in dialogues for asked in d.questions], QUESTIONS)
     now = dialogues[0].asked_at
-    with scratch_kairo() as kairo, tempfile.TemporaryDirectory() as plain_folder:
+    with scratch_kairo(reranker=None) as kairo, tempfile.TemporaryDirectory() as plain_folder:
         kairo.user("warm-up").memory.ingest(messages(dialogues, 50))
         small, large, plain = kairo.user("small"), kairo.user("large"), []
         few = list(messages(dialogues, SMALL))
@@ -106,7 +106,7 @@ def main(folder):
                     f"{large_ms:.1f} ms",
                     f"KAIRO at {SMALL:,}",
                     f"{large_ms / small_ms:.2f}",
-                    "4",
+                    "2",
                 ],
                 [
                     f"Ingest of {SMALL:,}",

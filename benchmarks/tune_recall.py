@@ -20,7 +20,7 @@ RIDGE = 0.004
 
 def examples(folder):
     """For each question, its candidates' features, and the share of the evidence that each one is."""
-    with scratch_kairo() as kairo:
+    with scratch_kairo(reranker=None) as kairo:
         for dialogue in read_dialogues(folder)[:TUNED_ON]:
             user = kairo.user(dialogue.name)
             user.memory.ingest(dialogue.messages)

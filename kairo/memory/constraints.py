@@ -17,7 +17,7 @@ from kairo.memory.store.memories import MemoryStore
 from kairo.memory.subjects import known_people
 from kairo.models.embedder import Embedder, Vectors
 
-# Likeness in meaning, from 0 to 1, chosen on requests other than those of benchmarks/constraints.py.
+# Likeness in meaning, from 0 to 1.
 LIKE_AN_OCCASION = 0.3
 LIKE_THE_MEMORY = 0.3
 MAX_CONSTRAINTS = 4

@@ -10,6 +10,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -136,7 +137,7 @@ def _load(folder: Path) -> tuple[Deberta, Weights]:
 
 def save_adapter(adapter: Weights) -> None:
     """In 8 bits, with a scale for each of a matrix's longer lines."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, values in adapter.items():
         scale = np.abs(values).max(int(np.argmax(values.shape)), keepdims=True).astype(np.float32) / 127
         arrays |= {name: np.round(values / scale).astype(np.int8), name + _SCALE: scale}

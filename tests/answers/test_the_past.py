@@ -162,6 +162,7 @@ def test_neither_a_joke_nor_the_past_nor_another_person_answers_for_the_user(dia
     for text in (
         "My uncle lives in Hull.",
         "I lived in Oslo as a student.",
+        "lived in bremen for a bit in 2014",
         "i swear im allergic to meetings lol",
     ):
         diary.told(3, text)

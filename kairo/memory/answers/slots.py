@@ -56,7 +56,8 @@ def _holds_now(memory: Memory) -> bool:
     """ "I lived in Oslo in 2015" does not, and "I moved to Oslo in 2015" does."""
     text = without_context(memory.text)
     traits, period = read_statement(text).traits, find_period(text, memory.said_at)
-    is_over = period is not None and period.end < memory.said_at and memory.valid_from is None
+    held_since = memory.valid_from is not None and memory.valid_from < memory.said_at
+    is_over = period is not None and period.end < memory.said_at and not held_since
     return Trait.PAST not in traits and (
         Trait.NEW in traits or not is_over or memory.slot.attribute in _OF_BIRTH
     )

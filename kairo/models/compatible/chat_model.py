@@ -17,7 +17,7 @@ class _Chat(ChatOpenAI):
     ) -> ChatGenerationChunk | None:
         made = super()._convert_chunk_to_generation_chunk(chunk, default_chunk_class, base_generation_info)
         if made:
-            delta = next(iter(chunk.get("choices") or []), {}).get("delta") or {}
+            delta = (chunk.get("choices") or [{}])[0].get("delta") or {}
             extras = {
                 "reasoning": delta.get("reasoning_content") or delta.get("reasoning"),
                 "timings": chunk.get("timings"),

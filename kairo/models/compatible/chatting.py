@@ -86,6 +86,10 @@ def _timing(said: Mapping[str, Any], waited: float) -> Timing | None:
     match said:
         case {"timings": {"prompt_n": int(tokens), "prompt_ms": int() | float() as milliseconds}}:
             return Timing(tokens, milliseconds / 1000, cached=0)
-        case {"usage": {"prompt_tokens": int(tokens), **rest}}:
-            return Timing(tokens, waited, (rest.get("prompt_tokens_details") or {}).get("cached_tokens"))
+        case {
+            "usage": {"prompt_tokens": int(tokens), "prompt_tokens_details": {"cached_tokens": int(cached)}}
+        }:
+            return Timing(tokens, waited, cached)
+        case {"usage": {"prompt_tokens": int(tokens)}}:
+            return Timing(tokens, waited, cached=None)
     return None
