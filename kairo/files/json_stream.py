@@ -87,8 +87,9 @@ class JsonStream:
         try:
             for text in self._chunks(file):
                 text = _HALF.sub(lambda found: "\ufffd" if found[1] else found[0], without_filler(text))
-                if started := started or bool(text.strip()):
-                    parser.send(_NAN.sub('":null', text).encode() or b" ")
+                started = started or bool(text.strip())
+                if started and text:  # ijson takes no bytes for the end of the file.
+                    parser.send(_NAN.sub('":null', text).encode())
                 yield from events
                 events.clear()
             if started:

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from kairo.files.json_stream import HEAD_BYTES, JsonStream
+from kairo.files.json_stream import CHUNK_BYTES, HEAD_BYTES, JsonStream
 
 
 def elements(data):
@@ -23,3 +23,8 @@ def test_nan_and_half_a_character_cost_nothing_beside_them():
 def test_a_long_file_is_read_exactly_wherever_its_chunks_end(text, encoding, shift):
     values = ["x" * shift, *[text * 20] * (HEAD_BYTES // 150)]
     assert elements(json.dumps(values, ensure_ascii=False).encode(encoding)) == values
+
+
+def test_a_text_that_runs_for_several_chunks_after_a_comma_gains_nothing():
+    values = ["well," + "x" * 4 * CHUNK_BYTES]
+    assert elements(json.dumps(values).encode()) == values

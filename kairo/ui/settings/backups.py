@@ -14,7 +14,7 @@ def render(user: User) -> None:
     st.subheader("Your memory")
     st.caption(
         "KAIRO takes a snapshot on each day that you use it, and keeps the last three. They are on this "
-        "computer's disk, so export now and then too. What you forget or delete is removed from them too."
+        "computer's disk, so export now and then too. What you forget or delete is also removed from them."
     )
     _history(kairo().backups.of_user(user.name), "bank", "What you have said since then is set aside.")
     # It signs everybody out, so it is for whoever runs KAIRO, and not for a visitor.
