@@ -27,7 +27,8 @@ def test_a_passphrase_holds_across_refreshes_until_signing_out(app, page):
     app.start()
     enter(page, app, "Ana")
     send(page, SECRET)
-    page.get_by_text("Noted.").wait_for()
+    page.get_by_test_id("stFeedback").wait_for()
+    expect(page.get_by_text("Noted.")).to_have_count(1)  # The streamed copy stays until the rerun ends.
     page.reload()
     page.get_by_text("Noted.").wait_for()
     chat = page.url
