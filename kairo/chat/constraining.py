@@ -1,7 +1,7 @@
 """Reminds the model of the allergies, diets, budgets and dislikes that a request bears on, and checks its reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from kairo.chat.briefing import Briefing, Turn
@@ -9,9 +9,9 @@ from kairo.errors import ModelUnavailableError
 from kairo.language.display import quoted
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import cues_in, ends_of
-from kairo.memory.constraints import Constraint, allergies, bearing_on
+from kairo.memory.constraints import Constraint, bearing_on, concerning
 from kairo.memory.foods import allergens_in
-from kairo.memory.records import Recalled, Role, Source
+from kairo.memory.records import Recalled, Role
 from kairo.memory.store.memories import MemoryStore
 
 _NAMED = 4  # foods in a warning
@@ -26,19 +26,16 @@ class ConstraintAdviser:
         if cues.isdisjoint({Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
+        held = concerning(f"{before} {request}", self.memories)
         try:
-            bearing = bearing_on(
-                f"{before} {request}" if Cue.FOLLOW_UP in cues else request, self.memories, before
-            )
+            asked = f"{before} {request}" if Cue.FOLLOW_UP in cues else request
+            bearing = bearing_on(asked, held, self.memories.index.embedder)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
             bearing = []
-        known = allergies(f"{before} {request}", self.memories)
+        known = [each for each in held if each.kind == "allergy"]
         if not bearing and not known:
             return None
-        notes = tuple(
-            Recalled(each.memory.id, Source.MEMORY, each.text, each.memory.said_at, 1.0, ("constraint",))
-            for each in bearing
-        )
+        notes = tuple(replace(Recalled.of(each.memory, "constraint"), text=each.text) for each in bearing)
         checked = known if Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing) else []
         return Briefing(reminder=_reminder(bearing), notes=notes, afterword=partial(_warning, checked))
 

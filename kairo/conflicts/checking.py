@@ -194,7 +194,7 @@ class Checker:
         return vectors | dict(zip(missing, self.embedder.embed([texts[i] for i in missing]), strict=True))
 
     def _scaled(self, one: Vectors, other: Vectors) -> float:
-        return (float(one @ other) - self.embedder.baseline) / (1 - self.embedder.baseline)
+        return self.embedder.likeness(float(one @ other))
 
 
 def _still_holds(judged: Memory, now: Memory | None) -> bool:

@@ -1,7 +1,7 @@
 """Which allergies, diets, budgets and dislikes bear on a request."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,16 +43,14 @@ class Constraint:
         return next((rule for names, rule in diets if said.intersection(names.split())), "")
 
 
-def bearing_on(request: str, memories: MemoryStore, setting: str = "") -> list[Constraint]:
-    """The user's own, and those of anyone whom the request or its `setting` names. Allergies come first."""
-    held = _concerning(f"{setting} {request}", memories)
+def bearing_on(request: str, held: Sequence[Constraint], embedder: Embedder) -> list[Constraint]:
+    """Allergies come first."""
     if not held:
         return []
-    embedder = memories.index.embedder
     asked, *said = embedder.embed([request, *(each.text for each in held)])
 
     def likeness(vectors: Vectors) -> float:
-        return float((np.max(vectors @ asked) - embedder.baseline) / (1 - embedder.baseline))
+        return embedder.likeness(float(np.max(vectors @ asked)))
 
     kinds = {
         kind
@@ -69,13 +67,10 @@ def bearing_on(request: str, memories: MemoryStore, setting: str = "") -> list[C
     return [held[key[-1]] for key in sorted(bearing)[:MAX_CONSTRAINTS]]
 
 
-def allergies(request: str, memories: MemoryStore) -> list[Constraint]:
-    return [each for each in _concerning(request, memories) if each.kind == "allergy"]
-
-
-def _concerning(request: str, memories: MemoryStore) -> list[Constraint]:
+def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
+    """The user's own, and those of anyone whom the request names."""
     held, known = list(_held(memories)), known_people(memories)
-    # "My daughter" and "Mia" are one person, if a memory says so.
+    # "My daughter" and "Runa" are one person, if a memory says so.
     named = [person for person in known if mentions(request, person)]
     return [
         each

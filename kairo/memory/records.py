@@ -132,3 +132,8 @@ class Recalled:
     outdated: bool = False  # true once, and superseded since
     part: int = 0  # which passage of a long message
     happened_at: datetime | None = None
+
+    @classmethod
+    def of(cls, memory: Memory, found_by: str) -> "Recalled":
+        """For a memory that code has chosen, and no search has scored."""
+        return cls(memory.id, Source.MEMORY, memory.text, memory.said_at, 1.0, (found_by,))

@@ -100,14 +100,8 @@ def state_of(memories: Iterable[Memory], now: datetime) -> State:
 
 def known_people(store: MemoryStore) -> list[str]:
     """The subjects of the people and pets in a bank."""
-    cache, version = store.bank.cache, store.last_change()
-    if cache.get("people", (None,))[0] != version:
-        of_someone = (
-            "status = 'active' AND (subject != 'user' OR attribute IN (SELECT value FROM json_each(?)))"
-        )
-        cache["people"] = version, _people(store.select(of_someone, json_list(_RELATIONS)))
-    found: list[str] = cache["people"][1]
-    return found
+    of_someone = "status = 'active' AND (subject != 'user' OR attribute IN (SELECT value FROM json_each(?)))"
+    return store.derived("people", lambda store: _people(store.select(of_someone, json_list(_RELATIONS))))
 
 
 def _people(memories: list[Memory]) -> list[str]:

@@ -5,7 +5,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,7 @@ _UNRELATED = (
     "What a wonderful film that was!",
 )
 _loading = threading.Lock()
+_Cosine = TypeVar("_Cosine", float, Vectors)
 
 
 class Embedder:
@@ -50,6 +51,10 @@ class Embedder:
         self._settings = settings
         self._ollama = ollama
         self._pulled = False
+
+    def likeness(self, cosine: _Cosine) -> _Cosine:
+        """On a scale that all embedders share: about 0 for unrelated texts, and 1 for the same."""
+        return (cosine - self.baseline) / (1 - self.baseline)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, of length 1, so that a dot product is a cosine."""

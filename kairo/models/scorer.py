@@ -5,7 +5,6 @@ by one person, made some time apart, can both mean.
 """
 
 import functools
-import hashlib
 import logging
 import time
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ import numpy as np
 from filelock import FileLock
 
 from kairo.models.deberta import Deberta, Weights, pooled
+from kairo.models.ollama.hub import sha256_of
 from kairo.paths import DATA_DIR
 from kairo.settings import Settings
 
@@ -110,8 +110,7 @@ class Scorer:
         damaged = []
         for name, digest in () if time.monotonic() - self._checked_at < RETRY_SECONDS else FILES.items():
             try:
-                with (self.folder / name).open("rb") as file:
-                    damaged += [name] * (hashlib.file_digest(file, "sha256").hexdigest() != digest)
+                damaged += [name] * (sha256_of(self.folder / name) != digest)
             except (OSError, MemoryError) as error:
                 damaged += [name] * isinstance(error, FileNotFoundError)
             self._checked_at = time.monotonic()

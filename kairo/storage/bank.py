@@ -12,7 +12,8 @@ from typing import Any
 
 from kairo.errors import KairoError, NotFoundError, StorageError
 from kairo.inputs import shell_word
-from kairo.storage.database import Database, json_list, new_id, writing
+from kairo.storage.database import Database, json_list, new_id
+from kairo.storage.disk import writing
 from kairo.storage.jobs import JobQueue, Priority
 from kairo.storage.migrations import migrate, remove_backups
 from kairo.storage.owners import OWNER_FILE

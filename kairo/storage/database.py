@@ -1,6 +1,5 @@
 """One SQLite file, shared safely by threads and processes."""
 
-import errno
 import json
 import os
 import secrets
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kairo.errors import DamagedError, InvalidInputError, KairoError, StorageError
+from kairo.storage.disk import DISK_FULL, size_of, writing
 
 BUSY_SECONDS = 60
 IDLE_CONNECTIONS = 2
@@ -24,12 +24,9 @@ CLOSE_SECONDS = 5
 TURN_SECONDS = 0.1
 MAX_REST_SECONDS = 0.12
 
-DISK_FULL = "The disk is full, so this was not saved. Free some space and try again."
 # With less room than this, SQLite cannot even make the files through which it shares a database.
 NO_ROOM_BYTES = 100_000
 _UNWRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
-# Windows' error numbers. It answers "access denied" too when a folder is renamed with an open file in it.
-_HELD = {5: "read-only or in use", 32: "in use", 33: "in use"}
 
 
 def new_id() -> str:
@@ -42,37 +39,10 @@ def json_list(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
-def unwritable(path: Path, error: OSError) -> StorageError:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return StorageError(DISK_FULL)
-    if held := _HELD.get(getattr(error, "winerror", 0)):
-        return StorageError(
-            f"{path} is {held} by another program, such as a second KAIRO. Close that and try again."
-        )
-    return StorageError(f"{path} cannot be written: {error.strerror}.")
-
-
 def uri_of(path: Path) -> str:
     """SQLite refuses a host, so that of a Windows share goes into the path."""
     uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
-
-
-def size_of(path: Path) -> int:
-    """0 for a file that is not there."""
-    try:
-        return path.stat().st_size
-    except (FileNotFoundError, NotADirectoryError):
-        return 0
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Name the cause when the system refuses a write."""
-    try:
-        yield
-    except OSError as error:
-        raise unwritable(path, error) from error
 
 
 @contextmanager

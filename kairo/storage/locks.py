@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kairo.errors import NotFoundError
-from kairo.storage.database import unwritable
+from kairo.storage.disk import unwritable
 
 POLL_SECONDS = 0.01
 

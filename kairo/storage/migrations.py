@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kairo.errors import StorageError
-from kairo.storage.database import Database, blank_database, writing
+from kairo.storage.database import Database, blank_database
+from kairo.storage.disk import writing
 from kairo.storage.locks import file_lock
 from kairo.storage.removing import remove
 

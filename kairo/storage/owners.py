@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from kairo.storage.database import writing
+from kairo.storage.disk import writing
 
 OWNER_FILE = "owner.json"
 

@@ -4,7 +4,7 @@ import shutil
 import time
 from pathlib import Path
 
-from kairo.storage.database import writing
+from kairo.storage.disk import writing
 
 # Chroma lets go of its file some milliseconds after close(). A virus scanner, or a process that tries
 # a lock, also holds one for a moment only.

@@ -11,7 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from kairo.errors import DamagedError, NotFoundError
-from kairo.storage.database import Database, blank_database, size_of, writing
+from kairo.storage.database import Database, blank_database
+from kairo.storage.disk import size_of, writing
 from kairo.storage.locks import file_lock
 from kairo.storage.migrations import create, migrate
 from kairo.storage.removing import remove, remove_all_but_locks

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from kairo.errors import InvalidInputError, StorageError
 from kairo.storage.bank import BACKUPS, DATABASE_NAME, Bank
-from kairo.storage.database import Database, size_of, writing
+from kairo.storage.database import Database
+from kairo.storage.disk import size_of, writing
 from kairo.storage.locks import file_lock
 from kairo.storage.migrations import create, migrate, remove_backups
 from kairo.storage.owners import Owner, owner_of, record_owner

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from kairo.errors import InvalidInputError
-from kairo.storage.database import unwritable
+from kairo.storage.disk import unwritable
 from kairo.transfer.layout import FORMAT, exported_tables
 
 

@@ -9,7 +9,7 @@ from kairo.access import SignInError
 from kairo.errors import DamagedError, InvalidInputError, NotFoundError, StorageError
 from kairo.inputs import moment
 from kairo.storage.bank import Bank
-from kairo.storage.database import DISK_FULL
+from kairo.storage.disk import DISK_FULL
 from kairo.storage.snapshots import KEPT
 from tests.durability.harm import run
 from tests.durability.test_fixtures import FIXTURES, unpack

@@ -16,7 +16,7 @@ from kairo.memory.agenda import Coming
 from kairo.memory.answers.durations import length_between
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Worked, listed
-from kairo.memory.records import Recalled, Source
+from kairo.memory.records import Recalled
 
 MAX_LISTED = 8
 SOON = timedelta(days=45)  # for a question that names no time
@@ -58,7 +58,7 @@ def countdown(inquiry: Inquiry, coming: list[Coming]) -> Worked | None:
     what = " ".join(said[until + 1 :]) if until is not None else inquiry.asked
     embedder = inquiry.embedder
     vectors = embedder.embed([what, *(each.memory.text for each in coming[:40])])
-    closeness = (vectors[1:] @ vectors[0] - embedder.baseline) / (1 - embedder.baseline)
+    closeness = embedder.likeness(vectors[1:] @ vectors[0])
     found = {quote.note.id for quote in inquiry.quotes[:4]}
     scored = [
         (float(close) + 0.1 * (each.memory.id in found), each)
@@ -109,6 +109,5 @@ def age(inquiry: Inquiry) -> Worked | None:
 
 
 def _note(coming: Coming) -> Recalled:
-    memory = coming.memory
-    note = Recalled(memory.id, Source.MEMORY, memory.text, memory.said_at, 1.0, ("time",))
-    return replace(note, happened_at=memory.happened_at if coming.first == coming.last else None)
+    happened_at = coming.memory.happened_at if coming.first == coming.last else None
+    return replace(Recalled.of(coming.memory, "time"), happened_at=happened_at)

@@ -39,7 +39,6 @@ def said_earlier(inquiry: Inquiry) -> Worked:
     question = inquiry.question
     found = [r for r in inquiry.results(question, RESULTS) if r.recalled.source is Source.MESSAGE]
     replies = [result for result in found if result.recalled.role is Role.ASSISTANT]
-    # What the user pasted was talked about too.
     if question.has(Cue.REPLY):  # What the user pasted was talked about too.
         found = replies + [r for r in found if r not in replies and len(r.recalled.text) > PIECE]
     pieces = [(r, piece) for r in found[:MESSAGES] for piece in _pieces(inquiry.recaller.text_of(r))]
@@ -62,16 +61,19 @@ def said_earlier(inquiry: Inquiry) -> Worked:
     ]
     if not best:
         # Saying that there is no record takes more than a doubt.
-        like = [each for each in pieces if each[0].coverage >= COVERAGE or each[0].similarity >= SIMILARITY]
+        like = [each for each in pieces if _is_alike(each[0])]
         return replace(_quoting(like[:2]), sure=False)
     best.sort(key=lambda each: -scores[each[1]] - max(margins[each[1]], -8) / 2)
     return _quoting(best[: 1 if margins[best[0][1]] > 3 and not question.has(Cue.SEVERAL) else 3])
 
 
+def _is_alike(reply: Result) -> bool:
+    return reply.coverage >= COVERAGE or reply.similarity >= SIMILARITY
+
+
 def _is_on_the_matter(inquiry: Inquiry, reply: Result) -> bool:
     relevance = inquiry.reranker.logit(inquiry.question.text, reply.recalled.text)
-    alike = reply.coverage >= COVERAGE or reply.similarity >= SIMILARITY
-    return alike or relevance > FAR_RELEVANCE + 2 or _was_asked_about(inquiry, reply)
+    return _is_alike(reply) or relevance > FAR_RELEVANCE + 2 or _was_asked_about(inquiry, reply)
 
 
 def _was_asked_about(inquiry: Inquiry, reply: Result) -> bool:

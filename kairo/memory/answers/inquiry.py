@@ -110,7 +110,7 @@ class Inquiry:
     def likeness(self, one: str, other: str) -> float:
         """In meaning, from about 0 to 1."""
         first, second = self.embedder.embed([one, other])
-        return float((first @ second - self.embedder.baseline) / (1 - self.embedder.baseline))
+        return self.embedder.likeness(float(first @ second))
 
     def extract(self, text: str, question: str = "") -> Extract:
         pair = question or self.asked, text

@@ -9,7 +9,7 @@ from kairo.language.people import USER, mentions, same_subject
 from kairo.language.words import stems
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Worked
-from kairo.memory.records import Memory, Recalled, Source
+from kairo.memory.records import Memory, Recalled
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.slots import attribute_of, attributes
 from kairo.storage.database import json_list
@@ -48,8 +48,7 @@ def held(inquiry: Inquiry, memories: MemoryStore) -> Worked | None:
     latest = sorted(found, key=lambda memory: memory.said_at, reverse=True)
     first_of = {memory.slot.attribute: memory for memory in reversed(latest)}
     chosen = [m for m in latest if not attribute_of(m.slot).single or m is first_of[m.slot.attribute]]
-    notes = (Recalled(m.id, Source.MEMORY, m.text, m.said_at, 1.0, ("keyword",)) for m in chosen[:MAX_VALUES])
-    return Worked(tuple(notes))
+    return Worked(tuple(Recalled.of(memory, "keyword") for memory in chosen[:MAX_VALUES]))
 
 
 def _holds_now(memory: Memory) -> bool:

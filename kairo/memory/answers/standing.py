@@ -2,11 +2,10 @@
 
 from kairo.language.context import without_context
 from kairo.language.display import day, quoted
-from kairo.language.labels.questions import Cue
 from kairo.language.words import words
 from kairo.memory.answers.inquiry import Inquiry
 from kairo.memory.answers.records import Worked, listed
-from kairo.memory.records import Memory, Recalled, Source
+from kairo.memory.records import Memory, Recalled
 from kairo.memory.subjects import Subject, state_of
 
 RELEVANCE = -6.0
@@ -17,7 +16,7 @@ MAX_LISTED = 3  # of each part
 
 def standing(inquiry: Inquiry, subjects: list[Subject]) -> Worked | None:
     # "Which one did we pick?" asks for one decision, and "where are we with" for all.
-    if not inquiry.question.has(Cue.STATE) or (
+    if (
         any(inquiry.extract(q.text).margin > ONE_ANSWER for q in inquiry.quotes[:3])
         and inquiry.words[0] != "where"
     ):
@@ -42,7 +41,7 @@ def standing(inquiry: Inquiry, subjects: list[Subject]) -> Worked | None:
     chosen = [
         memory for rank in range(MAX_LISTED) for part in parts.values() for memory in part[rank : rank + 1]
     ]
-    notes = [Recalled(m.id, Source.MEMORY, m.text, m.said_at, 1.0, ("entity",)) for m in chosen[:MAX_NOTES]]
+    notes = [Recalled.of(memory, "entity") for memory in chosen[:MAX_NOTES]]
     last = day(max(memory.confirmed_at for memory in memories))
     return Worked(
         tuple(sorted(notes, key=lambda note: note.at)),

@@ -29,11 +29,7 @@ class Withdrawn:
 
 
 def withdrawn(memories: MemoryStore) -> list[Withdrawn]:
-    cache, version = memories.bank.cache, memories.last_change()
-    if cache.get("withdrawn", (None,))[0] != version:
-        cache["withdrawn"] = version, _withdrawn(memories)
-    found: list[Withdrawn] = cache["withdrawn"][1]
-    return found
+    return memories.derived("withdrawn", _withdrawn)
 
 
 def without_echoes(summary: str, at: datetime, gone: list[Withdrawn]) -> str:

@@ -93,8 +93,10 @@ class Results:
             return [record for kind, record in records if kind == source]
 
         results = self._of_memories(ids(Source.MEMORY)) + self._of_messages(ids(Source.MESSAGE))
-        for chat in self._messages.get_conversations(ids(Source.SUMMARY)):
-            if summary := without_echoes(chat.summary, chat.updated_at, withdrawn(self._memories)):
+        chats = self._messages.get_conversations(ids(Source.SUMMARY))
+        gone = withdrawn(self._memories) if chats else []
+        for chat in chats:
+            if summary := without_echoes(chat.summary, chat.updated_at, gone):
                 results.append(Result(Recalled(chat.id, Source.SUMMARY, summary, chat.updated_at)))
         # The mediator keeps disputes, so they are read from the index. The first passage comes last, and so counts.
         indexed = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"

@@ -51,8 +51,7 @@ def by_vector(index: SearchIndex, catalogue: Catalogue, question: Question) -> S
     scores = np.zeros(len(catalogue), np.float32)
     if found:
         positions, listed = catalogue.positions(np.fromiter(found, np.int64))
-        baseline = index.embedder.baseline
-        scores[positions] = (np.fromiter(found.values(), np.float32)[listed] - baseline) / (1 - baseline)
+        scores[positions] = index.embedder.likeness(np.fromiter(found.values(), np.float32)[listed])
     return np.maximum(scores, 0)
 
 

@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from typing import TypeVar
 
 from kairo.errors import NotFoundError
 from kairo.inputs import checked_text, moment
@@ -19,6 +20,8 @@ MAX_MEMORY = 1_000
 # Each repeat closes this share of the gap to certainty.
 REPEAT_GAIN = 0.4
 _ALIKE = 50
+
+T = TypeVar("T")
 
 _SELECT = """
 SELECT *,
@@ -109,6 +112,14 @@ class MemoryStore:
     def last_change(self) -> tuple[int, int]:
         """Differs after any memory is added, changed or removed."""
         return self._db.value("SELECT coalesce(max(rowid), 0) FROM memory_changes"), self.count()
+
+    def derived(self, key: str, derive: Callable[["MemoryStore"], T]) -> T:
+        """What `derive` makes of the memories, kept until one of them changes."""
+        cache, version = self.bank.cache, self.last_change()
+        if cache.get(key, (None,))[0] != version:
+            cache[key] = version, derive(self)
+        found: T = cache[key][1]
+        return found
 
     def history(self, memory_id: str) -> list[Change]:
         sql = "SELECT at, action, previous_text, message FROM memory_changes WHERE memory = ? ORDER BY rowid"
