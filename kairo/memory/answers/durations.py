@@ -27,7 +27,6 @@ _LENGTH = re.compile(rf"\b(?:how (?:many|much) (?:more )?({'|'.join(UNITS)})s?|h
 _TWO_EVENTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"\bbetween (.+?) and (the (?:day|time) .+|my .+|when .+)",
         r"\bbetween (.+) and (.+)",
         r"(.+?)\b(?:when|before|after|by the time)\b(.+)",
         r"\bfrom (.+) (?:to|until) (.+)",

@@ -30,9 +30,6 @@ MAX_SENTENCE = 400  # characters
 COVERAGE = 0.6  # "What's my sister's name?" shares half its words with "My name is Noor."
 _AND = re.compile(r",? and |, ", re.IGNORECASE)
 _ASKING = frozenset(words("what whats which who where when how why"))
-_COURTESY = frozenset(
-    words("wondering wanted follow previous conversation chat earlier going back looking think")
-)
 
 
 @dataclass(frozen=True)
@@ -61,11 +58,7 @@ class Inquiry:
     def gist(self) -> str:
         """The question without its courtesies: all from its first word that is worth looking up."""
         starts = [found.start() for found in tokens(self.asked) if fold(found[0]) in _ASKING]
-        matter = [
-            found.start()
-            for found in tokens(self.asked)
-            if fold(found[0]) in self.question.terms and fold(found[0]) not in _COURTESY
-        ]
+        matter = [found.start() for found in tokens(self.asked) if fold(found[0]) in self.question.terms]
         rest = self.asked[min([*starts, *matter], default=0) :]
         return (
             rest if starts and min(starts) <= min(matter, default=len(self.asked)) else f"What is the {rest}"

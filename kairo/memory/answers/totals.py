@@ -29,7 +29,6 @@ _ASKS = re.compile(
 )
 _TOTAL = frozenset({"total", "altogether", "combined", "overall", "together", "sum"})
 _DIFFERENCE = frozenset(words("more less fewer difference increase decrease faster cheaper"))
-_WHEN_COMPARED = frozenset(words("save saved older younger"))
 _NOT_A_SUM = frozenset(words("percentage percent average long often"))
 # "Four novels so far" and later "nine novels" are one running count, of which the latest holds.
 _RUNNING = frozenset(words("far now already yet"))
@@ -53,8 +52,7 @@ def total(inquiry: Inquiry) -> Worked | None:
         return None
     near = _on_the_matter(inquiry)
     unit, name = _unit(inquiry, near)
-    compares = said & _DIFFERENCE or (said & _WHEN_COMPARED and _VERSUS.search(inquiry.asked))
-    if unit and compares and not said & _TOTAL:
+    if unit and said & _DIFFERENCE and not said & _TOTAL:
         return _difference(inquiry, near, unit, name)
     if unit and len(inquiry.parts) > 1 and (items := _each(inquiry, inquiry.parts, unit)):
         return _sum(items, name)
@@ -68,7 +66,7 @@ def total(inquiry: Inquiry) -> Worked | None:
         return _sum(items, name) if len(items) > 1 else None
     if "many" not in said or any(inquiry.extract(item.quote.text).margin > 0 for item in items):
         return None
-    # The reranker makes little of a terse "wise interview done", so an event that names the thing counts too.
+    # The reranker makes little of a terse "second viewing done", so an event that names the thing counts too.
     told = [q for q in near if q.relevance > near[0].relevance - WITHIN_TO_COUNT]
     told += [
         q
