@@ -18,6 +18,7 @@ __all__ = [
     "callback",
     "current_user",
     "hold",
+    "hold_refresh",
     "kairo",
     "keep_in_step",
     "perform",
@@ -164,6 +165,11 @@ def callback(action: Callable[..., object], *arguments: object) -> Callable[[], 
     return run
 
 
+def hold_refresh() -> None:
+    """For a dialog, which a refresh would close with all that is typed in it. It must rerun when dismissed."""
+    st.session_state["in_a_dialog"] = True
+
+
 def refresh_when_learned(user: User) -> None:
     """Draw the page again when background work has changed what it shows. Call it before drawing."""
 
@@ -171,6 +177,7 @@ def refresh_when_learned(user: User) -> None:
         return user.views.revision(), user.memory.learning() > 0, user.conflicts.waiting()
 
     drawn = state()
+    st.session_state["in_a_dialog"] = False
 
     @st.fragment(run_every=POLL_SECONDS)
     def watch() -> None:
@@ -178,7 +185,7 @@ def refresh_when_learned(user: User) -> None:
             changed = state() != drawn
         except KairoError:
             changed = True
-        if changed:
+        if changed and not st.session_state.get("in_a_dialog"):
             st.rerun(scope="app")
 
     with st.sidebar:

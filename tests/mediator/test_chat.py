@@ -118,6 +118,8 @@ def test_a_draft_is_changed_and_its_entry_edited_and_deleted(app, page, alex):
     page.get_by_role("button", name="Change", exact=True).click()
     form = page.get_by_role("dialog", name="dispute")
     form.get_by_label("Topic").fill("parking")
+    alex.memory.add("I keep bees.")  # What is learned meanwhile must not close the form.
+    page.wait_for_timeout(2000)
     form.get_by_role("button", name="Save").click()
     expect(page.get_by_text("On the Household page: Uma and Kofi, parking")).to_be_visible()
 

@@ -10,7 +10,7 @@ import streamlit as st
 from kairo.inputs import moment
 from kairo.mediator.drafts import Draft
 from kairo.mediator.records import MAX_TEXT, YEARS, Severity
-from kairo.ui.session import current_user, perform
+from kairo.ui.session import current_user, hold_refresh, perform
 
 # A select box drops a new name unless Enter follows it. A text box keeps it, and the browser offers the known ones.
 _SUGGEST = """<script>
@@ -31,7 +31,10 @@ def form(start: Draft, key: str, save: Callable[[Draft], object], done: str = ""
             perform(lambda: save(typed), done)
 
 
-log_dialog = st.dialog("Log a dispute")(form)
+@st.dialog("Log a dispute", on_dismiss="rerun")
+def log_dialog(start: Draft, key: str, save: Callable[[Draft], object], done: str = "") -> None:
+    hold_refresh()
+    form(start, key, save, done)
 
 
 def _fields(start: Draft, key: str) -> Draft:
