@@ -1,4 +1,4 @@
-"""Fits the ranking weights on the first three LoCoMo conversations, and prints them for kairo/memory/ranking.py.
+"""Fits the ranking weights on the first three LoCoMo conversations, and prints them for `ranking.WEIGHTS`.
 
 python -m benchmarks.tune_recall DATA_FOLDER
 """
@@ -19,7 +19,7 @@ RIDGE = 0.004
 
 
 def examples(folder):
-    """For each question, its candidates' features, and the share of the evidence that each one is."""
+    """For each question, its candidates' features, and how much each one counts as evidence."""
     with scratch_kairo(reranker=None) as kairo:
         for dialogue in read_dialogues(folder)[:TUNED_ON]:
             user = kairo.user(dialogue.name)
@@ -36,16 +36,16 @@ def examples(folder):
                 found, _ = user.recaller.search(catalogue, question)
                 places = ranking.candidates(catalogue, question, found)
                 places = places[~catalogue["is_summary"][places]]
-                wanted = np.array([ref in asked.evidence for ref in refs[places]]) / len(asked.evidence)
+                wanted = np.array([ref in asked.evidence for ref in refs[places]]) / len(asked.evidence) ** 0.5
                 if wanted.any():
                     yield ranking.features(catalogue, question, found, places), wanted
 
 
 def fit(rows):
     """A softmax over each question's candidates, with a ridge penalty on standardised features."""
-    names = list(rows[0][0])
-    table = np.concatenate([np.stack([values[name] for name in names], axis=1) for values, _ in rows]).astype(
-        float
+    names = list(ranking.WEIGHTS)
+    table = np.concatenate(
+        [np.stack([values.get(name, 0 * share) for name in names], axis=1) for values, share in rows]
     )
     wanted = np.concatenate([share for _, share in rows])
     sizes = [len(share) for _, share in rows]
@@ -63,7 +63,7 @@ def fit(rows):
 
     # A better match never counts against a result, nor does a neighbour's.
     bounds = [
-        (0, None) if name.startswith(("vector", "keyword", "entity", "hop")) else (None, None)
+        (0, None) if name.startswith(("vector", "keyword")) else (None, None)
         for name in names
     ]
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x / spread

@@ -10,7 +10,7 @@ from kairo.models.encoder import Encoder
 from kairo.settings import DEFAULT_RERANKER
 
 # The weight of the cross-encoder's logit beside the fused score.
-WEIGHT = 0.3
+WEIGHT = 0.2
 _REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 
 

@@ -4,8 +4,9 @@ Rank fusion loses to keywords alone here, because it forgets by how much one res
 So each candidate gets a weighted sum of its own scores, its neighbouring turns' and its conversation's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,38 +14,45 @@ from numpy.typing import NDArray
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import Question
 from kairo.memory.recall.catalogue import Catalogue
-from kairo.memory.recall.searches import Findings, Scores
+from kairo.memory.recall.meanings import Scores, commonplace, like_the_leaders
+from kairo.memory.recall.searches import Findings
 from kairo.memory.store.index import Trait
 
-# Fitted by benchmarks/tune_recall.py. It puts "hop" at 0; 0.1 lets a shared entity break a tie.
+# Fitted by benchmarks/tune_recall.py. An entity lets a result in, and adds nothing to its keyword's weight.
 WEIGHTS = {
-    "vector": 5.6,
-    "keyword": 1.26,
-    "keyword_by_length": 0.54,
-    "entity": 0.29,
-    "hop": 0.1,
-    "in_period": 6.6,
-    "after_period": 6.83,
-    "window": 2.89,
-    "vector_asked": 1.51,
-    "keyword_asked": 0.79,
-    "vector_before": 2.64,
-    "vector_before2": 1.69,
-    "vector_after": 1.05,
-    "vector_after2": 1.0,
-    "keyword_after2": 0.36,
-    "conversation_vector": 1.29,
-    "conversation_keyword": 2.56,
-    "speaker": 1.65,
-    "first_speaker": 0.96,
-    "length": -0.13,
-    "opens": 0.37,
-    "asks": -0.46,
-    "first_person": 0.17,
-    "names": 0.31,
-    "dated": 0.33,
-    "dated_when_asked": 1.96,
-    "number_when_asked": 1.87,
+    "vector": 1.29,
+    "keyword": 1.23,
+    "keyword_by_length": 0.5,
+    "in_period": 6.77,
+    "after_period": 6.81,
+    "window": 2.8,
+    "vector_asked": 1.55,
+    "keyword_asked": 0.67,
+    "vector_before": 0.94,
+    "vector_before2": 1.41,
+    "vector_after": 0.0,
+    "vector_after2": 0.7,
+    "keyword_after2": 0.43,
+    "conversation_vector": 0.3,
+    "conversation_keyword": 2.88,
+    "speaker": 1.7,
+    "first_speaker": 0.75,
+    "length": -0.06,
+    "opens": 0.27,
+    "asks": -0.48,
+    "first_person": 0.22,
+    "names": 0.33,
+    "dated": 0.41,
+    "dated_when_asked": 1.81,
+    "number_when_asked": 1.49,
+    "speaker_for_several": 0.95,
+    "conversation_for_several": -1.62,
+    "window_for_several": -1.28,
+    "vector_apart": 2.14,
+    "vector_in_context": 3.03,
+    "commonplace": -2.0,
+    "vector_of_leaders": 0.5,
+    "vector_of_leaders_for_several": 1.75,
 }
 # The fitting data holds only people's messages. A memory is a message without the noise; a reply may be wrong.
 MEMORY_BONUS = 1.5
@@ -69,11 +77,11 @@ class Hit:
 
 def rank(catalogue: Catalogue, question: Question, found: Findings) -> Iterator[Hit]:
     """The items above the relevance floor, the best first; of two equals, the newer."""
-    places = candidates(catalogue, question, found)
+    if not len(places := candidates(catalogue, question, found)):
+        return
     values = features(catalogue, question, found, places)
     scores = MEMORY_BONUS * catalogue["is_memory"][places] - REPLY_PENALTY * catalogue["is_reply"][places]
-    for name, weight in WEIGHTS.items():
-        scores += weight * values[name]
+    scores += _weighted(values)
 
     relevant, how = _relevance(catalogue, question, found, places)
     order = np.flatnonzero(relevant)
@@ -130,8 +138,6 @@ def features(
         "vector": vector[places],
         "keyword": found.coverage[places],
         "keyword_by_length": found.coverage[places] * length,
-        "entity": found.entity[places],
-        "hop": found.hop[places],
         "in_period": found.in_period[places],
         "after_period": found.after_period[places],
         "window": window,
@@ -155,7 +161,30 @@ def features(
         "dated_when_asked": has(Trait.DATED) & question.has(Cue.TIME),
         "number_when_asked": has(Trait.NUMBER) & question.has(Cue.NUMBER),
     }
+    several = question.has(Cue.SEVERAL, Cue.COUNT)
+    values |= {
+        "speaker_for_several": values["speaker"] & several,
+        "conversation_for_several": values["conversation_keyword"] * several,
+        "window_for_several": window * several,
+    }
+    if found.meanings and found.similarity.any():
+        meanings = found.meanings(catalogue["id"][places])
+        values["vector_apart"], mutual = meanings.apart()
+        values["vector_in_context"] = meanings.in_context(_rows(places, before), _rows(places, after))
+        values["commonplace"] = commonplace(mutual)
+        values["vector_of_leaders"] = second = like_the_leaders(mutual, _weighted(values))
+        values["vector_of_leaders_for_several"] = second * several
     return {name: np.asarray(value, np.float32) for name, value in values.items()}
+
+
+def _weighted(values: Mapping[str, Any]) -> Scores:
+    return np.asarray(sum(WEIGHTS[name] * value for name, value in values.items()), np.float32)
+
+
+def _rows(places: Positions, wanted: Positions) -> Positions:
+    """Where in `places` each wanted position is, or -1."""
+    rows = np.minimum(np.searchsorted(places, wanted), len(places) - 1)
+    return np.where(places[rows] == wanted, rows, -1)
 
 
 def _relevance(

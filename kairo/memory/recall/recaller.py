@@ -1,5 +1,6 @@
 """Recall: the one path by which the chat, the pages and the interface find what a bank knows."""
 
+import functools
 import itertools
 import logging
 from collections.abc import Container, Iterator, Sequence
@@ -141,12 +142,14 @@ class Recaller:
         self, catalogue: Catalogue, question: Question, *, patient: bool = True
     ) -> tuple[searches.Findings, str | None]:
         """Run the four searches. Without vectors the other three still answer, with a warning."""
-        warning = None
+        warning = meanings = None
         similarity = np.zeros(len(catalogue), np.float32)
         try:
             self._index.embed(limit=None if patient else EMBED_BEFORE_REPLY)
             if question.terms:
-                similarity = searches.by_vector(self._index, catalogue, question)
+                [asked] = self._index.embedder.embed([question.text])
+                similarity = searches.by_vector(self._index, catalogue, asked)
+                meanings = functools.partial(searches.meanings_of, self._index, asked)
         except (StorageError, ModelUnavailableError) as error:
             warning = f"{error} Until then, recall uses keywords only."
             log.warning(warning)
@@ -155,6 +158,7 @@ class Recaller:
             searches.by_keyword(self._db, catalogue, question),
             *searches.by_entity(self._db, catalogue, question),
             *searches.by_time(catalogue, question),
+            meanings,
         )
         return findings, warning
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,11 @@ from kairo.language.labels.questions import Cue
 from kairo.language.names import candidate_keys
 from kairo.language.questions import Question
 from kairo.memory.recall.catalogue import Catalogue
+from kairo.memory.recall.meanings import Meanings, Scores
 from kairo.memory.recall.synonyms import forms
 from kairo.memory.store.index import SearchIndex, quoted
+from kairo.models.embedder import Vectors
 from kairo.storage.database import Database, json_list
-
-Scores = NDArray[np.float32]
 
 NEAREST = 100
 # An entity in more items than this links everything to everything.
@@ -33,6 +34,7 @@ class Findings:
     hop: Scores
     in_period: Scores
     after_period: Scores
+    meanings: Callable[[NDArray[np.int64]], Meanings] | None = None  # of the items with these ids
 
     @functools.cached_property
     def coverage(self) -> Scores:
@@ -46,13 +48,17 @@ class Findings:
         return float(scored.min()) if len(scored) >= NEAREST // 2 else 0.0
 
 
-def by_vector(index: SearchIndex, catalogue: Catalogue, question: Question) -> Scores:
-    found = index.bank.vectors.nearest(index.embedder.embed([question.text])[0], NEAREST)
+def by_vector(index: SearchIndex, catalogue: Catalogue, asked: Vectors) -> Scores:
+    found = index.bank.vectors.nearest(asked, NEAREST)
     scores = np.zeros(len(catalogue), np.float32)
     if found:
         positions, listed = catalogue.positions(np.fromiter(found, np.int64))
         scores[positions] = index.embedder.likeness(np.fromiter(found.values(), np.float32)[listed])
     return np.maximum(scores, 0)
+
+
+def meanings_of(index: SearchIndex, asked: Vectors, items: NDArray[np.int64]) -> Meanings:
+    return Meanings(asked, index.item_vectors(items, len(asked)), index.embedder.baseline)
 
 
 def by_keyword(db: Database, catalogue: Catalogue, question: Question) -> Scores:

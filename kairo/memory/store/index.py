@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from enum import IntFlag
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kairo.language.names import entity_key, find_entities
 from kairo.language.people import FIRST_PERSON
 from kairo.language.sentences import passages
@@ -139,6 +142,19 @@ class SearchIndex:
         if not rows:
             return [], self.embedder.embed([])
         return [row["record"] for row in rows], unpack([row["vector"] for row in rows])
+
+    def item_vectors(self, items: NDArray[np.int64], width: int) -> Vectors:
+        """A row for each of these ascending ids, of zeros where the item has no vector of that width."""
+        rows = self._db.rows(
+            "SELECT item, vector FROM search_vectors WHERE item IN (SELECT value FROM json_each(?))"
+            " AND length(vector) = ?",
+            *(json_list(items.tolist()), 4 * width),
+        )
+        vectors = np.zeros((len(items), width), np.float32)
+        if rows:
+            found, packed = zip(*rows, strict=True)
+            vectors[np.searchsorted(items, found)] = unpack(packed)
+        return vectors
 
     def matching(
         self, source: Source, terms: Sequence[str], limit: int = 200, *, every: bool = False
