@@ -36,7 +36,9 @@ def examples(folder):
                 found, _ = user.recaller.search(catalogue, question)
                 places = ranking.candidates(catalogue, question, found)
                 places = places[~catalogue["is_summary"][places]]
-                wanted = np.array([ref in asked.evidence for ref in refs[places]]) / len(asked.evidence) ** 0.5
+                wanted = (
+                    np.array([ref in asked.evidence for ref in refs[places]]) / len(asked.evidence) ** 0.5
+                )
                 if wanted.any():
                     yield ranking.features(catalogue, question, found, places), wanted
 
@@ -62,10 +64,7 @@ def fit(rows):
         return value, table.T @ (chance * totals - wanted) / len(rows) + 2 * RIDGE * weights
 
     # A better match never counts against a result, nor does a neighbour's.
-    bounds = [
-        (0, None) if name.startswith(("vector", "keyword")) else (None, None)
-        for name in names
-    ]
+    bounds = [(0, None) if name.startswith(("vector", "keyword")) else (None, None) for name in names]
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x / spread
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 

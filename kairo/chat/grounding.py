@@ -1,7 +1,8 @@
 """Holds a reply about the user to what is recorded. A small model invents, or overlooks what it is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from kairo.chat.brevity import FirstSentences
 from kairo.chat.briefing import Briefing
@@ -13,10 +14,19 @@ from kairo.language.people import PRONOUNS, mentions
 from kairo.language.quantities import quantities
 from kairo.language.words import stems, words
 from kairo.memory.answers.records import Worked
-from kairo.memory.records import Recalled, Role
+from kairo.memory.records import Role
 
 # The model only words a result, and the longer a small one goes on, the more it adds of its own.
 TOKENS_BEFORE_WORKING = 80
+# How a model begins when it declines, or recites its instructions. Only these are held back, so no other reply waits.
+_EVASIONS = (
+    "I'm sorry for any",
+    "I'm sorry, but",
+    "I apologize",
+    "As an AI",
+    "You remember the user",
+    NOT_TOLD[:-1],
+)
 _OF_THE_USER = PRONOUNS - {"it", "its"} | {"you", "your", "user", "ai"}
 
 
@@ -26,7 +36,7 @@ def briefing_for(worked: Worked, question: str, *, in_a_chat: bool) -> Briefing:
             afterword=partial(_working, worked), screen=FirstSentences(), max_tokens=TOKENS_BEFORE_WORKING
         )
     if worked.quotes and worked.sure:
-        return Briefing(afterword=lambda reply: _overlooked(worked.quotes, question, reply))
+        return Briefing(screen=partial(_unrefused, worked), afterword=partial(_overlooked, worked, question))
     # The chat itself may hold the answer, in words that no search finds.
     return Briefing() if in_a_chat else Briefing(screen=_Uninvented(worked, question))
 
@@ -58,14 +68,32 @@ def _working(worked: Worked, reply: str) -> str:
     return worked.working.removeprefix(worked.result).strip() if given else worked.working
 
 
-def _overlooked(quotes: Sequence[Recalled], question: str, reply: str) -> str:
-    telling = stems(" ".join(without_context(quote.text) for quote in quotes)) - stems(question)
-    if not telling or telling & stems(reply) or not _is_about_the_user(reply):
+def _unrefused(worked: Worked, pieces: Iterator[str]) -> Iterator[str]:
+    """A model that says it cannot know what it has just been given is replaced by the quotes."""
+    begun = ""
+    for piece in pieces:
+        begun += piece
+        if begun.lstrip().startswith(_EVASIONS):
+            yield _cited(worked)
+            return
+        if not any(evasion.startswith(begun.lstrip()) for evasion in _EVASIONS):
+            break
+    yield from filter(None, chain([begun], pieces))
+
+
+def _overlooked(worked: Worked, question: str, reply: str) -> str:
+    said = " ".join(without_context(quote.text) for quote in worked.quotes)
+    telling = stems(worked.answer) - stems(question) or stems(said) - stems(question)
+    if not telling or telling & stems(reply) or not _is_about_the_user(reply) or reply == _cited(worked):
         return ""
+    return _cited(worked)
+
+
+def _cited(worked: Worked) -> str:
     return "\n\n".join(
         f"{'I' if quote.role is Role.ASSISTANT else quote.speaker or 'You'} said on {day(quote.at)}: "
         f"{quoted(quote.text)}"
-        for quote in quotes
+        for quote in worked.quotes
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from kairo.language.context import without_context
 from kairo.language.negation import denied, is_negative
 from kairo.language.people import USER, mentions, same_subject
-from kairo.language.quantities import CURRENCIES, quantities
+from kairo.language.quantities import CURRENCIES, figure, quantities
 from kairo.language.words import stem, stems, words
 from kairo.memory.foods import knowledge
 from kairo.memory.records import Memory
@@ -36,8 +36,10 @@ class Constraint:
     @property
     def rule(self) -> str:
         """What it means for a reply, where a small model would not see that."""
-        if self.kind == "allergy" and self.memory.slot.value:
+        if self.kind in ("allergy", "dislike") and self.memory.slot.value:
             return f"no {self.memory.slot.value}"
+        if self.kind == "budget" and len(prices := _prices(self.text)) == 1:
+            return f"nothing over {prices[0]}"
         diets = knowledge().diets.items() if self.kind in ("diet", "food_rule") else ()
         said = {word for word in words(self.text) if stem(word) not in denied(self.text)}  # not "veggies"
         return next((rule for names, rule in diets if said.intersection(names.split())), "")
@@ -94,8 +96,14 @@ def _held(memories: MemoryStore) -> Iterator[Constraint]:
             yield Constraint(memory, attribute)
         elif attribute == "likes" and (not affirmed or is_negative(memory.text)):
             yield Constraint(memory, "dislike")
-        elif any(unit in CURRENCIES for each in quantities(memory.text) for unit in each.units):
+        elif _prices(memory.text):
             yield Constraint(memory, "budget")
+
+
+def _prices(text: str) -> list[str]:
+    return [
+        figure(each.value, unit) for each in quantities(text) for unit in each.units if unit in CURRENCIES
+    ]
 
 
 def _is_food(vector: Vectors, embedder: Embedder) -> bool:

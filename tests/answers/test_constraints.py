@@ -8,8 +8,8 @@ from tests.helpers import reply_with
     [
         ("im veggie", "give me a paella recipe", "no meat"),
         ("My son Arlo is allergic to eggs.", "what cake should i bake for arlos party", "no eggs"),
-        ("I can't stand mushrooms.", "suggest a risotto for tonight", "mushrooms"),
-        ("My budget for a laptop is £600.", "which laptop should I get", "£600"),
+        ("I can't stand mushrooms.", "suggest a risotto for tonight", "no mushrooms"),
+        ("My budget for a laptop is £600.", "which laptop should I get", "nothing over £600"),
     ],
 )
 def test_a_constraint_follows_the_request_that_it_bears_on_and_no_other(diary, told, asked, reminder):

@@ -62,6 +62,19 @@ def test_an_answer_that_the_model_overlooks_is_quoted_under_its_reply(diary, oll
     assert diary.ask("ordering boots, shoe size again")[0].text == "You take a 43."
 
 
+@pytest.mark.parametrize("said", ["As an AI, I have no access to that.", "You haven't told me that yet."])
+def test_a_refusal_of_what_is_recorded_gives_way_to_the_record(diary, ollama, said):
+    diary.told(9, "I wear size 43 shoes.")
+    reply_with(ollama, said)
+    assert diary.ask("what is my shoe size?")[0].text == "You said on 1 June 2026: “I wear size 43 shoes.”"
+
+
+def test_a_reply_that_repeats_all_but_the_answer_gets_its_source(diary, ollama):
+    diary.told(9, "I swim at the Marlow Lido every Friday morning.")
+    reply_with(ollama, "You swim every Friday morning.")
+    assert "Marlow Lido" in diary.ask("Where do I swim?")[0].text
+
+
 @pytest.mark.parametrize(
     ("question", "word"),
     [

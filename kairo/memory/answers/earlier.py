@@ -64,7 +64,8 @@ def said_earlier(inquiry: Inquiry) -> Worked:
         like = [each for each in pieces if _is_alike(each[0])]
         return replace(_quoting(like[:2]), sure=False)
     best.sort(key=lambda each: -scores[each[1]] - max(margins[each[1]], -8) / 2)
-    return _quoting(best[: 1 if margins[best[0][1]] > 3 and not question.has(Cue.SEVERAL) else 3])
+    worked = _quoting(best[: 1 if margins[best[0][1]] > 3 and not question.has(Cue.SEVERAL) else 3])
+    return replace(worked, answer=inquiry.answer_in(best[0][1], inquiry.gist))
 
 
 def _is_alike(reply: Result) -> bool:

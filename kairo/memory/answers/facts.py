@@ -59,7 +59,8 @@ def fact(inquiry: Inquiry) -> Worked:
     settled = [quote for quote in close if Mark.OPEN not in question_findings(quote.text)] or close
     latest = max(quote.note.at for quote in settled)
     chosen = [quote for quote in settled if quote.note.at == latest][:2]
-    return Worked(tuple(_with_answer(inquiry, quote) for quote in chosen), dated=question.has(Cue.TIME))
+    notes = tuple(_with_answer(inquiry, quote) for quote in chosen)
+    return Worked(notes, dated=question.has(Cue.TIME), answer=inquiry.answer_in(chosen[0].in_context))
 
 
 def _for_each_part(inquiry: Inquiry) -> Worked | None:

@@ -111,6 +111,10 @@ class Inquiry:
             self._extracts[pair] = self.extractor.extract(*pair)
         return self._extracts[pair]
 
+    def answer_in(self, text: str, question: str = "") -> str:
+        found = self.extract(text, question)
+        return text[found.start : found.end] if found.margin > 0 else ""
+
     def _quotes(self, question: Question, limit: int) -> list[Quote]:
         found: dict[tuple[str, frozenset[str]], Quote] = {}
         for result in self.results(question, limit):

@@ -46,6 +46,7 @@ class Worked:
     sure: bool = True  # that the quotes hold the answer
     about: str = ""  # the people whom the question names
     dated: bool = False  # it matters when they were said
+    answer: str = ""  # the words of a quote that answer, if the extractor has found some
 
     def leading(self, found: Iterable[Recalled]) -> list[Recalled]:
         """The quotes, and then the other memories that recall found. A whole message is too dear beside them."""
