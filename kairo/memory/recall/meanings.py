@@ -26,7 +26,7 @@ class Meanings:
         """The likeness to the question of each turn, taken together with the rows on its sides (or -1)."""
         padded = np.concatenate([self.vectors, np.zeros_like(self.vectors[:1])])
         cosines = _unit(self.vectors + padded[before] + padded[after]) @ self.asked
-        return np.maximum(cosines - self.baseline, 0) / np.float32(1 - self.baseline)
+        return np.asarray(np.maximum(cosines - self.baseline, 0) / (1 - self.baseline), np.float32)
 
     def apart(self) -> tuple[Scores, Scores]:
         """Without what all candidates share, such as a chatty tone: the likeness to the question and to each other."""
