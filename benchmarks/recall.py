@@ -42,7 +42,7 @@ ABLATIONS = {
     "without entity search": lambda: _silenced("by_entity"),
     "without the named speaker": lambda: _without_weights("speaker"),
     "without time search": lambda: _silenced("by_time"),
-    "without neighbouring turns": lambda: _without_weights(
+    "without the neighbours' own scores": lambda: _without_weights(
         "_before", "_after", "vector_asked", "keyword_asked", "window"
     ),
 }
