@@ -68,9 +68,7 @@ class Embedder:
             with _loading:
                 encode = _load(self.name, self._settings.cache)
             rows = [row for batch in batches for row in encode(batch)]
-        vectors = np.asarray(rows, dtype=np.float32)[np.argsort(order)]
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-        return vectors
+        return normalised(np.asarray(rows, dtype=np.float32)[np.argsort(order)])
 
     def preload(self) -> None:
         """Load a model that is on disk in another thread, while the caller gets on with the reader."""
@@ -104,6 +102,11 @@ class Embedder:
                 f"Ollama at {connection.address} could not embed with {model}. Check that it runs and that"
                 " this is an embedding model."
             ) from error
+
+
+def normalised(vectors: Vectors) -> Vectors:
+    """Each of length 1, but for those of zeros."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
 def is_downloaded(settings: Settings) -> bool:

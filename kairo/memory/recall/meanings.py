@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kairo.models.embedder import Vectors
+from kairo.models.embedder import Vectors, normalised
 
 Scores = NDArray[np.float32]
 
@@ -13,7 +13,6 @@ Scores = NDArray[np.float32]
 DILUTION = 20
 ALIKE = 10  # the nearest others by which a text is found commonplace
 LEADERS = 5  # the first results from which the search goes on
-_TINY = np.float32(1e-9)
 
 
 @dataclass(frozen=True)
@@ -25,16 +24,16 @@ class Meanings:
     def in_context(self, before: NDArray[np.intp], after: NDArray[np.intp]) -> Scores:
         """The likeness to the question of each turn, taken together with the rows on its sides (or -1)."""
         padded = np.concatenate([self.vectors, np.zeros_like(self.vectors[:1])])
-        cosines = _unit(self.vectors + padded[before] + padded[after]) @ self.asked
+        cosines = normalised(self.vectors + padded[before] + padded[after]) @ self.asked
         return np.asarray(np.maximum(cosines - self.baseline, 0) / (1 - self.baseline), np.float32)
 
     def apart(self) -> tuple[Scores, Scores]:
         """Without what all candidates share, such as a chatty tone: the likeness to the question and to each other."""
         mean = self.vectors.sum(axis=0) / np.float32(len(self.vectors) + DILUTION * (1 - self.baseline))
-        own = _unit(self.vectors - mean) * self.vectors.any(axis=1, keepdims=True)
+        own = normalised(self.vectors - mean) * self.vectors.any(axis=1, keepdims=True)
         mutual = own @ own.T
         np.fill_diagonal(mutual, 0)
-        return own @ _unit(self.asked - mean), mutual
+        return own @ normalised(self.asked - mean), mutual
 
 
 def commonplace(mutual: Scores) -> Scores:
@@ -49,7 +48,3 @@ def like_the_leaders(mutual: Scores, scores: Scores) -> Scores:
     leaders = np.argsort(-scores)[:LEADERS]
     shares = np.exp((scores[leaders] - scores.max()) / 2)
     return np.asarray(mutual[:, leaders] @ (shares / shares.sum()))
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), _TINY))
