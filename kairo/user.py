@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,14 +11,16 @@ from kairo.chat.briefing import Adviser
 from kairo.chat.personas import Persona, Personas
 from kairo.chat.reply import Reply
 from kairo.errors import CancelledError, InvalidInputError, ModelUnavailableError
+from kairo.inputs import checked_text
 from kairo.memory.facade import UserMemory
 from kairo.memory.forgetting.columns import TextColumns
 from kairo.memory.recall.recaller import Recaller
-from kairo.memory.records import StoredMessage
+from kairo.memory.records import Status, StoredMessage
 from kairo.memory.store.analyses import Analyses
-from kairo.memory.store.index import SearchIndex
+from kairo.memory.store.index import Progress, SearchIndex
 from kairo.memory.store.memories import MemoryStore
-from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
+from kairo.memory.store.sight import from_conversation, seeing
 from kairo.memory.store.summary import refresh_summary
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
@@ -31,12 +33,16 @@ from kairo.storage.jobs import Handler, Priority
 from kairo.storage.users import Account
 
 if TYPE_CHECKING:
+    from kairo.attachments import Files, Given
     from kairo.chat.clients import ClientChats
     from kairo.chat.conversations import Conversations
+    from kairo.chat.prompt import Planner
     from kairo.conflicts import Conflicts
     from kairo.mediator import Mediator
     from kairo.memory.answers.answering import Answering
     from kairo.memory.learning import Learner
+    from kairo.projects import Projects
+    from kairo.reminders import Reminders
     from kairo.support import Support
     from kairo.tidying import TidyUp
     from kairo.transfer import Transfer
@@ -141,27 +147,64 @@ class User:
         )
 
     @_part
+    def projects(self) -> "Projects":
+        from kairo.projects import Projects
+
+        return Projects(
+            *(self.memories, self.messages),
+            lambda conversation: self.conversations.is_at_a_desk(conversation),
+            lambda memory: self.conflicts.moved(memory),
+            *(self._release, self.delete_conversation),
+        )
+
+    @_part
+    def files(self) -> "Files":
+        from kairo.attachments import Files
+
+        return Files(
+            self.index, self._shared.reranker, self._planner.budget, lambda name: self.projects.get(name).id
+        )
+
+    @_part
+    def reminders(self) -> "Reminders":
+        from kairo.reminders import Reminders
+
+        return Reminders(self.memories)
+
+    @_part
     def transfer(self) -> "Transfer":
         from kairo.transfer import Transfer
 
         reindex = [self.conflicts.all, self.personas.all, self.support.cases, self.mediator.reindex]
         return Transfer(
             *(self.name, self.memories, self.messages),
-            reindex=[*reindex, self.tidy_up.drop_imported],
+            reindex=[
+                *reindex,
+                self.files.reindex,
+                lambda: self.reminders.all(done=True),
+                self.tidy_up.drop_imported,
+            ],
             forget=self.memory.forget_as_elsewhere,
         )
 
     @_part
     def conversations(self) -> "Conversations":
         from kairo.chat.conversations import Conversations
-        from kairo.chat.prompt import Planner
         from kairo.chat.turn import TurnWriter
 
         shared, results = self._shared, self.recaller.results
-        planner = Planner(self.memories, results, shared.settings, lambda: shared.model.capacity)
-        parts = (self.messages, self.recaller, self._answering, planner)
-        writer = TurnWriter(*parts, shared.model, shared.settings, self._advisers)
-        return Conversations(self.messages, self.personas, results, writer, shared.model, shared.on_focus)
+        parts = (self.messages, self.recaller, self._answering, self._planner)
+        writer = TurnWriter(*parts, shared.model, shared.settings, self._advisers, self._errands)
+        return Conversations(
+            self.messages, self.personas, results, writer, shared.model, shared.on_focus, self._withdraw
+        )
+
+    @_part
+    def _planner(self) -> "Planner":
+        from kairo.chat.prompt import Planner
+
+        shared = self._shared
+        return Planner(self.memories, self.recaller.results, shared.settings, lambda: shared.model.capacity)
 
     @_part
     def _answering(self) -> "Answering":
@@ -191,16 +234,25 @@ class User:
         at: datetime | None = None,
         off_record: bool = False,
         history: Sequence[tuple[str, str]] = (),
+        files: "Sequence[Given]" = (),
+        project: str | None = None,
+        progress: Progress | None = None,
     ) -> Reply:
         """Send a message. Without a persona the last one answers; without a conversation a new one starts.
 
         Off the record nothing is recalled or stored, and earlier turns are passed as `history`.
+        `files` are read and indexed first, of which `progress` is told. A new conversation starts in `project`.
         """
         if off_record and conversation is None:
-            return self.conversations.send_off_record(text, persona, history)
+            return self.conversations.send_off_record(text, persona, history, self.files.documents(files))
         if off_record or history:
             raise InvalidInputError("An off-the-record chat takes a history; any other takes a conversation.")
-        return self.conversations.send(text, persona, conversation, at)
+        checked_text(text, MAX_MESSAGE)  # before a long file is read for nothing
+        with (
+            self.projects.inside(project) if project else nullcontext(),
+            self.files.attaching(files, progress) as attach,
+        ):
+            return self.conversations.send(text, persona, conversation, at, attach=attach)
 
     def delete_conversation(self, conversation: str, *, forget: bool = False) -> None:
         """Delete a conversation and, if asked, forget the memories that it taught."""
@@ -220,7 +272,7 @@ class User:
 
     def handlers(self) -> dict[str, Handler]:
         """What runs each kind of background job."""
-        return {
+        handlers: dict[str, Handler] = {
             "learn": self._learn,
             "restate": self._learner.restate,
             "summarise": lambda conversation: refresh_summary(self.messages, conversation),
@@ -231,6 +283,8 @@ class User:
             "scan": self._scan,
             "read_log": lambda _: self.mediator.read_some(),
         }
+        # A job is the whole bank's, whichever project's call comes to run it.
+        return {kind: seeing(self.bank, None)(handler) for kind, handler in handlers.items()}
 
     def run_jobs(self, up_to: Priority = Priority.IDLE) -> None:
         """Work off the queue in this thread. Jobs that need Ollama while it is down stay queued."""
@@ -250,7 +304,16 @@ class User:
     def _learn(self, message_id: str) -> None:
         message = self.messages.get(message_id)
         if message and not message.learned and not message.muted:
-            self._learner.learn(message)
+            with seeing(self.bank, from_conversation(self.bank, message.conversation)):
+                self._learner.learn(message)
+
+    def _withdraw(self, message: StoredMessage) -> None:
+        with seeing(self.bank, None):
+            while taught := [
+                m for m in self.memories.from_message(message.id) if m.status is not Status.ARCHIVED
+            ]:
+                self.memory.undo(taught[-1].id, message.id)
+        self.bank.db.run("DELETE FROM reminders WHERE message = ?", message.id)
 
     def _scan(self, subject: str) -> None:
         self.conflicts.jobs()["scan"](subject)
@@ -273,6 +336,12 @@ class User:
     def _is_said_to(self, role: str, message: StoredMessage) -> bool:
         return any(each.id == message.persona and each.role == role for each in self.personas.all())
 
+    def _errands(self) -> list[Adviser]:
+        """The advisers that also serve off the record."""
+        from kairo.reminders.advising import ReminderAdviser
+
+        return [ReminderAdviser(self.reminders, self.bank), self.files.advise]
+
     def _advisers(self, persona: Persona) -> list[Adviser]:
         from kairo.chat.commands import CommandAdviser
         from kairo.chat.constraining import ConstraintAdviser
@@ -282,13 +351,34 @@ class User:
         commands = CommandAdviser(
             self._learner, self._analyses, self.memories, self.messages, self.memory.forget_many
         )
-        style = StyleAdviser(self.reflections)
+        style, (reminders, files) = StyleAdviser(self.reflections), self._errands()
         if persona.role == "support":
-            return [functools.partial(self.support.beside, commands), style, self.support.advise]
+            return [
+                reminders,
+                functools.partial(self.support.beside, commands),
+                style,
+                files,
+                self.support.advise,
+            ]
         if persona.role == "mediator":
-            return [functools.partial(self.mediator.beside, commands), style, self.mediator.brief]
-        return [commands, style, ConflictAdviser(self.conflicts), ConstraintAdviser(self.memories)]
+            return [
+                reminders,
+                functools.partial(self.mediator.beside, commands),
+                style,
+                files,
+                self.mediator.brief,
+            ]
+        doubts, constraints = ConflictAdviser(self.conflicts), ConstraintAdviser(self.memories)
+        return [reminders, commands, style, self.projects.brief, files, doubts, constraints]
 
     def _erasable(self) -> list[TextColumns]:
-        parts = (self.conflicts, self.support, self.mediator, self.tidy_up)
+        parts = (
+            self.conflicts,
+            self.support,
+            self.mediator,
+            self.tidy_up,
+            self.projects,
+            self.files,
+            self.reminders,
+        )
         return [place for part in parts for place in part.erasable()]

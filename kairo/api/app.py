@@ -6,8 +6,20 @@ from typing import Literal
 from fastapi import FastAPI
 from pydantic import BaseModel, Field
 from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
-from kairo.api import cases, chat, completions, conflicts, disputes, memories, remembering
+from kairo.api import (
+    cases,
+    chat,
+    completions,
+    conflicts,
+    disputes,
+    memories,
+    projects,
+    remembering,
+    reminders,
+)
 from kairo.api.entry import Caller, Entry
 from kairo.api.errors import Failure, answer_in_json
 from kairo.api.guard import with_headers
@@ -65,6 +77,16 @@ def create_app(kairo: Kairo) -> FastAPI:
             failed=len(user.memory.failures()),
         )
 
-    for module in (chat, remembering, memories, conflicts, cases, disputes, completions):
+    for module in (chat, remembering, memories, projects, reminders, conflicts, cases, disputes, completions):
         app.include_router(module.router)
+    app.router.routes.append(Route("/mcp", _Mcp()))
     return app
+
+
+class _Mcp:
+    """Starlette would take a function for a handler of requests."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from kairo.api.mcp_server import over_http  # Slow to import, and most never use it.
+
+        await over_http(scope, receive, send)

@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    Field,
     ValidatorFunctionWrapHandler,
     WithJsonSchema,
     WrapValidator,
@@ -32,7 +33,7 @@ def _plausible(at: datetime) -> datetime:
 def _day_alone(sent: object, as_time: ValidatorFunctionWrapHandler) -> object:
     """Pydantic alone cannot tell a day from its midnight."""
     at = as_time(sent)
-    return at.date() if isinstance(sent, str) and len(sent) == len("2026-03-01") else at
+    return at.date() if sent == at.date().isoformat() else at
 
 
 Time = Annotated[datetime, AfterValidator(_plausible)]
@@ -41,5 +42,14 @@ TimeOrDay = Annotated[
     WrapValidator(_day_alone),
     WithJsonSchema({"anyOf": [{"type": "string", "format": name} for name in ("date-time", "date")]}),
 ]
+InProject = Annotated[
+    str | None, Field(description="A project's id or name. By default, outside every project.")
+]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
+Listed = Annotated[
+    str | None,
+    Query(
+        description="Only one project's, or with an empty value the outside's. By default, all but sealed ones."
+    ),
+]

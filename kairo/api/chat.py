@@ -4,15 +4,17 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 from sse_starlette import ServerSentEvent
 
 from kairo.api import following
-from kairo.api.bodies import Body, Limit
+from kairo.api.bodies import MAX_PAGE, Body, InProject, Limit, Listed
 from kairo.api.entry import Caller
 from kairo.api.errors import describe, from_error
 from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
+from kairo.chat.searching import Found
 from kairo.memory.records import Conversation, Recalled, StoredMessage
 
 router = APIRouter(tags=["chat"])
@@ -35,6 +37,18 @@ class Say(Again):
     text: str
     conversation: str | None = Field(None, description="By default, a new one.")
     off_record: bool = Field(False, description="Recall nothing and store nothing.")
+    files: list[str] = Field([], description="The ids that `POST /files` has given.")
+    project: InProject = None
+
+
+class Reworded(Again):
+    text: str
+
+
+class Search(Body):
+    text: str
+    limit: int = Field(20, ge=1, le=MAX_PAGE)
+    project: InProject = None
 
 
 class Started(BaseModel):
@@ -64,10 +78,44 @@ class Transcript(BaseModel):
 @router.post("/chat", response_model=Answered, responses=_STREAMED)
 async def chat(say: Say, user: Caller, request: Request) -> Answered | Response:
     """Send a message. Learning from it follows in the background. Disconnecting stops the reply."""
-    reply = await following.slowly(
-        user.chat, say.text, say.persona, say.conversation, off_record=say.off_record
-    )
-    return await _answer(request, reply, stream=say.stream)
+
+    def send() -> Reply:
+        files = [user.files.get(file) for file in say.files]
+        return user.chat(
+            say.text,
+            say.persona,
+            say.conversation,
+            off_record=say.off_record,
+            files=files,
+            project=say.project,
+        )
+
+    return await _answer(request, await following.slowly(send), stream=say.stream)
+
+
+@router.post("/messages/{message}/edit", response_model=Answered, responses=_STREAMED)
+async def edit_message(message: str, new: Reworded, user: Caller, request: Request) -> Answered | Response:
+    """Send a message again in other words. What it and all after it have taught is withdrawn."""
+    reply = await following.slowly(user.conversations.edit, message, new.text, new.persona)
+    return await _answer(request, reply, stream=new.stream)
+
+
+@router.get("/messages/{message}/versions")
+def earlier_versions(message: str, user: Caller) -> list[list[StoredMessage]]:
+    """Each earlier wording of an edited message with what followed it, the oldest first."""
+    return user.conversations.earlier_versions(message)
+
+
+@router.post("/search")
+def search_conversations(asked: Search, user: Caller) -> list[Found]:
+    """In every message and title, but for those of sealed projects. With a sealed `project`, only in its own."""
+    with user.projects.inside(asked.project):
+        return user.conversations.search(asked.text, asked.limit)
+
+
+@router.get("/markdown/{conversation:path}", response_class=PlainTextResponse)
+def download_conversation(conversation: str, user: Caller) -> Response:
+    return PlainTextResponse(user.transfer.conversation(conversation), media_type="text/markdown")
 
 
 @router.post("/conversations/{conversation:path}/regenerate", response_model=Answered, responses=_STREAMED)
@@ -81,9 +129,12 @@ async def regenerate(
 
 
 @router.get("/conversations")
-def list_conversations(user: Caller, limit: Limit = 50, search: str = "") -> list[Conversation]:
+def list_conversations(
+    user: Caller, limit: Limit = 50, search: str = "", project: Listed = None
+) -> list[Conversation]:
     """The most recent first. `search` looks in titles."""
-    return user.conversations.all(limit, search)
+    with user.projects.showing(project):
+        return user.conversations.all(limit, search)
 
 
 @router.get("/conversations/{conversation:path}")

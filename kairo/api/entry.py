@@ -13,6 +13,7 @@ from kairo.api.errors import from_error
 from kairo.api.guard import API_PATH
 from kairo.core import Kairo
 from kairo.errors import KairoError
+from kairo.limits import MAX_FILE_BYTES
 from kairo.user import User
 
 # Chat clients send a whole conversation each time. This holds about a million tokens.
@@ -38,9 +39,9 @@ class Entry:
             except KairoError as error:
                 await from_error(error)(scope, receive, send)
                 return
-        # Every body is JSON, whatever `curl -d` calls it. With no cookie in play, the type guards nothing.
+        # Every body but a file is JSON, whatever `curl -d` calls it. With no cookie in play, the type guards nothing.
         MutableHeaders(scope=scope)["Content-Type"] = "application/json"
-        await self._app(scope, _limited(receive), send)
+        await self._app(scope, _limited(receive, scope["path"] == f"{API_PATH}/files"), send)
 
     def _user(self, authorization: str) -> User:
         scheme, _, secret = authorization.partition(" ")
@@ -52,7 +53,7 @@ class Entry:
         return self._kairo.user_by_id(self._kairo.access.bearer(secret.strip()))
 
 
-def _limited(receive: Receive) -> Receive:
+def _limited(receive: Receive, is_a_file: bool) -> Receive:
     """Starlette's own limit refuses in plain text, where clients expect our JSON."""
     size = 0
 
@@ -60,7 +61,9 @@ def _limited(receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > MAX_BODY:
+        if is_a_file and size > MAX_FILE_BYTES:
+            raise HTTPException(413, f"The file is too large; the limit is {MAX_FILE_BYTES // 10**6} MB.")
+        if not is_a_file and size > MAX_BODY:
             raise HTTPException(413, f"A request's body can have at most {MAX_BODY // 2**20} MB.")
         return message
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from kairo.api.bodies import Body, Limit, Offset, Time
+from kairo.api.bodies import Body, InProject, Limit, Listed, Offset, Time
 from kairo.api.entry import Caller
 from kairo.api.following import slowly
 from kairo.conflicts.graph import Graph
@@ -22,6 +22,7 @@ class Add(Body):
     kind: Kind = Kind.SEMANTIC
     pinned: bool = False
     happened_at: Time | None = None
+    project: InProject = None
 
 
 class Edit(Body):
@@ -48,15 +49,20 @@ def list_memories(
     order: Order = Order.NEWEST,
     limit: Limit = 100,
     offset: Offset = 0,
+    project: Listed = None,
 ) -> Page:
     wanted = Filter(search, kind, status, since=since, until=until, pinned=pinned, as_of=as_of)
-    return user.memory.find(wanted, order=order, limit=limit, offset=offset)
+    with user.projects.showing(project):
+        return user.memory.find(wanted, order=order, limit=limit, offset=offset)
 
 
 @router.post("/memories", status_code=201)
 async def add_memory(new: Add, user: Caller) -> Memory:
     """Store a memory as it is worded, without the chat model."""
-    return await slowly(user.memory.add, new.text, new.kind, pinned=new.pinned, happened_at=new.happened_at)
+    with user.projects.inside(new.project):
+        return await slowly(
+            user.memory.add, new.text, new.kind, pinned=new.pinned, happened_at=new.happened_at
+        )
 
 
 @router.get("/memories/{memory}")
@@ -107,6 +113,8 @@ def get_graph(
     user: Caller,
     around: Annotated[str, Query(description="A node's id, or words to search for.")] = "",
     size: Annotated[int, Query(description="At most this many memories.")] = 50,
+    project: Listed = None,
 ) -> Graph:
     """Memories, the people and things that they mention, and their conflicts, with a layout."""
-    return user.views.graph(around, size)
+    with user.projects.showing(project):
+        return user.views.graph(around, size)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from kairo.api.bodies import Body, Time
+from kairo.api.bodies import Body, InProject, Time
 from kairo.api.entry import Caller
 from kairo.api.following import slowly
 from kairo.memory.records import Memory, Message, Recalled, Role
@@ -13,10 +13,14 @@ from kairo.user import User
 router = APIRouter(tags=["memory"])
 
 
-class Retain(Body):
+class Told(Body):
     text: str
     at: Time | None = Field(None, description="When it was said. By default, now.")
     speaker: str | None = Field(None, description="Who said it, if not the user.")
+
+
+class Retain(Told):
+    project: InProject = None
 
 
 class Retained(BaseModel):
@@ -24,7 +28,7 @@ class Retained(BaseModel):
     problem: str | None = Field(description="Why learning failed. The message is saved all the same.")
 
 
-class Said(Retain):
+class Said(Told):
     conversation: str | None = None
     ref: str | None = Field(None, description="Your own id for it. Sent again, the message is skipped.")
     role: Role = Role.USER
@@ -43,6 +47,7 @@ class Recall(Body):
     query: str
     limit: int = 5
     at: Time | None = Field(None, description="When the question is asked. By default, now.")
+    project: InProject = None
 
 
 class Found(BaseModel):
@@ -52,12 +57,14 @@ class Found(BaseModel):
 
 class Reflect(Body):
     question: str
+    project: InProject = None
 
 
 @router.post("/retain")
 async def retain(said: Retain, user: Caller) -> Retained:
     """Save a message, learn from it and check for conflicts, before answering."""
-    return await slowly(_retain, user, said)
+    with user.projects.inside(said.project):
+        return await slowly(_retain, user, said)
 
 
 @router.post("/ingest")
@@ -70,14 +77,16 @@ async def ingest(batch: Ingest, user: Caller) -> Ingested:
 @router.post("/recall")
 async def recall(asked: Recall, user: Caller) -> Found:
     """Search memories, messages and summaries. A POST keeps the query out of proxies' logs."""
-    recollection = await slowly(user.memory.search, asked.query, asked.limit, asked.at)
+    with user.projects.inside(asked.project):
+        recollection = await slowly(user.memory.search, asked.query, asked.limit, asked.at)
     return Found(results=recollection.found, warning=recollection.warning)
 
 
 @router.post("/reflect")
 async def reflect(asked: Reflect, user: Caller) -> Answer:
     """Answer a question about the user, citing the evidence."""
-    return await slowly(user.memory.reflect, asked.question)
+    with user.projects.inside(asked.project):
+        return await slowly(user.memory.reflect, asked.question)
 
 
 @router.get("/reflections")

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from kairo.chat.personas import Persona
+from kairo.files.documents import Document
 from kairo.memory.records import Recalled, StoredMessage
 
 
 @dataclass(frozen=True)
 class Turn:
-    message: StoredMessage  # already saved
+    message: StoredMessage  # already saved; off the record it is not, and has no id or conversation
     history: tuple[StoredMessage, ...]  # what came before it in the conversation
     persona: Persona
     recalled: tuple[Recalled, ...]  # what recall found for this message
     again: bool = False  # Retry or Regenerate: advisers may have seen this message before
     replacing: bool = False  # It has a whole reply, which is better than one that an outage cuts short.
+    lent: tuple[Document, ...] = ()  # files that come with it and are not stored
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Briefing:
     withheld: frozenset[str] = frozenset()  # memories and messages that the model is not given
     doubted: frozenset[str] = frozenset()  # those that it is given, but never as the answer
     reminder: str = ""  # follows the user's message, where a small model heeds it most
-    notes: tuple[Recalled, ...] = ()  # what the reminder rests on
+    lead: str = ""  # stands before the user's message, unless memory plainly answers that
+    decisive: bool = False  # the lead stands there even then
+    notes: tuple[Recalled, ...] = ()  # what the reminder or the lead rests on
     afterword: Callable[[str], str] | None = None  # a closing that depends on the model's words
 
 

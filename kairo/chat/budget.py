@@ -11,6 +11,7 @@ BASE_WINDOW = 4096
 _NOTES = 5
 _NOTES_TOKENS = 420
 _PROFILE_TOKENS = 260
+_FILE_TOKENS = 1000
 # Budgets double, this many times at most, while a change of notes takes no longer than this to read.
 _SCALES = (2, 4, 8)
 _NOTES_SECONDS = 2.5
@@ -38,6 +39,10 @@ class Budget:
     @property
     def profile_tokens(self) -> int:
         return self._share(_PROFILE_TOKENS, 0.1)
+
+    @property
+    def file_tokens(self) -> int:
+        return min(_FILE_TOKENS * self.scale, self.window // 4)
 
     @property
     def history_tokens(self) -> int:

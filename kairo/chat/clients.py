@@ -8,12 +8,14 @@ from datetime import timedelta
 from kairo.chat.conversations import Conversations
 from kairo.chat.reasoning import without_reasoning
 from kairo.chat.reply import Reply
-from kairo.chat.resent import Exchange, Overlap, is_chore, overlap, quotes
+from kairo.chat.resent import Exchange, Overlap, is_chore, overlap, quotes, unwrapped
 from kairo.errors import InvalidInputError
+from kairo.files.documents import Document, text_document
 from kairo.inputs import checked_text, moment
 from kairo.language.secrets import GAP, mask_secrets
 from kairo.memory.records import Message, Role
 from kairo.memory.store.messages import MAX_MESSAGE, MAX_STORED, MessageStore
+from kairo.memory.store.sight import Sight, seeing
 from kairo.storage.database import json_list, new_id
 
 SYSTEM = "system"
@@ -46,9 +48,14 @@ class ClientChats:
     def answer(self, turns: Turns, persona: str | None, *, off_record: bool = False) -> Reply:
         """`turns` are (role, text), with the roles system, user and assistant."""
         turns = [(role, without_reasoning(text) if role == Role.ASSISTANT else text) for role, text in turns]
+        turns, lent = _without_documents(turns)
+        with seeing(self._bank, Sight.around(self._bank, None)):
+            return self._answer(turns, persona, lent, off_record)
+
+    def _answer(self, turns: Turns, persona: str | None, lent: Sequence[Document], off_record: bool) -> Reply:
         spoken = [(role, text) for role, text in turns if role != SYSTEM and text.strip()]
         if off_record or self._is_chore(turns, spoken):
-            return self._off_record(turns, persona)
+            return self._off_record(turns, persona, lent)
         if not spoken or spoken[-1][0] != Role.USER:
             raise InvalidInputError("The last message must be the user's, and must hold text.")
         checked_text(spoken[-1][1], MAX_MESSAGE)
@@ -58,7 +65,7 @@ class ClientChats:
                 place = self._place(earlier, newest.said)
                 live = self._conversations.latest_reply(place.conversation) if place else None
                 if live is None or live.done:
-                    reply = self._send(place, earlier, spoken, persona)
+                    reply = self._send(place, earlier, spoken, persona, lent)
                     self._note(reply.conversation)
                     return reply
             live.wait()  # A client that asks two personas at once must get two whole answers.
@@ -79,7 +86,7 @@ class ClientChats:
                 return True
         return False
 
-    def _off_record(self, turns: Turns, persona: str | None) -> Reply:
+    def _off_record(self, turns: Turns, persona: str | None, lent: Sequence[Document]) -> Reply:
         history = [(role, text) for role, text in turns if role != SYSTEM and text.strip()]
         asked = [text for role, text in turns if role == SYSTEM]
         if history and history[-1][0] == Role.USER:
@@ -88,7 +95,7 @@ class ClientChats:
         if len(text) > MAX_MESSAGE:
             keep = MAX_MESSAGE // 2 - 3
             text = f"{text[:keep]} […] {text[-keep:]}"
-        return self._conversations.send_off_record(text, persona, history[-2 * WINDOW :])
+        return self._conversations.send_off_record(text, persona, history[-2 * WINDOW :], lent)
 
     def _place(self, earlier: Sequence[Exchange], newest: str) -> _Place | None:
         recent = self._recent()
@@ -97,6 +104,7 @@ class ClientChats:
         texts = [text for exchange in earlier[-4:] for text in (exchange.said, *exchange.replies)]
         holding = self._bank.db.column(
             "SELECT conversation FROM messages WHERE text IN (SELECT value FROM json_each(?))"
+            " AND conversation NOT IN (SELECT id FROM conversations WHERE branch_of IS NOT NULL)"
             " GROUP BY conversation ORDER BY count(DISTINCT text) DESC, max(rowid) DESC LIMIT ?",
             *(json_list([*texts, newest]), CANDIDATES),
         )
@@ -118,14 +126,19 @@ class ClientChats:
         return None
 
     def _send(
-        self, place: _Place | None, earlier: Sequence[Exchange], spoken: Turns, persona: str | None
+        self,
+        place: _Place | None,
+        earlier: Sequence[Exchange],
+        spoken: Turns,
+        persona: str | None,
+        lent: Sequence[Document],
     ) -> Reply:
         if place and place.overlap.again is not None:
             asked = place.stored[place.overlap.again]
             if GAP in asked.said:  # Saving a new reply would bring the forgotten words back.
-                return self._off_record(spoken, persona)
+                return self._off_record(spoken, persona, lent)
             message = None if asked is place.stored[-1] else asked.id
-            return self._conversations.regenerate(place.conversation, persona, message)
+            return self._conversations.regenerate(place.conversation, persona, message, lent=lent)
         conversation = place.conversation if place else None
         unseen = list(earlier[place.overlap.known if place else 0 :])
         if place and any(left.replies for left in place.stored[place.overlap.anchor + 1 :]):
@@ -134,7 +147,7 @@ class ClientChats:
         if unseen:
             conversation = conversation or new_id()
             self._keep_as_context(conversation, unseen)
-        return self._conversations.send(spoken[-1][1], persona, conversation)
+        return self._conversations.send(spoken[-1][1], persona, conversation, lent=lent)
 
     def _keep_as_context(self, conversation: str, exchanges: Sequence[Exchange]) -> None:
         """These may be a preset's invented examples, so they are muted: neither recalled nor learned from."""
@@ -159,6 +172,24 @@ class ClientChats:
             self._bank.set_preference(
                 "client_conversations", [*dict.fromkeys([conversation, *recent])][:RECENT]
             )
+
+
+def _without_documents(turns: Turns) -> tuple[Turns, list[Document]]:
+    """And the documents that came with the newest message, in it or in a system message."""
+    read = [(role, *(unwrapped(text) if role != Role.ASSISTANT else (text, []))) for role, text in turns]
+    sent = [
+        each for n, (role, _, own) in enumerate(read, 1) if role == SYSTEM or n == len(read) for each in own
+    ]
+    texts: dict[str, list[str]] = {}
+    for name, text in sent:
+        texts.setdefault(name, []).append(text.strip())
+    # The client has cut its excerpts, so their lines are not the file's.
+    lent = [
+        replace(whole, passages=tuple(replace(passage, place="") for passage in whole.passages))
+        for name, parts in texts.items()
+        if any(parts) and (whole := text_document("\n\n".join(parts), name))
+    ]
+    return [(role, "" if role == SYSTEM and own else text) for role, text, own in read], lent
 
 
 def _exchanges(spoken: Turns) -> list[Exchange]:

@@ -69,7 +69,8 @@ class Plan:
 
     def rebuilt(self, found: Sequence[Recalled], limit: int) -> "Plan":
         """With all its notes in the system message: these, then as many older ones as fit."""
-        notes = _other_than(_once([*found[:limit], *self.recent]), {note.id for note in self.profile})
+        recent = (note for note in self.recent if note.source is not Source.FILE)
+        notes = _other_than(_once([*found[:limit], *recent]), {note.id for note in self.profile})
         kept = _within(notes, self.budget.notes_tokens)[: max(limit, self.budget.notes)]
         return replace(self, notes=tuple(kept), asides=())
 

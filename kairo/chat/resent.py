@@ -12,6 +12,9 @@ DISTINCTIVE = 30
 _CHAT = r"(?:chat|conversation|discussion|dialog(?:ue)?|thread|transcript)"
 _THIS_CHAT = rf"(?:the|this|our|following|above|user's) {_CHAT}\b(?! (?:with|between|I|we|about)\b)"
 _LABEL = r"(?:title|tags)"
+_TASK = re.compile(r"\s*#{2,} ?Task:")
+_SOURCE = re.compile(r"<source\b([^<>]{0,2000})>((?:[^<]|<(?!/?source\b))*+)</source>")
+_NAME = re.compile(r'\bname="([^"\n]{1,200})"')
 _CHORE = re.compile(
     "|".join(
         (
@@ -53,6 +56,24 @@ def is_chore(instruction: str) -> bool:
     """Whether a client is asking for a title, tags or the like, in words that no user typed."""
     ends = instruction if len(instruction) < 4000 else instruction[:2000] + instruction[-2000:]
     return bool(_CHORE.search(ends))
+
+
+def unwrapped(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The user's own words in a turn that Open WebUI has wrapped with documents, and each one's name and text."""
+    head, opened, rest = text.partition("</context>")
+    if (
+        not (opened and _TASK.match(text) and "<context>" in head)
+        or "<chat_history>" in head.partition("<context>")[0]
+    ):
+        return text, []
+    context, _, rest = text.partition("<context>\n" if "<context>\n" in head else "<context>")[2].rpartition(
+        "</context>"
+    )
+    before, asked, after = rest.partition("</user_query>")
+    # Its older template quotes the message, and either kind may be followed by the message itself.
+    own = after.strip() or (before.partition("<user_query>")[2] if asked else before).strip()
+    sources = [(_NAME.search(attributes), body) for attributes, body in _SOURCE.findall(context)]
+    return own, [(name[1] if name else "document", body) for name, body in sources] or [("document", context)]
 
 
 def quotes(text: str, exchange: Exchange) -> bool:

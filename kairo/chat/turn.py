@@ -14,6 +14,7 @@ from kairo.chat.prompt import Aside, Planner, Prompt, within
 from kairo.chat.reasoning import Reasonings
 from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
+from kairo.files.documents import Document
 from kairo.inputs import moment
 from kairo.language.secrets import mask_secrets
 from kairo.memory.answers.answering import Answering
@@ -22,6 +23,7 @@ from kairo.memory.recall.recaller import Recaller
 from kairo.memory.recall.selection import Setting
 from kairo.memory.records import Message, Recalled, Role, StoredMessage
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.sight import from_conversation, seeing
 from kairo.models.call import Call, ReasoningFoundError
 from kairo.models.chat import READ_ONLY, ChatModel
 from kairo.settings import Settings
@@ -65,6 +67,7 @@ class TurnWriter:
     model: ChatModel
     settings: Settings
     advisers: Callable[[Persona], Sequence[Adviser]]
+    off_record_advisers: Callable[[], Sequence[Adviser]] = tuple
     _cached: _Cached = field(default_factory=_Cached, init=False)
 
     def write(
@@ -75,6 +78,7 @@ class TurnWriter:
         replaces: Sequence[StoredMessage],
         *,
         again: bool,
+        lent: Sequence[Document] = (),
     ) -> None:
         """Answer a saved message. The replies in `replaces` go only once the new one is the better."""
         saved_at, ended = 0.0, False
@@ -91,49 +95,71 @@ class TurnWriter:
                     self.messages.delete([reply.id])
                 reply.id = None
             replacing = any(old.complete for old in replaces)
-            for piece in self._pieces(reply, message, persona, again or second_try, replacing):
+            turn = Turn(message, (), persona, (), again or second_try, replacing, tuple(lent))
+            for piece in self._pieces(reply, turn):
                 yield piece
                 if time.monotonic() - saved_at > SAVE_SECONDS:
                     save(last=False)
                     saved_at = time.monotonic()
             ended = True
 
-        self._run(reply, pieces, lambda: save(last=True))
+        self._run(reply, pieces, lambda: save(last=True), message.conversation)
 
     def write_off_record(
-        self, reply: WritableReply, text: str, history: Sequence[tuple[str, str]], persona: Persona
+        self,
+        reply: WritableReply,
+        text: str,
+        history: Sequence[tuple[str, str]],
+        persona: Persona,
+        lent: Sequence[Document] = (),
     ) -> None:
         def pieces(_second_try: bool) -> Iterator[str]:
-            reply.give([])
+            *earlier, message = (
+                StoredMessage("", "", Role(role), said, moment()) for role, said in (*history, ("user", text))
+            )
+            turn = Turn(message, tuple(earlier), persona, (), lent=tuple(lent))
+            briefings = _consult(self.off_record_advisers(), turn)
+            reply.give([note for briefing in briefings for note in briefing.notes])
+            if briefings and briefings[-1].answer:
+                yield briefings[-1].answer
+                reply.complete = True
+                return
             system = system_message.build(persona, moment(), (), "", (), (), remembers=False)
-            prompt = Prompt(system, tuple(history), text, self.planner.budget().window)
-            call = reply.watch(self._call(prompt, persona))
-            yield from _not_empty(call)
-            reply.complete = call.finished
+            asked = _aside(message, None, (), briefings).around(text)
+            prompt = Prompt(system, tuple(history), asked, self.planner.budget().window)
+            yield from self._generate(reply, prompt, persona, briefings)
 
-        self._run(reply, pieces, lambda: None)
+        self._run(reply, pieces, lambda: None, None)
 
     def warm(self, conversation: str | None, persona: Persona) -> None:
         """Have the model read the start of the next prompt now, unless it still holds it."""
-        history = self.messages.in_conversation(conversation) if conversation else []
+        with seeing(self.messages.bank, from_conversation(self.messages.bank, conversation)):
+            history = self.messages.in_conversation(conversation) if conversation else []
+            plan = self.planner.current(conversation, history)
         remarks = self._cached.remarks if self._cached.conversation == conversation else ()
-        plan = self.planner.current(conversation, history)
         prompt = self.planner.prompt(plan, persona, history, "Hi", remarks, moment())
         if not self._cached.begins(prompt) or self._cached.calls != self.model.calls:
             self.model.in_background(self._call(prompt, persona, max_tokens=READ_ONLY))
             self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self.model.calls)
 
     def _run(
-        self, reply: WritableReply, pieces: Callable[[bool], Iterator[str]], save: Callable[[], None]
+        self,
+        reply: WritableReply,
+        pieces: Callable[[bool], Iterator[str]],
+        save: Callable[[], None],
+        conversation: str | None,
     ) -> None:
+        def write(second_try: bool) -> None:
+            with seeing(self.messages.bank, from_conversation(self.messages.bank, conversation)):
+                for piece in pieces(second_try):
+                    reply.add(piece)
+
         try:
             try:
-                for piece in pieces(False):
-                    reply.add(piece)
+                write(False)
             except ReasoningFoundError:
                 reply.withdraw()
-                for piece in pieces(True):
-                    reply.add(piece)
+                write(True)
             finally:
                 save()
         except CancelledError:
@@ -149,9 +175,8 @@ class TurnWriter:
             self.model.end_reply()
             reply.finish()
 
-    def _pieces(
-        self, reply: WritableReply, message: StoredMessage, persona: Persona, again: bool, replacing: bool
-    ) -> Iterator[str]:
+    def _pieces(self, reply: WritableReply, turn: Turn) -> Iterator[str]:
+        message, persona = turn.message, turn.persona
         conversation = self.messages.in_conversation(message.conversation)
         history = conversation[: [m.id for m in conversation].index(message.id)]
         plan = self.planner.current(message.conversation, history)
@@ -162,17 +187,20 @@ class TurnWriter:
         recollection = self.recaller.recall(message.text, limit, message.at, setting)
         reply.warning = recollection.warning
 
-        briefings = self._consult(
-            Turn(message, tuple(history), persona, tuple(recollection.found), again, replacing)
-        )
-        briefings = [replace(each, fallback=None) if replacing else each for each in briefings]
+        turn = replace(turn, history=tuple(history), recalled=tuple(recollection.found))
+        briefings = _consult(self.advisers(persona), turn)
+        briefings = [replace(each, fallback=None) if turn.replacing else each for each in briefings]
         withheld = {record for briefing in briefings for record in briefing.withheld}
         doubted = {record for briefing in briefings for record in briefing.doubted}
         recollection = recollection.without(withheld, doubted)
         answer, worked = briefings[-1].answer if briefings else None, None
-        if answer is None and persona.role == "chat":
+        if answer is None and persona.role == "chat" and not any(each.decisive for each in briefings):
             question = self.recaller.read(message.text, message.at, setting)
             worked = self.answering.answer(question, recollection, message.at, setting, withheld, doubted)
+            if worked and worked.quotes and worked.sure:
+                briefings = [each for each in briefings if not each.lead]
+            elif any(each.lead for each in briefings):
+                worked = None
             answer = (worked and worked.reply) or None
         if answer is not None:
             reply.give([])
@@ -192,7 +220,8 @@ class TurnWriter:
         plan = replace(plan, asides=(*plan.asides, aside))
         self.planner.save(message.conversation, plan)
         reply.give(list(plan.given))
-        if recollection.quiz and persona.role == "chat" and not again:
+        is_a_lookup = recollection.quiz or any(each.lead for each in briefings)
+        if is_a_lookup and persona.role == "chat" and not turn.again:
             persona = replace(persona, temperature=0)
         if worked:
             briefings.append(grounding.briefing_for(worked, message.text, in_a_chat=bool(history)))
@@ -202,15 +231,6 @@ class TurnWriter:
         yield from self._generate(reply, prompt, persona, briefings)
         if not (worked and worked.working) and not any(each.opening or each.closing for each in briefings):
             self._cached = replace(self._cached, calls=calls)  # The server holds all that the history will.
-
-    def _consult(self, turn: Turn) -> list[Briefing]:
-        briefings = []
-        for adviser in self.advisers(turn.persona):
-            if briefing := adviser(turn):
-                briefings.append(briefing)
-                if briefing.answer is not None:
-                    break
-        return briefings
 
     def _generate(
         self, reply: WritableReply, prompt: Prompt, persona: Persona, briefings: Sequence[Briefing]
@@ -273,6 +293,16 @@ class TurnWriter:
                 bank.jobs.add("reflect")
 
 
+def _consult(advisers: Sequence[Adviser], turn: Turn) -> list[Briefing]:
+    briefings = []
+    for adviser in advisers:
+        if briefing := adviser(turn):
+            briefings.append(briefing)
+            if briefing.answer is not None:
+                break
+    return briefings
+
+
 def _aside(
     message: StoredMessage,
     worked: Worked | None,
@@ -282,6 +312,7 @@ def _aside(
     reminded = [note for briefing in briefings for note in briefing.notes]
     notes = worked.quotes if worked else [note for note in lacking if note.id not in {r.id for r in reminded}]
     before = pointing.to_answer(worked) if worked else pointing.to_notes(notes)
+    before += "".join(briefing.lead for briefing in briefings)
     after = "".join(f"\n({briefing.reminder})" for briefing in briefings if briefing.reminder)
     return Aside(message.id, before, after, (*notes, *reminded))
 

@@ -16,6 +16,10 @@ from kairo.errors import KairoError
 _COMMANDS = {
     "chat": "chat:chat",
     "conversations": "chat:conversations",
+    "search": "chat:search",
+    "projects": "projects:projects",
+    "files": "projects:files",
+    "reminders": "reminders:reminders",
     "retain": "remembering:retain",
     "recall": "remembering:recall",
     "reflect": "remembering:reflect",
@@ -36,6 +40,7 @@ _COMMANDS = {
     "reindex": "remembering:reindex",
     "passphrase": "access:passphrase",
     "token": "access:token",
+    "mcp": "mcp:mcp",
     "doctor": "doctor:doctor",
 }
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.conflicts import describe
-from kairo.cli.options import user_command
-from kairo.cli.output import print_json, report_each, say
-from kairo.errors import ModelUnavailableError
+from kairo.cli.options import project_command, user_command
+from kairo.cli.output import counter, print_json, report_each, say
+from kairo.errors import InvalidInputError, ModelUnavailableError
 from kairo.language.display import MASKED
 
 if TYPE_CHECKING:
@@ -19,14 +19,32 @@ if TYPE_CHECKING:
 @click.option("--persona", "-p", help="Who answers. By default, the persona last used.")
 @click.option("--conversation", "-c", metavar="ID", help="Go on with this conversation.")
 @click.option("--off-record", is_flag=True, help="Recall nothing and store nothing.")
-@user_command
+@click.option(
+    "--attach", "-a", "files", multiple=True, metavar="FILE", help="A PDF, Word, text, code or table file."
+)
+@click.option("--edit", metavar="MESSAGE_ID", help="Send TEXT in place of this message of yours.")
+@project_command
 def chat(
-    user: "User", text: str, persona: str | None, conversation: str | None, off_record: bool, as_json: bool
+    user: "User",
+    text: str,
+    persona: str | None,
+    conversation: str | None,
+    off_record: bool,
+    files: tuple[str, ...],
+    edit: str | None,
+    as_json: bool,
 ) -> None:
     """Send one message, print the reply, and learn from it."""
     from kairo.storage.jobs import Priority
 
-    reply = user.chat(text, persona, conversation, off_record=off_record)
+    if edit and (off_record or files):
+        raise InvalidInputError("An edit keeps its message's files, and stays on the record.")
+    if edit:
+        reply = user.conversations.edit(edit, text, persona)
+    else:
+        reply = user.chat(
+            text, persona, conversation, off_record=off_record, files=files, progress=counter("Indexing")
+        )
     try:
         for piece in reply:
             if not as_json:
@@ -53,6 +71,7 @@ def chat(
             {
                 "text": reply.text,
                 "conversation": reply.conversation,
+                "message": reply.message,
                 "persona": reply.persona,
                 "recalled": reply.recalled,
                 "learned": learned,
@@ -73,12 +92,33 @@ def chat(
 
 @click.command()
 @click.argument("conversation", required=False)
+@click.option("--markdown", is_flag=True, help="Print the conversation as Markdown.")
 @user_command
-def conversations(user: "User", conversation: str | None, as_json: bool) -> None:
+def conversations(user: "User", conversation: str | None, markdown: bool, as_json: bool) -> None:
     """List conversations, or print one."""
-    if conversation:
+    if markdown:
+        if not conversation:
+            raise InvalidInputError(
+                "Name a conversation by its id. `kairo export --markdown` writes all of them."
+            )
+        say(user.transfer.conversation(conversation), end="")
+    elif conversation:
         messages = user.conversations.messages(conversation)
         report_each(as_json, messages, lambda said: f"{said.speaker or said.role}: {said.text}\n")
     else:
         chats = user.conversations.all()
         report_each(as_json, chats, lambda chat: f"{chat.id}  {chat.updated_at:%Y-%m-%d}  {chat.title}")
+
+
+@click.command()
+@click.argument("text")
+@click.option("--limit", "-n", type=click.IntRange(1, 1000), default=20, show_default=True)
+@project_command
+def search(user: "User", text: str, limit: int, as_json: bool) -> None:
+    """Find words in all conversations."""
+    report_each(
+        as_json,
+        user.conversations.search(text, limit),
+        lambda hit: f"{hit.conversation.id}  {hit.conversation.title}\n    {hit.excerpt}".rstrip(),
+        "No conversation has those words.",
+    )

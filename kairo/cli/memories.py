@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.conflicts import describe
-from kairo.cli.options import ListByDefault, time_option, user_command
+from kairo.cli.options import ListByDefault, project_command, time_option, user_command
 from kairo.cli.output import print_json, report, report_each, say
 from kairo.memory.records import Kind, Memory, Status
 
@@ -41,7 +41,7 @@ def memories() -> None:
 @click.option("--until", type=_DAY, metavar="DATE", help="Said on or before this day.")
 @click.option("--as-of", type=_DAY, metavar="DATE", help="What held at the end of this day.")
 @click.option("--limit", "-n", type=click.IntRange(0), help="Only the latest so many.")
-@user_command
+@project_command
 def list_memories(
     user: "User",
     search: str,
@@ -55,12 +55,15 @@ def list_memories(
     """List memories, the oldest first. This is what `kairo memories` does."""
     from kairo.memory.curating.browsing import Filter
 
+    dates = {name: day and day.date() for name, day in days.items()}
     wanted = Filter(
         search,
         Kind(kind) if kind else None,
         Status(status) if status else None,
         pinned=pinned or None,
-        **{name: day and day.date() for name, day in days.items()},
+        since=dates["since"],
+        until=dates["until"],
+        as_of=dates["as_of"],
     )
     found = user.memory.find(wanted, limit=limit).memories[::-1]
     report_each(as_json, found, _line, "No memories yet." if wanted == Filter() else "No memory fits.")
@@ -90,7 +93,7 @@ def show(user: "User", memory_id: str, as_json: bool) -> None:
 @_kind_option
 @click.option("--pin", is_flag=True, help="Pin it too.")
 @time_option
-@user_command
+@project_command
 def add(user: "User", text: str, kind: str | None, pin: bool, at: datetime | None, as_json: bool) -> None:
     """Store a memory as it is worded, without the model."""
     with telling_of_conflicts(user, as_json):

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,10 +13,12 @@ from kairo.errors import InvalidInputError, NotFoundError
 if TYPE_CHECKING:
     from kairo.core import Kairo
     from kairo.storage.users import Account
+    from kairo.user import User
 
 user_option = click.option(
     "--user", "-u", "user_name", metavar="NAME", help="Whose memory. Optional while there is one user."
 )
+project_option = click.option("--project", metavar="NAME", help="Work inside this project.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 time_option = click.option(
     "--at",
@@ -62,6 +64,19 @@ def user_command(command: Callable[..., None]) -> Callable[..., None]:
         with open_kairo() as kairo:
             command(user := kairo.user(name_of(kairo, user_name)), **arguments)
             kairo.back_up_if_due(user)  # Someone who never starts the app has no worker to do it.
+
+    return run
+
+
+def project_command(command: Callable[..., None]) -> Callable[..., None]:
+    """`user_command` with --project, inside which the command then runs."""
+
+    @project_option
+    @user_command
+    @functools.wraps(command)
+    def run(user: "User", project: str | None, **arguments: Any) -> None:
+        with user.projects.inside(project) if project else nullcontext():
+            command(user, **arguments)
 
     return run
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kairo.cli.memories import telling_of_conflicts
-from kairo.cli.options import ListByDefault, time_option, user_command
+from kairo.cli.options import ListByDefault, project_command, time_option, user_command
 from kairo.cli.output import LINE, at_a_terminal, counter, report, report_each
 from kairo.errors import InvalidInputError, UnusableOutputError
 from kairo.language.display import shorten
@@ -26,7 +26,7 @@ MAX_SUGGESTED = 5
 @click.command()
 @click.argument("text")
 @time_option
-@user_command
+@project_command
 def retain(user: "User", text: str, at: datetime | None, as_json: bool) -> None:
     """Learn from a message now."""
     logging.getLogger("kairo.memory.facade").setLevel(logging.ERROR)  # The failure is reported below, once.
@@ -45,7 +45,7 @@ def retain(user: "User", text: str, at: datetime | None, as_json: bool) -> None:
 @click.argument("query")
 @click.option("--limit", "-n", default=5, show_default=True)
 @time_option
-@user_command
+@project_command
 def recall(user: "User", query: str, limit: int, at: datetime | None, as_json: bool) -> None:
     """Show what memory holds on a question."""
     recollection = user.memory.search(query, limit, at)
@@ -62,7 +62,7 @@ def _recalled(found: Recalled) -> str:
 
 @click.command()
 @click.argument("question")
-@user_command
+@project_command
 def reflect(user: "User", question: str, as_json: bool) -> None:
     """Answer a question about you, with the evidence."""
     answer = user.memory.reflect(question)

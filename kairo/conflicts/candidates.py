@@ -7,6 +7,7 @@ from kairo.language.names import find_entities
 from kairo.language.words import content_words
 from kairo.memory.records import Memory, Source, Status
 from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.sight import in_sight
 from kairo.memory.store.slots import attributes
 from kairo.models.embedder import Vectors
 from kairo.storage.database import json_list
@@ -23,7 +24,8 @@ def near(
     """The speaker's current memories that share an attribute, an entity, a word or a meaning with the note,
     and the profile, since a diet may share nothing with the meal that breaks it.
     """
-    db, latest = memories.bank.db, "SELECT id FROM memories WHERE {} ORDER BY rowid DESC LIMIT ?"
+    db = memories.bank.db
+    latest = f"SELECT id FROM memories WHERE {{}} AND {in_sight(memories.bank)} ORDER BY rowid DESC LIMIT ?"
     same = "attribute = ? AND status != 'superseded' AND speaker IS ?"
     among = "attribute IN (SELECT value FROM json_each(?)) AND status != 'superseded'"
     in_profile = json_list(key for key, each in attributes().items() if each.profile)

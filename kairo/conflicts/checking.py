@@ -16,9 +16,10 @@ from kairo.language.analysis import read_statement
 from kairo.language.clauses import Clause
 from kairo.language.labels import Act, Trait
 from kairo.memory.learning.kinds import time_of
-from kairo.memory.records import Memory, Source, Status, StoredMessage
+from kairo.memory.records import NOTE, Memory, Source, Status, StoredMessage
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
+from kairo.memory.store.sight import Sight, seeing
 from kairo.memory.store.slots import read_slot, slot_of
 from kairo.models.embedder import Embedder, Vectors
 from kairo.models.scorer import Scorer
@@ -47,12 +48,12 @@ class Checker:
 
     def check(self, memory_id: str, bank: BankVectors, *, receipt: bool = True) -> list[Conflict]:
         self.scorer.fetch()
-        with suppress(NotFoundError):  # It was forgotten meanwhile.
+        with seeing(self.memories.bank, None), suppress(NotFoundError):  # It was forgotten meanwhile.
             memory = self.memories.get(memory_id)
             slot = memory.slot if memory.slot.subject else read_slot(memory.text)
             if slot != memory.slot:
                 memory = self.memories.set_slot(memory, slot)
-            current = memory.status is not Status.SUPERSEDED
+            current = memory.status is not Status.SUPERSEDED and memory.origin != NOTE
             involved = self.store.involving(memory.id)
             # An edit may have removed what an open conflict was about.
             over = [
@@ -71,7 +72,7 @@ class Checker:
     def finding(self, older: Memory, newer: Memory) -> Finding | None:
         """What the two come to as a pair on their own."""
         [pair] = self._pairs([(older, newer)])
-        if pair.cannot_conflict:
+        if pair.cannot_conflict or older.project != newer.project:
             return None
         return judge([(pair, self.analyses.behind(newer))], self.scorer, 1)[0]
 
@@ -102,7 +103,8 @@ class Checker:
     def _find(self, memory: Memory, known: set[str], bank: BankVectors) -> list[Found]:
         """Its conflicts that have no record yet: the plain ones first, then the closest."""
         vector = self._vectors([memory])[memory.id]
-        nearby = near(self.memories, Note.of(memory), vector, memory.speaker, bank)
+        with seeing(self.memories.bank, Sight.only(self.memories.bank, memory.project)):
+            nearby = near(self.memories, Note.of(memory), vector, memory.speaker, bank)
         # Whoever says two things in one breath means both.
         others = [o for o in nearby if o.id not in known and set(o.sources).isdisjoint(memory.sources)]
         if not others:

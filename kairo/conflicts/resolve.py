@@ -172,6 +172,7 @@ class Resolver:
             said_at=newer.said_at,
             happened_at=happened_at,
             slot=slot,
+            beside=newer,
         )
         self.memories.set_pinned(merged.id, older.pinned or newer.pinned)
         return merged.id

@@ -17,6 +17,7 @@ from kairo.memory.records import Memory, Source, StoredMessage
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.sight import Sight, seeing
 from kairo.memory.store.slots import attribute_of, read_slot
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
@@ -195,6 +196,14 @@ class Conflicts:
                 memory_id,
             )
 
+    def moved(self, memory_id: str) -> None:
+        """Call after a memory has changed project. It has other memories to agree with now."""
+        for conflict in self._store.involving(memory_id):
+            if conflict.resolution is None and conflict.older.project != conflict.newer.project:
+                self._store.delete(conflict.id)
+        self._store.check_again(memory_id)
+        self._queue_scan()
+
     def jobs(self) -> dict[str, Callable[[str], None]]:
         return {"debate": self._debate_job, "scan": self._scan_job}
 
@@ -224,4 +233,5 @@ class Conflicts:
         return self._store.select("id IN (SELECT value FROM json_each(?))", json_list(found))
 
     def _sides(self, conflict: Conflict) -> list[Side]:
-        return [Side.of(m, self._messages.get_many(m.sources)) for m in (conflict.older, conflict.newer)]
+        with seeing(self._bank, Sight.around(self._bank, conflict.newer.project)):
+            return [Side.of(m, self._messages.get_many(m.sources)) for m in (conflict.older, conflict.newer)]

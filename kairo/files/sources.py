@@ -21,6 +21,7 @@ from kairo.files import workbooks
 
 MAX_BYTES = 8 << 30  # of text, once unpacked
 MAX_ENTRIES = 200_000
+MAX_ZIPS = 100
 # Chat exports pack about 10 to 1. Only a large file is held to this, since a small one does no harm.
 MAX_PACKING = 200
 PACKING_FROM_BYTES = 32 << 20
@@ -75,7 +76,7 @@ def open_parts(
             name = name or path.name or str(path)
             with _reading(str(path)):
                 if path.is_dir():
-                    parts = _chosen(_in_folder(path), name)
+                    parts = _chosen(_in_folder(path, stack), name)
                 else:
                     parts = _in_file(stack.enter_context(path.open("rb")), name, _modified(path), stack)
         else:
@@ -104,16 +105,28 @@ def _is_pipe(file: IO[bytes]) -> bool:
     return not file.seekable()
 
 
-def _in_folder(folder: Path) -> list[Part]:
-    parts = []
+def _in_folder(folder: Path, stack: ExitStack) -> list[Part]:
+    parts, zips = [], []
     for root, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not _is_hidden(name)]
         for path in (Path(root, name) for name in files):
             if path.suffix.lower() in _SUFFIXES and path.is_file():
                 name = path.relative_to(folder).as_posix()
                 parts.append(Part(name, path.stat().st_size, _modified(path), partial(_opened, path), True))
+            elif path.suffix.lower() == ".zip" and path.is_file() and not _is_hidden(path.name):
+                zips.append(path)
         _check_entries(len(parts), folder.name)
-    return parts
+    if any(map(_holds_conversations, parts)):
+        return parts
+    # Claude's export is a manifest with several zips. Any other zip among notes is none of ours.
+    packed = []
+    for path in sorted(zips)[:MAX_ZIPS]:
+        with _reading(path.name):
+            inside = _in_zip(stack.enter_context(path.open("rb")), path.name, stack, inner=True)
+        packed += [
+            replace(part, name=f"{path.name}/{part.name}") for part in inside if _is_of_an_account(part)
+        ]
+    return parts + packed
 
 
 def _in_zip(file: IO[bytes], name: str, stack: ExitStack, *, inner: bool = False) -> list[Part]:
@@ -131,9 +144,10 @@ def _in_zip(file: IO[bytes], name: str, stack: ExitStack, *, inner: bool = False
     if not inner and not any(map(_holds_conversations, parts)):
         # An account's whole download may hold its conversations in a zip of their own.
         nested = [e for e in entries if e.filename.lower().endswith(".zip") and not _is_hidden(e.filename)]
-        nested = [entry for entry in nested if "conversation" in entry.filename.lower()] or nested
+        named = [entry for entry in nested if re.search("conversation|memories", entry.filename.lower())]
+        nested = named if any("conversation" in entry.filename.lower() for entry in named) else nested
         _check_packing(nested, name)
-        for entry in nested[:20]:
+        for entry in nested[:MAX_ZIPS]:
             opened = stack.enter_context(archive.open(_readable(entry)))
             parts += _in_zip(opened, entry.filename, stack, inner=True)
     return parts
@@ -142,8 +156,12 @@ def _in_zip(file: IO[bytes], name: str, stack: ExitStack, *, inner: bool = False
 def _chosen(parts: list[Part], name: str) -> list[Part]:
     parts = sorted((part for part in parts if not _is_hidden(part.name)), key=lambda part: part.name)
     # Beside an account's conversations lie its settings and uploads, which are not the user's words.
-    if conversations := [part for part in parts if _holds_conversations(part)]:
-        parts = [replace(part, optional=False) for part in conversations]
+    if any(map(_holds_conversations, parts)):
+        parts = [
+            replace(part, optional=not _holds_conversations(part))
+            for part in parts
+            if _is_of_an_account(part)
+        ]
     if not parts:
         raise InvalidInputError(
             f"{name} holds no conversations.json, and no JSON, text, Markdown or CSV file."
@@ -187,6 +205,10 @@ def _readable(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
 
 def _holds_conversations(part: Part) -> bool:
     return bool(_CONVERSATIONS.fullmatch(PurePosixPath(part.name).name))
+
+
+def _is_of_an_account(part: Part) -> bool:
+    return _holds_conversations(part) or PurePosixPath(part.name).name.lower() == "memories.json"
 
 
 def _is_hidden(name: str) -> bool:

@@ -46,12 +46,18 @@ def read_workbook(data: bytes) -> Iterator[tuple[str, Iterator[Cells]]]:
         ) from error
 
 
-def _check_size(data: bytes) -> None:
+def check_unpacked_size(data: bytes, what: str) -> None:
+    """Of an office file, which is a zip."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InvalidInputError(
-                f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
+                f"The {what} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
             )
+
+
+def _check_size(data: bytes) -> None:
+    check_unpacked_size(data, "workbook")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
             if "worksheets/" in name and (cells := _FILLED_CELL.findall(archive.read(name))):
                 column = max({column for column, _ in cells}, key=lambda column: (len(column), column))

@@ -17,7 +17,12 @@ def shorten(text: str, limit: int) -> str:
 
 def quoted(text: str, limit: int = 300) -> str:
     """For a reply, which is read as Markdown."""
-    return f"“{shorten(text, limit).translate(_ESCAPED)}”"
+    return f"“{escaped(shorten(text, limit))}”"
+
+
+def escaped(line: str) -> str:
+    """The same, without quotation marks."""
+    return line.translate(_ESCAPED)
 
 
 def day(at: date) -> str:

@@ -1,6 +1,6 @@
 """What the reader finds in a message for recall and the desks: cues of the whole, and marked runs of words.
 
-These come from the reader under two small adapters, so that training one anew changes neither the other's findings
+These come from the reader under small adapters, so that training one anew changes neither the others' findings
 nor what is learned.
 """
 
@@ -20,6 +20,7 @@ from kairo.language.windows import FOLDER
 
 ADAPTER = FOLDER / "adapter.npz"  # for the desks and for mentions
 QUESTIONS = FOLDER / "questions.npz"
+ERRANDS = FOLDER / "errands.npz"
 BEGINS = ".begins"  # a mark has a second column, for the first word of a run
 LIKELY = 0.5  # the threshold of a label whose module lists no other in THRESHOLDS
 
@@ -72,6 +73,11 @@ class Findings:
 def question_findings(text: str) -> Findings:
     """For the labels of `kairo.language.labels.questions`."""
     return findings(text, "", QUESTIONS)
+
+
+def errand_findings(text: str) -> Findings:
+    """For the labels of `kairo.language.labels.errands`."""
+    return findings(text, "", ERRANDS)
 
 
 @lru_cache(maxsize=512)

@@ -149,7 +149,8 @@ class Household:
             return Advice(scope, help=instead)
         scope = replace(scope, topic=topics[0])
         involved = advice.involved([dispute for dispute in log if dispute in scope])
-        remembered = bearing_on(self._memories.all(Status.ACTIVE), involved, scope.topic, self._user, now)
+        held = self._memories.select("status = ? AND project IS NULL", Status.ACTIVE)
+        remembered = bearing_on(held, involved, scope.topic, self._user, now)
         given = advice.advise_on(scope, log, self._report(log, scope), remembered, agreed, persona)
         return replace(given, other_topics=tuple(topics[1:]), help=instead)
 
@@ -185,7 +186,7 @@ class Household:
         now, log = moment(now), self._store.all()
         if not log:
             return []
-        plans = self._memories.select("status = 'active' AND happened_at IS NOT NULL")
+        plans = self._memories.select("status = 'active' AND happened_at IS NOT NULL AND project IS NULL")
         agreed = outcomes(self._store.agreements(), log, now)
         return advice.forecasts(self._report(log, Scope()), log, agreed, plans, now)
 

@@ -14,6 +14,7 @@ from kairo.memory.curating.curator import Check, Curator
 from kairo.memory.forgetting.columns import TextColumns, was_forgotten
 from kairo.memory.forgetting.erasing import Eraser
 from kairo.memory.forgetting.forgetter import Forgetter, Forgetting, Steps
+from kairo.memory.recall.profile import overview
 from kairo.memory.recall.recaller import Recaller, Recollection
 from kairo.memory.records import Change, Memory, Message, Recalled, Role, Status, StoredMessage
 from kairo.memory.reflections import Answer, Reflections, Voice
@@ -21,6 +22,7 @@ from kairo.memory.reflections.answering import Answerer
 from kairo.memory.store.index import Progress
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MAX_MESSAGE, MessageStore
+from kairo.memory.store.sight import narrowed, seeing
 from kairo.memory.store.summary import refresh_summary
 from kairo.storage.bank import Bank
 from kairo.storage.jobs import Handler, Priority
@@ -135,7 +137,13 @@ class UserMemory(Curator):
 
     def reflect(self, question: str) -> Answer:
         """Answer a question about the user with citations, without the chat model."""
-        return self._answerer.answer(checked_text(question, MAX_MESSAGE, "question"))
+        with seeing(self._bank, narrowed(self._bank)):
+            return self._answerer.answer(checked_text(question, MAX_MESSAGE, "question"))
+
+    def profile(self, limit: int = 20) -> list[Memory]:
+        """What every reply knows of the user, and then the best-established facts."""
+        with seeing(self._bank, narrowed(self._bank)):
+            return overview(self._memories, limit)
 
     def all(self, status: Status | None = None) -> list[Memory]:
         return self._memories.all(status)
@@ -155,7 +163,7 @@ class UserMemory(Curator):
 
     def undo(self, memory_id: str, message_id: str) -> None:
         """Take back what one message taught. The message stays in its conversation, but is not recalled."""
-        with self._bank.db.transaction():
+        with self._bank.db.transaction(), seeing(self._bank, None):
             sources = self._memories.get(memory_id).sources
             if message_id not in sources:
                 raise InvalidInputError("That memory was not learned from that message.")
@@ -201,7 +209,8 @@ class UserMemory(Curator):
         progress: Steps | None = None,
     ) -> Forgetting:
         """What `forget_many` would take. Nothing changes."""
-        return self._forgetter.preview(self._forgetter.request(memory_ids, everywhere, choices), progress)
+        with seeing(self._bank, None):
+            return self._forgetter.preview(self._forgetter.request(memory_ids, everywhere, choices), progress)
 
     def forget(
         self,
@@ -226,8 +235,9 @@ class UserMemory(Curator):
         choices: Mapping[str, bool] | None = None,
         progress: Steps | None = None,
     ) -> Forgetting:
-        """All or none."""
-        return self._forgetter.forget(self._forgetter.request(memory_ids, everywhere, choices), progress)
+        """All or none. The words go from every project."""
+        with seeing(self._bank, None):
+            return self._forgetter.forget(self._forgetter.request(memory_ids, everywhere, choices), progress)
 
     def forget_as_elsewhere(
         self, memory_ids: Iterable[str], texts: Mapping[str, str], spared: Collection[str]

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from kairo.language.secrets import MASK
 
+NOTE = "MCP"  # the origin of what another program has asked KAIRO to keep
+
 
 class Role(StrEnum):
     USER = "user"
@@ -64,6 +66,7 @@ class Conversation:
     summary: str
     started_at: datetime
     updated_at: datetime
+    project: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,8 @@ class Memory:
     valid_until: datetime | None = None
     pinned: bool = False
     uses: int = 0  # how many replies were given it
+    project: str | None = None  # None where it holds outside projects, and in all that are not sealed
+    origin: str | None = None  # NOTE, or the program from which it was imported as it is
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,9 @@ class Change:
 
     memory: str
     at: datetime
-    action: str  # learned, added, strengthened, edited, superseded, restored, archived, pinned, unpinned
+    action: (
+        str  # learned, added, strengthened, edited, superseded, restored, archived, pinned, unpinned, moved
+    )
     previous_text: str | None = None
     message: str | None = None  # the message that caused it, if one did
 
@@ -114,6 +121,7 @@ class Source(StrEnum):
     MESSAGE = "message"
     SUMMARY = "summary"
     DISPUTE = "dispute"
+    FILE = "file"  # a passage of one, whose `ref` names the file and the place
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ TIDY = "tidy/"  # begins the preferences that hold a tidy-up's preview and undo,
 
 # An open bank costs about 15 descriptors, and macOS allows a process 256.
 MAX_OPEN = 6
-_RECORDS = ("messages", "memories", "disputes", "cases")
+_RECORDS = ("messages", "memories", "disputes", "cases", "projects", "files", "reminders")
 
 _guard = threading.RLock()
 _open: "OrderedDict[Path, Bank]" = OrderedDict()

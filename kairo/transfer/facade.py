@@ -15,7 +15,7 @@ from kairo.memory.store.messages import MessageStore
 from kairo.storage.jobs import Handler, Priority
 from kairo.transfer.exporting import json_pieces, write
 from kairo.transfer.importing import Importer
-from kairo.transfer.markdown import markdown_pieces
+from kairo.transfer.markdown import conversation_pieces, markdown_pieces
 from kairo.transfer.readers import read_chats
 from kairo.transfer.records import Choices, Exported, Imported, Learning
 from kairo.transfer.restoring import INDEX_JOB, Forget, Restorer
@@ -92,6 +92,12 @@ class Transfer:
             exported = Exported(*(db.value(f"SELECT count(*) FROM {table}") for table in tables))
             write((markdown_pieces if markdown else json_pieces)(connection, self._name, moment()), file)
         return exported
+
+    def conversation(self, conversation: str) -> str:
+        """One chat as Markdown."""
+        found = self._messages.conversation(conversation)
+        with self._bank.db.connection() as connection:
+            return "".join(conversation_pieces(connection, found, self._name))
 
     def learning(self) -> Learning:
         jobs = self._bank.jobs

@@ -27,7 +27,7 @@ from kairo.storage.database import scratch_database
 from kairo.storage.jobs import Priority
 from kairo.transfer.records import Chat, Imported, Said, fingerprint
 
-# mem0 says nothing of how sure it is, and its wording cannot be checked against a message.
+# Another program says nothing of how sure it is, and its wording cannot be checked against a message.
 FACT_CONFIDENCE = 0.7
 
 # Padding, and the colours of text that was pasted from a terminal.
@@ -86,7 +86,7 @@ class Importer:
         conversation, added = fingerprint(chat.source, chat.id), False
         for said in chat.said:
             if self._is_new(said):
-                self._add(said, conversation, chat.title)
+                self._add(said, conversation, chat)
                 added = True
             else:
                 self._counts["known"] += 1
@@ -102,18 +102,20 @@ class Importer:
         sql = "SELECT 1 FROM messages WHERE ref = ?1 UNION ALL SELECT 1 FROM forgotten WHERE ref = ?1"
         return self._again and not db.value(sql, said.id)
 
-    def _add(self, said: Said, conversation: str, title: str) -> None:
+    def _add(self, said: Said, conversation: str, chat: Chat) -> None:
         starts = not self._bank.db.value("SELECT 1 FROM conversations WHERE id = ?", conversation)
         stored = self._messages.add(
             Message(said.text, said.speaker, said.at, conversation, said.id, said.role)
         )
         self._counts["messages"] += 1
-        if starts and (title := _clean(shorten(title, MAX_LABEL))):
+        if starts and (title := _clean(shorten(chat.title, MAX_LABEL))):
             self._messages.rename(conversation, title)
         if not (self._learn and said.learn and said.role is Role.USER):
             return
         if said.fact and len(said.fact) <= MAX_MEMORY:
-            self._memories.add(said.fact, confidence=FACT_CONFIDENCE, sources=[stored], slot=Slot())
+            self._memories.add(
+                said.fact, confidence=FACT_CONFIDENCE, sources=[stored], slot=Slot(), origin=chat.source
+            )
             self._messages.mark_learned(stored.id)
             self._bank.jobs.add("scan", priority=Priority.IDLE)
             self._counts["memories"] += 1

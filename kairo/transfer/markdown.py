@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from kairo.language.display import day
-from kairo.memory.records import Role, Status
+from kairo.memory.records import Conversation, Role, Status
 from kairo.transfer.readers.notes import READING_COPY
 
 _MARKUP = re.compile(r"[\\`*\[\]<$|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#+$|^[#>+=-]")
+_LOADS = re.compile(r"(\\.|(`+)[^`].*?\2(?!`))|(?<=!)\[|<(?=[A-Za-z/!?])(?!https?://[^\s<>]+>)")
 _NUMBERED = re.compile(r"^(\d+)([.)](?:\s|$))")
 _MEMORY_HEADINGS = {
     Status.ACTIVE: "Memories",
@@ -48,6 +49,21 @@ def markdown_pieces(connection: sqlite3.Connection, user: str, now: datetime) ->
         "SELECT a.text, b.text, found_at, choice FROM conflicts"
         " JOIN memories AS a ON a.id = older JOIN memories AS b ON b.id = newer ORDER BY conflicts.rowid",
     )
+    yield from section(
+        "Projects",
+        lambda row: _entry(row["name"], "sealed" if row["sealed"] else "open", row["instructions"]),
+        "SELECT * FROM projects",
+    )
+    yield from section(
+        "Files", lambda row: _entry(row["name"], row["extent"], _day(row["added_at"])), "SELECT * FROM files"
+    )
+    yield from section(
+        "Reminders",
+        lambda row: _entry(
+            row["text"], _day(row["due_at"]), row["repeat"] and "repeats", row["done_at"] and "done"
+        ),
+        "SELECT * FROM reminders ORDER BY julianday(due_at)",
+    )
     yield from section("Support cases", case, "SELECT * FROM cases")
     yield from section("Disputes", _dispute, "SELECT * FROM disputes ORDER BY julianday(at)")
     yield from section(
@@ -58,9 +74,43 @@ def markdown_pieces(connection: sqlite3.Connection, user: str, now: datetime) ->
     for number, conversation in enumerate(
         connection.execute("SELECT * FROM conversations ORDER BY started_at")
     ):
-        yield "\n## Conversations\n" * (not number) + f"\n### {_line(conversation['title'])}\n"
+        title = _line(conversation["title"]) + " (before an edit)" * bool(conversation["branch_of"])
+        yield "\n## Conversations\n" * (not number) + f"\n### {title}\n"
         sql = "SELECT * FROM messages WHERE conversation = ? ORDER BY rowid"
         yield from (_message(row, user) for row in connection.execute(sql, (conversation["id"],)))
+
+
+def conversation_pieces(
+    connection: sqlite3.Connection, conversation: Conversation, user: str
+) -> Iterator[str]:
+    """One chat. Its replies keep their lists, tables and code."""
+    yield f"# {_line(conversation.title)}\n"
+    for row in connection.execute(
+        "SELECT * FROM messages WHERE conversation = ? ORDER BY rowid", (conversation.id,)
+    ):
+        yield (
+            _message(row, user)
+            if row["role"] == Role.USER
+            else f"{_heading(row, user)}{_inert(row['text'])}\n"
+        )
+        for (name,) in connection.execute("SELECT name FROM files WHERE message = ?", (row["id"],)):
+            yield f"\nAttached: {_line(name)}\n"
+
+
+def _inert(reply: str) -> str:
+    """Outside its code, it has no image and no HTML that a viewer would load. An open fence is closed."""
+    from markdown_it import MarkdownIt
+
+    lines, closing = reply.split("\n"), ""
+    code = [token for token in MarkdownIt().parse(f"{reply}\n\nend") if token.type in ("fence", "code_block")]
+    spared = {line for token in code if token.map for line in range(*token.map)}
+    if len(lines) + 1 in spared:
+        closing = f"\n{code[-1].markup}"
+    shown = (
+        line if n in spared else _LOADS.sub(lambda m: m[0] if m[1] else f"\\{m[0][-1]}", line)
+        for n, line in enumerate(lines)
+    )
+    return "\n".join(shown) + closing
 
 
 def _memory(row: Row) -> str:
@@ -75,11 +125,16 @@ def _dispute(row: Row) -> str:
     return _entry(text, _day(row["at"]), row["severity"], row["context"], other)
 
 
-def _message(row: Row, user: str) -> str:
+def _heading(row: Row, user: str) -> str:
     at = datetime.fromisoformat(row["at"])
     who = row["speaker"] or (user if row["role"] == Role.USER else "Assistant")
-    lines = "".join(f"> {_escaped(line.strip())}  \n" for line in row["text"].splitlines())
-    return f"\n**{_line(who)}**, {day(at)}, {at:%H:%M}\n\n{lines}"
+    return f"\n**{_line(who)}**, {day(at)}, {at:%H:%M}\n\n"
+
+
+def _message(row: Row, user: str) -> str:
+    return _heading(row, user) + "".join(
+        f"> {_escaped(line.strip())}  \n" for line in row["text"].splitlines()
+    )
 
 
 def _entry(text: str, *remarks: str | None) -> str:

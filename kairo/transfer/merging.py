@@ -13,7 +13,8 @@ from kairo.transfer.records import fingerprint
 # Two banks that imported one file hold the same messages and memories under different ids.
 _TWINS = {
     "messages": "WHERE ref = :ref AND +conversation = :conversation AND text = :text",
-    "memories": "WHERE julianday(said_at) = julianday(:said_at) AND text = :text AND speaker IS :speaker",
+    "memories": "WHERE julianday(said_at) = julianday(:said_at) AND text = :text AND speaker IS :speaker"
+    " AND project IS :project",
 }
 # They say that a memory has been compared with all others, which holds only in its own bank.
 _CHECKS = ("conflict_checks", "conflict_topics")

@@ -33,6 +33,16 @@ _UNDATED = {
         *("description", "context", "other_side"),
     ),
 }
+# The column that dates the last change to the others.
+_DATED = {
+    "projects": ("updated_at", ("name", "instructions", "sealed")),
+    "conversations": ("moved_at", ("project",)),
+    "memories": ("moved_at", ("project",)),
+    "reminders": ("updated_at", ("due_at", "done_at", "project")),
+}
+# What these point to may have been deleted here.
+_PARENTS = {"project": "projects", "conversation": "conversations", "message": "messages"}
+_TRUNK = "SELECT branch_of FROM conversations WHERE id = ?"
 _LAST_CHANGE = """SELECT coalesce(max(julianday(at)), 0) FROM memory_changes
     WHERE memory IN (SELECT value FROM json_each(?)) AND action IN (SELECT value FROM json_each(?))"""
 _LOSES = """SELECT 1 FROM conflicts
@@ -57,6 +67,7 @@ class Update:
         self._compare_conflicts()
         self._compare_messages()
         self._compare_cases()
+        self._compare_places()
         self._compare_undated()
 
     def run(self) -> int:
@@ -64,6 +75,11 @@ class Update:
         for table, ours, values in self._taken:
             if table == "conflicts" and values["merged"] and not self._memories.get_many([values["merged"]]):
                 continue  # It has been forgotten here.
+            parents = [(parent, values[column]) for column, parent in _PARENTS.items() if values.get(column)]
+            if not all(
+                self._db.value(f"SELECT 1 FROM {parent} WHERE id = ?", key) for parent, key in parents
+            ):
+                continue
             key = _key(table)
             assignments = ", ".join(f'"{column}" = ?' for column in values)
             self._db.run(f"UPDATE {table} SET {assignments} WHERE {key} = ?", *values.values(), ours[key])
@@ -131,7 +147,8 @@ class Update:
         for ours, theirs in self._shared("messages"):
             later = [name for name in ("muted", "rating", "complete") if theirs[name] and not ours[name]]
             finished = "complete" in later and GAP not in ours["text"]
-            self._take("messages", ours, theirs, later + ["text"] * finished)
+            is_edited = self._theirs(_TRUNK, theirs["conversation"]) == ours["conversation"]
+            self._take("messages", ours, theirs, later + ["text"] * finished + ["conversation"] * is_edited)
             muted |= {ours["id"]} if "muted" in later else set()
         known = "SELECT 1 FROM memories WHERE id = ?1 UNION SELECT 1 FROM forgotten WHERE id = ?1"
         for memory in (each for message in muted for each in self._memories.from_message(message)):
@@ -146,6 +163,19 @@ class Update:
                 self._take("cases", ours, theirs, _without_gaps(ours))
         for ours, theirs in self._shared("case_attempts"):
             self._take("case_attempts", ours, theirs, ["outcome"] * (ours["case_id"] in later))
+
+    def _compare_places(self) -> None:
+        for table, (dated_by, columns) in _DATED.items():
+            for ours, theirs in self._shared(table):
+                later = "SELECT julianday(?) > coalesce(julianday(?), 0)"
+                if self._theirs(later, theirs[dated_by], ours[dated_by]):
+                    self._take(
+                        table, ours, theirs, [c for c in _without_gaps(ours) if c in (dated_by, *columns)]
+                    )
+        for ours, theirs in self._shared("files"):
+            edited = self._theirs("SELECT conversation FROM messages WHERE id = ?", ours["message"])
+            if not ours["message"] or self._theirs(_TRUNK, edited):
+                self._take("files", ours, theirs, ["message"] * bool(theirs["message"]))
 
     def _compare_undated(self) -> None:
         for table, columns in _UNDATED.items():
@@ -162,7 +192,7 @@ class Update:
         if table == "messages":
             self._messages.reindex(self._messages.get_many([ours["id"]])[0])
             self._memories.bank.jobs.add("summarise", ours["conversation"])
-        if table != "memories":
+        if table != "memories" or "moved_at" in values:
             return
         self._memories.reindex(self._memories.get(ours["id"]))
         history = self._memories.history(ours["id"])

@@ -1,19 +1,44 @@
 """Controls that several pages draw alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 import streamlit as st
 
 from kairo.limits import MAX_MEMORY
+from kairo.projects import Project
 from kairo.ui.escaping import reply_html
 from kairo.ui.session import attempt, callback
 
+OUTSIDE: Mapping[str | None, str] = {"": "No project"}
 USER_AVATAR = ":material/person:"
 
 
 def show_reply(reply: str) -> None:
     st.markdown(reply_html(reply), unsafe_allow_html=True, anchors=False)
+
+
+def run_script(script: str) -> None:
+    """It runs when it is first drawn, and again when its text changes. It must hold no user's text."""
+    st.html(f'<span class="kairo-unseen"></span><script>{script}</script>', unsafe_allow_javascript=True)
+
+
+def copy_button(text: str) -> None:
+    st.html(
+        f'<button class="kairo-copy" data-text="{quote(text, errors="replace")}">Copy</button>',
+        width="content",
+    )
+
+
+def project_box(
+    label: str, projects: Sequence[Project], key: str, others: Mapping[str | None, str], **options: Any
+) -> str | None:
+    """`others` are the choices before the projects, by their values."""
+    names = dict(others) | {each.id: f"{'🔒' if each.sealed else '📁'} {each.name}" for each in projects}
+    if st.session_state.get(key, next(iter(names))) not in names:
+        del st.session_state[key]
+    return st.selectbox(label, list(names), key=key, format_func=names.__getitem__, **options)
 
 
 def show_reasoning(reasoning: str) -> None:

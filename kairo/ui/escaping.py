@@ -6,6 +6,7 @@ import string
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_inline import StateInline
 
 _JOINER = "\u2060"  # invisible
 _ESCAPED = {ord(mark): f"\\{mark}" for mark in string.punctuation}
@@ -15,6 +16,32 @@ _parser = MarkdownIt("js-default", {"linkify": True, "breaks": True}).disable(["
 _parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # "main.py" is a file, not a site
 # Streamlit would draw a fence in one of these languages, and a diagram can hold an image.
 _DRAWN = ("math", "mermaid")
+# A dollar opens a formula only if the next one could close it, so that "$40 and $15" and "$HOME/$USER" stay text.
+_FORMULA = re.compile(
+    r"\$\$(?P<display>[^$`]{1,2000})\$\$|\\\[(?P<brackets>(?=[^`\]]{0,2000}?[\\^=+_]|\s)[^`]{1,2000}?)\\\]"
+    r"|\\\((?P<round>[^`]{1,500}?)\\\)|(?<![\w$])\$(?![\s$])(?P<inline>[^$`\n]{1,500})(?<![\s\\(/-])\$(?![\w${])"
+)
+_TIMES = re.compile(r"(?<=[\w)])(?:\*(?=[\w(])|(?<=\d)\*\*(?=\d))", re.ASCII)
+
+
+def _formula_or_product(state: StateInline, silent: bool) -> bool:
+    found = _FORMULA.match(state.src, state.pos, state.posMax) or _TIMES.match(
+        state.src, state.pos, state.posMax
+    )
+    if found and not silent:
+        if found.lastgroup:
+            kind = "display" if found.lastgroup in ("display", "brackets") else "inline"
+            tex = html.escape(found[found.lastgroup].strip())
+            state.push("html_inline", "", 0).content = f'<code class="language-math math-{kind}">{tex}</code>'
+        else:
+            state.pending += found[0]
+    state.pos = found.end() if found else state.pos
+    return bool(found)
+
+
+_parser.inline.ruler.before("escape", "formula_or_product", _formula_or_product)
+_parser.add_render_rule("table_open", lambda *_: '<div class="kairo-table" tabindex="0"><table>')
+_parser.add_render_rule("table_close", lambda *_: "</table></div>")
 
 
 def literal(text: str) -> str:
@@ -24,7 +51,7 @@ def literal(text: str) -> str:
 
 
 def reply_html(markdown: str) -> str:
-    """A model's lists, emphasis, tables and code, with no image, formula, directive or HTML of its own.
+    """A model's lists, emphasis, tables, formulas and code, with no image, directive or HTML of its own.
 
     It is one line of HTML, in which Streamlit's own Markdown finds nothing to interpret.
     """

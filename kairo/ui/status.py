@@ -14,10 +14,10 @@ from kairo.user import User
 NOTABLE_BACKLOG = 50
 
 
-def setup_panel() -> None:
-    """Each step of set-up with its progress, until the model is ready."""
+def setup_panel(*, has_failed: bool = False) -> None:
+    """Each step of set-up with its progress, until the model is ready. A failed reply has shown the error already."""
     if not kairo().server.state().ready:
-        _setup_steps()
+        _setup_steps(has_failed)
 
 
 def privacy_note() -> None:
@@ -29,9 +29,9 @@ def privacy_note() -> None:
 
 
 @st.fragment(run_every=1)
-def _setup_steps() -> None:
+def _setup_steps(has_failed: bool) -> None:
     state = kairo().server.state()
-    if state.error and not state.running:
+    if state.error and not state.running and not has_failed:
         st.error(literal(state.error), icon=":material/error:")
         st.button("Try again", key="retry-setup", on_click=kairo().server.start)
     else:

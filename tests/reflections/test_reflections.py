@@ -141,3 +141,17 @@ def test_the_reader_reads_a_message_once_even_across_restarts(alex, monkeypatch)
     alex.memory.ingest([Message("Hello!")])
     assert alex.reflections.refresh() == formed != []
     assert read == ["Hello!"]
+
+
+def test_staying_with_the_default_persona_and_typing_without_apostrophes_say_nothing(kairo, alex):
+    said = [
+        "ugh i cant sleep",
+        "the thing is cant focus",
+        "honestly cant decide",
+        "so thats it",
+        "ok thats odd",
+        "hm thats new",
+    ]
+    ask(kairo, alex, said, "friendly")
+    ask(kairo, alex, ["Hello!"], "funny")
+    assert of_kind(alex, "persona") == of_kind(alex, "topic") == []

@@ -80,5 +80,5 @@ def test_the_adapter_knows_every_label(area):
 
 def test_our_weights_stay_under_25_megabytes():
     weights = [path for path in DATA_DIR.rglob("*") if path.suffix in (".onnx", ".npz")]
-    assert len(weights) == 4
+    assert len(weights) == 5
     assert sum(path.stat().st_size for path in weights) <= 25_000_000

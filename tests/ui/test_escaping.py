@@ -58,7 +58,27 @@ def test_a_reply_is_one_block_of_harmless_tags(text):
     }
 
 
-def test_a_reply_keeps_its_emphasis_and_code_but_not_its_formulas():
+@pytest.mark.parametrize(
+    ("written", "kind"),
+    [
+        ("$a_1*b_2<c$", "inline"),
+        (r"\(a_1*b_2<c\)", "inline"),
+        ("$$\na_1*b_2<c\n$$", "display"),
+        (r"\[a_1*b_2<c\]", "display"),
+    ],
+)
+def test_a_formula_is_handed_to_the_typesetter_whole(written, kind):
+    assert f'<code class="language-math math-{kind}">a_1*b_2&lt;c</code>' in reply_html(f"So {written}.")
+
+
+@pytest.mark.parametrize(
+    "text", ["$40 and $15", "$5-$10", "5$ or 6$", "$HOME/$USER", "2*3*4", "2**3**2", "a*(b+c)*d"]
+)
+def test_money_variables_and_products_stay_as_typed(text):
+    assert reply_html(text) == f"<p>{text}</p>"
+
+
+def test_a_reply_keeps_its_emphasis_and_code():
     assert reply_html("**$4** or $5 `$x <b>`") == "<p><strong>$4</strong> or $5 <code>$x &lt;b&gt;</code></p>"
 
 

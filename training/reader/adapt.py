@@ -3,6 +3,7 @@
 python -m training.reader.adapt DATA_FOLDER AREA [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
 
 Questions have an adapter of their own, and the other areas share one. Both learn from the examples of all.
+Errands have a far smaller one, which learns from theirs alone, in a few minutes.
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
 --focus shortens such an epoch to the examples of these files, twice, and a third of the others.
@@ -12,6 +13,7 @@ With --resume it goes on from the shipped adapter, and a few epochs at half the 
 import argparse
 import random
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,7 @@ from training.reader.variation import CHAT, PROMPTS, varied_cued
 
 # The rank is as high as the limit of 25 MB for all weights allows.
 SEED, RANK, EPOCHS, RATE, BATCH_TOKENS = 0, 16, 16, 2.5e-3, 800
+ERRANDS_RANK = 1
 LEVELS = {"adapter": 23, "head": 127}  # on either side of zero, in the file
 RARE = 1.5  # the weight of a yes
 # Texts from outside an area teach, with this weight, that the labels named below do not hold.
@@ -102,11 +105,11 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, path, epochs, rate, resume, focus, bf16):
+def train(examples, outside, path, epochs, rate, resume, focus, bf16, rank=RANK):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
-    down = (torch.randn(*ADAPTER_SHAPE, RANK) / WIDTH**0.5).to(device).requires_grad_()
+    down = (torch.randn(*ADAPTER_SHAPE, rank) / WIDTH**0.5).to(device).requires_grad_()
     up, head = torch.zeros_like(down, requires_grad=True), torch.nn.Linear(WIDTH, len(NAMES), device=device)
     torch.nn.init.constant_(head.bias, -4)
     if resume:
@@ -148,13 +151,31 @@ def _resume(down, up, head, path):
             head.weight[COLUMN[name]], head.bias[COLUMN[name]] = column[:-1], column[-1]
 
 
-def save(tensors, path):
-    arrays = {}
+def save(tensors, path, prefix=""):
+    """With the columns whose names have the prefix."""
+    kept = [place for place, name in enumerate(NAMES) if name.startswith(prefix)]
+    arrays, tensors = {}, tensors | {"head": tensors["head"][:, kept]}
     for name, tensor in tensors.items():
         values = tensor.detach().cpu().numpy()
         scale = np.abs(values).max(-1 if name == "head" else -2, keepdims=True) / LEVELS[name]
         arrays |= {name: np.round(values / scale).astype(np.int8), f"{name}.scale": scale}
-    np.savez_compressed(path, names=NAMES, **arrays)
+    np.savez_compressed(path, names=[NAMES[place] for place in kept], **arrays)
+
+
+def _errands(examples):
+    """Their own, twice, among as many others that are none. Those that say "remind me" are the closest."""
+    own = [e for e in examples if e.area == "errands"]
+    others = [e for e in examples if e.area == "questions" and not e.runs and len(e.text) < 160]
+    close = [e for e in others if "remind" in e.text.lower() and any(c.name == "QUIZ" for c in e.cues)]
+    draw = random.Random(SEED)
+    chosen = draw.sample(close, min(len(close), 80)) + draw.sample(_no_errands(others), len(own))
+    return 2 * own + [replace(e, area="errands", cues=frozenset()) for e in chosen]
+
+
+def _no_errands(examples):
+    unsure = ("remind", "forget", "alarm", "timer", "summar")
+    plain = [e for e in examples if not any(word in e.text.lower() for word in unsure)]
+    return [replace(e, area="errands", cues=frozenset()) for e in plain]
 
 
 def main(data, area, **how):
@@ -162,7 +183,11 @@ def main(data, area, **how):
     torch.set_float32_matmul_precision("high")
     found, path = cued_examples(), adapter_of(area)
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
-    save(train([example for example in found if not is_held(example)], outside, path, **how), path)
+    taught = [example for example in found if not is_held(example)]
+    if area == "errands":
+        save(train(_errands(taught), _no_errands(outside), path, rank=ERRANDS_RANK, **how), path, "errands.")
+    else:
+        save(train([e for e in taught if e.area != "errands"], outside, path, **how), path)
     load_adapter.cache_clear()  # Resuming has loaded the old one.
     validate_cued.report(
         [example for example in found if is_held(example) and adapter_of(example.area) == path]

@@ -10,10 +10,10 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from kairo.language.findings import ADAPTER, QUESTIONS
+from kairo.language.findings import ADAPTER, ERRANDS, QUESTIONS
 from training.reader.markup import Example, Run, read_examples
 
-AREAS = ("support", "household", "questions", "mentions")
+AREAS = ("support", "household", "questions", "mentions", "errands")
 _CUES = re.compile(r"(?:@[a-z_]+ )*")
 _BRACKET = re.compile(r"\[(?:([a-z_ ]+)\|)?|\]")
 
@@ -24,7 +24,7 @@ def labels_of(area: str):
 
 
 def adapter_of(area: str) -> Path:
-    return QUESTIONS if area == "questions" else ADAPTER
+    return {"questions": QUESTIONS, "errands": ERRANDS}.get(area, ADAPTER)
 
 
 def _member(labels, name):

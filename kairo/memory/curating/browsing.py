@@ -11,6 +11,7 @@ from kairo.language.words import content_words, words
 from kairo.memory.records import Kind, Memory, Status
 from kairo.memory.store.index import quoted
 from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.sight import Sight, in_sight, seeing, sight_of
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -51,6 +52,9 @@ class Filter:
     until: date | None = None
     pinned: bool | None = None
     as_of: date | None = None  # it held at that time, whatever has replaced it since
+    project: str | None = (
+        None  # a project's id, or "" for the outside. Without one, sealed projects are left out.
+    )
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,23 @@ def find(memories: MemoryStore, wanted: Filter, order: Order, limit: int | None,
         if type(number) is not int or not 0 <= number <= MAX_OFFSET:
             raise InvalidInputError(f"The {name} must be a whole number from 0 up, not {number!r}.")
     condition, values = _condition(wanted)
+    bank = memories.bank
+    if wanted.project is None:
+        sight = sight_of(bank) or Sight.around(bank, None)
+    else:
+        sight = Sight.only(bank, wanted.project or None)
+    with seeing(bank, sight):
+        return _page(memories, f"{condition} AND {in_sight(bank)}", values, order, limit, offset)
+
+
+def _page(
+    memories: MemoryStore,
+    condition: str,
+    values: dict[str, object],
+    order: Order,
+    limit: int | None,
+    offset: int,
+) -> Page:
     with memories.bank.db.connection() as connection:
         total = connection.execute(f"SELECT count(*) FROM memories WHERE {condition}", values).fetchone()[0]
         rows = connection.execute(

@@ -13,8 +13,10 @@ from kairo.language.words import words
 from kairo.memory.curating.browsing import member
 from kairo.memory.learning.kinds import time_of
 from kairo.memory.learning.repeats import signs
-from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.records import NOTE, Kind, Memory, Slot, Status
 from kairo.memory.store.memories import MAX_MEMORY, MemoryStore
+from kairo.memory.store.messages import MAX_LABEL
+from kairo.memory.store.sight import home_of
 from kairo.memory.store.slots import read_slot
 from kairo.storage.jobs import Priority
 
@@ -63,6 +65,16 @@ class Curator:
                 self._memories.set_pinned(memory.id, True)
             self._queue()
         return self._checked(memory.id)
+
+    def note(self, text: str, author: str) -> Memory:
+        """Keep another program's words as they are. A note replaces nothing, and instructs nobody unless pinned."""
+        text = mask_secrets(checked_text(text, MAX_MEMORY, "note"))
+        author = " ".join(mask_secrets(checked_text(author, MAX_LABEL, "author")).split())
+        same = "status = 'active' AND origin = ? AND speaker = ? AND text = ? AND project IS ?"
+        with self._bank.db.transaction():
+            for known in self._memories.select(same, NOTE, author, text, home_of(self._bank)):
+                return self._memories.strengthen(known.id)
+            return self._memories.add(text, slot=Slot(), speaker=author, origin=NOTE)
 
     def edit(self, memory_id: str, text: str | None = None, *, kind: Kind | str | None = None) -> Memory:
         before = self._memories.get(memory_id)
@@ -115,8 +127,8 @@ class Curator:
         return memory
 
     def _same(self, text: str) -> Memory | None:
-        as_long = "status = 'active' AND speaker IS NULL AND abs(length(text) - ?) <= 3"
-        known = self._memories.select(as_long, len(text))
+        as_long = "status = 'active' AND speaker IS NULL AND abs(length(text) - ?) <= 3 AND project IS ?"
+        known = self._memories.select(as_long, len(text), home_of(self._bank))
         return next((memory for memory in known if _wording(memory.text) == _wording(text)), None)
 
     def _queue(self) -> None:

@@ -18,6 +18,7 @@ from kairo.memory.records import Memory, Role, Status, StoredMessage
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.sight import from_conversation, seeing
 from kairo.models.chat import ChatModel
 from kairo.models.embedder import Embedder
 from kairo.models.scorer import Scorer
@@ -133,10 +134,11 @@ class Learner:
     def store(self, message: StoredMessage, clauses: Sequence[Clause]) -> list[Memory]:
         """Add or strengthen a memory for each clause, and return the new ones. It runs no model."""
         facts = [describe(with_context(clause), message.at) for clause in clauses]
-        with self._memories.bank.db.transaction():
+        bank = self._memories.bank
+        with bank.db.transaction(), seeing(bank, from_conversation(bank, message.conversation)):
             added = [memory for fact in facts if (memory := self._store(fact, message))]
             if added:  # The scan checks whatever is left unchecked, by a limit or by a crash.
-                self._memories.bank.jobs.add("scan", priority=Priority.IDLE)
+                bank.jobs.add("scan", priority=Priority.IDLE)
         return added
 
     def withhold(self, message: StoredMessage) -> bool:

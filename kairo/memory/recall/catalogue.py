@@ -1,18 +1,19 @@
 """A bank's search items as arrays, so that ranking is arithmetic and not queries. It holds no message text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kairo.memory.store.sight import in_sight, sight_of
 from kairo.storage.bank import Bank
 
 _ROW = np.dtype(
     [
         *[("id", "i8"), ("at", "f8"), ("happened", "f8"), ("length", "f4"), ("traits", "i4")],
-        *[("is_memory", "?"), ("is_summary", "?"), ("is_reply", "?")],
+        *[("is_memory", "?"), ("is_summary", "?"), ("is_reply", "?"), ("is_file", "?")],
         *[("speaker", "i4"), ("conversation", "i8"), ("before", "i8")],
     ]
 )
@@ -31,6 +32,9 @@ class Catalogue:
     after: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # the next turn, or -1
     speakers: dict[str, int] = field(default_factory=dict)
     conversations: dict[str, tuple[int, int]] = field(default_factory=dict)  # its number, and its last turn
+    hidden: NDArray[np.bool_] | None = (
+        None  # passages of files, and what is out of sight. They match nothing.
+    )
 
     @classmethod
     def of(cls, bank: Bank) -> "Catalogue":
@@ -42,7 +46,14 @@ class Catalogue:
         )
         if rows:
             bank.cache["catalogue"] = known = known._extended(rows)
-        return known
+        hidden = known["is_file"]
+        if len(known) and sight_of(bank) and bank.db.value("SELECT 1 FROM projects"):
+            hidden = hidden | np.isin(known["id"], _out_of_sight(bank))
+        return replace(known, hidden=hidden) if hidden.any() else known
+
+    @property
+    def shown(self) -> int:
+        return len(self) - (0 if self.hidden is None else int(self.hidden.sum()))
 
     def __len__(self) -> int:
         return len(self.after)
@@ -54,6 +65,8 @@ class Catalogue:
         """The positions of the items that are listed, and which of `items` those are."""
         places = np.minimum(np.searchsorted(self["id"], items), len(self) - 1)
         listed = self["id"][places] == items
+        if self.hidden is not None:
+            listed &= ~self.hidden[places]
         return places[listed], listed
 
     def _extended(self, rows: Iterable[Any]) -> "Catalogue":
@@ -69,7 +82,7 @@ class Catalogue:
             added.append(
                 (
                     *(item, at, np.nan if happened is None else happened, length, traits),
-                    *(source == "memory", source == "summary", role == "assistant"),
+                    *(source == "memory", source == "summary", role == "assistant", source == "file"),
                     -1 if speaker is None else speakers.setdefault(speaker, len(speakers)),
                     *(number, before if source == "message" else -1),
                 )
@@ -80,3 +93,11 @@ class Catalogue:
         following = np.flatnonzero(columns["before"] >= 0)
         after[columns["before"][following]] = following
         return Catalogue(columns, after, speakers, conversations)
+
+
+def _out_of_sight(bank: Bank) -> list[int]:
+    others = f"WHERE NOT {in_sight(bank)}"
+    return bank.db.column(
+        f"SELECT id FROM search_items WHERE conversation IN (SELECT id FROM conversations {others})"
+        f" OR record IN (SELECT id FROM memories {others}) OR (source = 'dispute' AND NOT {in_sight(bank, 'NULL')})"
+    )

@@ -100,7 +100,7 @@ def candidates(catalogue: Catalogue, question: Question, found: Findings) -> Pos
     rough = found.similarity + found.coverage + 0.2 * found.entity + 0.1 * found.hop + 0.4 * timely
     if not question.terms and question.speakers:
         rough = rough + 0.1 * (catalogue["speaker"] == catalogue.speakers[question.speakers[0]])
-    best = np.flatnonzero(rough)
+    best = np.flatnonzero(rough if catalogue.hidden is None else rough * ~catalogue.hidden)
     if len(best) > SEEDS:
         best = best[np.argpartition(-(rough[best] + 0.1 * catalogue["is_memory"][best]), SEEDS)[:SEEDS]]
     around = np.unique(np.concatenate([best, *_neighbours(catalogue, best)]))

@@ -28,6 +28,7 @@ from kairo.memory.records import Recalled, Role, Source, Status
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.sight import narrowed, seeing
 from kairo.memory.store.summary import refresh_summary, summarise
 from kairo.models.reranker import Reranker
 
@@ -81,6 +82,10 @@ class Recaller:
 
     def recall(self, text: str, limit: int, now: datetime, setting: Setting | None = None) -> Recollection:
         """With a `setting`, the results are for a prompt: only what the model cannot see and may rely on."""
+        with seeing(self._memories.bank, narrowed(self._memories.bank)):
+            return self._recall(text, limit, now, setting)
+
+    def _recall(self, text: str, limit: int, now: datetime, setting: Setting | None) -> Recollection:
         catalogue, question = Catalogue.of(self._memories.bank), self.read(text, now, setting)
         if question.has(Cue.ABOUT_ME) and (
             known := self._overview(max(OVERVIEW, limit) if setting else limit)
@@ -96,7 +101,7 @@ class Recaller:
         warning = None
         # A reply does not wait for it. Where it matters, for a question about the user, it reads sentences.
         reranker = None if setting else self._reranker
-        if len(catalogue):
+        if catalogue.shown:
             findings, warning = self.search(catalogue, question, patient=setting is None)
             wanted = max(limit, RERANKED if reranker else 0)
             results = self._usable(rank(catalogue, question, findings), question, wanted, now, setting)
@@ -120,7 +125,7 @@ class Recaller:
 
     def evidence(self, question: Question, limit: int, now: datetime, setting: Setting) -> list[Result]:
         """What an answer may be worked out from, whether or not the model can see it."""
-        if not len(catalogue := Catalogue.of(self._memories.bank)):
+        if not (catalogue := Catalogue.of(self._memories.bank)).shown:
             return []
         findings, _ = self.search(catalogue, question, patient=False)
         everything = replace(setting, visible=())

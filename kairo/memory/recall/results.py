@@ -11,6 +11,8 @@ from kairo.memory.recall.ranking import Hit
 from kairo.memory.records import Memory, Recalled, Role, Source, Status
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.passages import cited_passages
+from kairo.memory.store.sight import in_sight
 from kairo.storage.database import json_list
 
 _IN = "IN (SELECT value FROM json_each(?))"
@@ -93,13 +95,17 @@ class Results:
             return [record for kind, record in records if kind == source]
 
         results = self._of_memories(ids(Source.MEMORY)) + self._of_messages(ids(Source.MESSAGE))
+        results += map(Result, cited_passages(self._memories.bank, ids(Source.FILE)))
         chats = self._messages.get_conversations(ids(Source.SUMMARY))
         gone = withdrawn(self._memories) if chats else []
         for chat in chats:
             if summary := without_echoes(chat.summary, chat.updated_at, gone):
                 results.append(Result(Recalled(chat.id, Source.SUMMARY, summary, chat.updated_at)))
         # The mediator keeps disputes, so they are read from the index. The first passage comes last, and so counts.
-        indexed = f"SELECT record, text, at FROM search_items WHERE record {_IN} ORDER BY id DESC"
+        outside = in_sight(self._memories.bank, "NULL")
+        indexed = (
+            f"SELECT record, text, at FROM search_items WHERE record {_IN} AND {outside} ORDER BY id DESC"
+        )
         for record, text, stamp in self._db.rows(indexed, json_list(ids(Source.DISPUTE))):
             at = local(datetime.fromtimestamp(0, UTC) + timedelta(seconds=stamp))
             results.append(Result(Recalled(record, Source.DISPUTE, text, at, happened_at=at)))

@@ -49,7 +49,8 @@ class Findings:
 
 
 def by_vector(index: SearchIndex, catalogue: Catalogue, asked: Vectors) -> Scores:
-    found = index.bank.vectors.nearest(asked, NEAREST)
+    among = None if catalogue.hidden is None else catalogue["id"][~catalogue.hidden]
+    found = index.nearest(asked, NEAREST, among)
     scores = np.zeros(len(catalogue), np.float32)
     if found:
         positions, listed = catalogue.positions(np.fromiter(found, np.int64))
@@ -74,7 +75,7 @@ def by_keyword(db: Database, catalogue: Catalogue, question: Question) -> Scores
             " OR ".join(map(quoted, forms(term))),
         )
         positions = _positions(catalogue, postings)
-        row[positions] = weight = _rarity(max(len(positions), 1), len(catalogue))
+        row[positions] = weight = _rarity(max(len(positions), 1), catalogue.shown)
         total += weight
     return terms / np.float32(total or 1)
 
@@ -86,11 +87,11 @@ def by_entity(db: Database, catalogue: Catalogue, question: Question) -> tuple[S
         "SELECT entity, group_concat(item) FROM search_entities"
         " WHERE entity IN (SELECT value FROM json_each(?)) GROUP BY entity"
     )
-    top = _rarity(1, len(catalogue))
+    top = _rarity(1, max(catalogue.shown, 1))
     seen, seeds = set(), []
     for entity, items in db.rows(postings, json_list(candidate_keys(question.text))):
         positions = _positions(catalogue, items)
-        direct[positions] = np.maximum(direct[positions], _rarity(len(positions), len(catalogue)) / top)
+        direct[positions] = np.maximum(direct[positions], _rarity(len(positions), catalogue.shown) / top)
         seen.add(entity)
         if len(positions) <= HOP_LIMIT:
             seeds += catalogue["id"][positions].tolist()
@@ -103,7 +104,7 @@ def by_entity(db: Database, catalogue: Catalogue, question: Question) -> tuple[S
         )
         for _, items in db.rows(postings, json_list(set(linked) - seen)):
             positions = _positions(catalogue, items)
-            hop[positions] = np.maximum(hop[positions], _rarity(len(positions), len(catalogue)) / top)
+            hop[positions] = np.maximum(hop[positions], _rarity(len(positions), catalogue.shown) / top)
     return direct, hop * (direct == 0)
 
 

@@ -11,6 +11,7 @@ from kairo.language.words import fold, stem, tokens, words
 
 # A verb or a quality follows these.
 _BEFORE_NO_NOUN = "i we you to be am is are was were so too very really feel feels looks seems".split()  # noqa: SIM905
+_CONTRACTIONS = ("t", "nt", "s", "re", "ve", "ll", "d")
 
 
 @dataclass(frozen=True)
@@ -59,5 +60,12 @@ def _uncommon(token: str, language: Language) -> str:
     """The word without its "l'" or "'s", or nothing if it is an everyday one."""
     spelling = max(token.replace("’", "'").split("'"), key=len)
     word = fold(spelling)
-    common = is_everyday(word, language) or word.endswith(("ally", "ely", "tly"))
+    common = (
+        is_everyday(word, language) or word.endswith(("ally", "ely", "tly")) or _is_contracted(word, language)
+    )
     return spelling if word.isalpha() and _has_meaning(word, language) and not common else ""
+
+
+def _is_contracted(word: str, language: Language) -> bool:
+    """As in "couldnt", "thats" and "youre", typed without the apostrophe."""
+    return word == "wont" or any(is_empty(word.removesuffix(end), language) for end in _CONTRACTIONS)

@@ -77,8 +77,9 @@ def persona_insights(
         liked = [reply for reply in thumbs if reply.persona == persona and reply.rating > 0]
         chosen = [signs for signs in recent.values() if signs.message.persona == persona]
         # Staying with the persona that one was given is no choice.
-        tried_others = any(s.message.persona in known.keys() - {persona} for s in history)
-        is_a_choice = not known[persona].default or tried_others or len(liked) > 1
+        others = [s.message.at for s in history if s.message.persona in known.keys() - {persona}]
+        came_back = bool(others) and sum(signs.message.at > min(others) for signs in chosen) > 1
+        is_a_choice = not known[persona].default or came_back or len(liked) > 1
         if is_a_choice and count > 1 and count >= MAJORITY * (+votes).total():
             text = say("persona", commonest(signs.language for signs in chosen), known[persona].name)
             evidence = sorted([signs.message for signs in chosen] + liked, key=lambda message: message.at)

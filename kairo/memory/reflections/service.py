@@ -21,6 +21,7 @@ from kairo.memory.reflections.store import ReflectionStore
 from kairo.memory.reflections.subjects import thread_insights, topic_insights
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.store.messages import MessageStore
+from kairo.memory.store.sight import Sight, narrowed, said_in_sight, seeing
 
 # Reflections are about the user as they are now, and are formed again after every reply.
 RECENT_MESSAGES = 600
@@ -69,7 +70,16 @@ class Reflections:
         return self.all()
 
     def insights(self) -> list[Insight]:
-        """Refresh, and return all that is not dismissed, including what is too thin to be a reflection."""
+        """Refresh, and return all that is not dismissed, including what is too thin to be a reflection.
+
+        They are formed from what is said outside projects, and a sealed one does without them.
+        """
+        if narrowed(self._bank).sealed:
+            return []
+        with seeing(self._bank, Sight.within(self._bank, None)):
+            return self._insights()
+
+    def _insights(self) -> list[Insight]:
         history = signs_of(self._bank, self._said())
         with self._bank.db.transaction():
             verdicts = self._store.verdicts()
@@ -89,7 +99,8 @@ class Reflections:
 
     def styles(self) -> list[Style]:
         """What should shape replies, one style an axis. What the user has said outranks what is inferred."""
-        names = [each.key for each in self._store.select("kind = 'style' AND status != 'dismissed'")]
+        inferred = "kind = 'style' AND status != 'dismissed' AND NOT ?"
+        names = [each.key for each in self._store.select(inferred, narrowed(self._bank).sealed)]
         names += [name for memory in self.instructions() for name in requests_in(memory.text)]
         chosen = {styles()[name].axis: styles()[name] for name in names if name in styles()}
         verdicts = self._store.verdicts()
@@ -128,5 +139,8 @@ class Reflections:
         return kept
 
     def _said(self) -> list[StoredMessage]:
-        recent = f"SELECT id FROM messages WHERE {_OWN} ORDER BY julianday(at) DESC, rowid DESC LIMIT ?"
+        recent = (
+            f"SELECT id FROM messages WHERE {_OWN} AND {said_in_sight(self._bank)}"
+            " ORDER BY julianday(at) DESC, rowid DESC LIMIT ?"
+        )
         return self._messages.select(f"{_OWN} AND (id IN ({recent}) OR id IN ({_HELD}))", RECENT_MESSAGES)

@@ -21,6 +21,7 @@ from kairo.storage.vectors import unpack
 # The default embedder reads about this much of a text.
 PASSAGE_SIZE = 700
 EMBED_BATCH = 512
+SCAN_BATCH = 2000
 
 Progress = Callable[[int, int], None]
 
@@ -66,7 +67,7 @@ class SearchIndex:
         """Index a record. `also` holds further keywords by which it can be found."""
         with self._db.transaction() as connection:
             for passage in passages(text, PASSAGE_SIZE):
-                found, entities = words(passage), find_entities(passage)
+                found, entities = words(passage), () if source is Source.FILE else find_entities(passage)
                 item = connection.execute(
                     "INSERT INTO search_items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
@@ -94,7 +95,9 @@ class SearchIndex:
         """How many items wait for a vector: all of them, after a change of embedder."""
         return int(self._db.value("SELECT count(*) FROM search_items WHERE id > ?", self._embedded_up_to()))
 
-    def embed(self, limit: int | None = None, progress: Progress | None = None) -> None:
+    def embed(
+        self, limit: int | None = None, progress: Progress | None = None, batch: int = EMBED_BATCH
+    ) -> None:
         """Give waiting items their vectors, oldest first. Call it outside a transaction."""
         total = self.unembedded()
         if not total:
@@ -104,7 +107,7 @@ class SearchIndex:
         while done < total:
             rows = self._db.rows(
                 "SELECT id, text FROM search_items WHERE id > ? ORDER BY id LIMIT ?",
-                *(self._embedded_up_to(), min(EMBED_BATCH, total - done)),
+                *(self._embedded_up_to(), min(batch, total - done)),
             )
             if not rows:
                 break
@@ -155,6 +158,19 @@ class SearchIndex:
             found, packed = zip(*rows, strict=True)
             vectors[np.searchsorted(items, found)] = unpack(packed)
         return vectors
+
+    def nearest(self, asked: Vectors, count: int, among: NDArray[np.int64] | None = None) -> dict[int, float]:
+        """The closest items and their cosines. `among` are the only ones wanted, in ascending order."""
+        found = self.bank.vectors.nearest(asked, count)
+        if among is None:
+            return found
+        wanted = np.isin(np.fromiter(found, np.int64), among)
+        if len(found) < count or 2 * wanted.sum() >= count:
+            return {item: found[item] for item, keep in zip(found, wanted, strict=True) if keep}
+        # Others have crowded them out of Chroma's answer.
+        parts = np.array_split(among, len(among) // SCAN_BATCH + 1)
+        cosines = np.concatenate([self.item_vectors(part, len(asked)) @ asked for part in parts])
+        return {int(among[i]): float(cosines[i]) for i in np.argsort(-cosines)[:count]}
 
     def matching(
         self, source: Source, terms: Sequence[str], limit: int = 200, *, every: bool = False

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from typing import TypeVar
 
@@ -13,7 +14,8 @@ from kairo.language.secrets import mask_secrets
 from kairo.language.words import content_words, words
 from kairo.memory.records import Change, Kind, Memory, Slot, Source, Status, StoredMessage
 from kairo.memory.store.index import SearchIndex
-from kairo.memory.store.slots import attribute_of, read_slot
+from kairo.memory.store.sight import home_of, in_sight, is_sealed, project_of, seeing, sight_of
+from kairo.memory.store.slots import attribute_of, holds_everywhere, read_slot
 from kairo.storage.database import json_list, new_id
 
 MAX_MEMORY = 1_000
@@ -52,8 +54,11 @@ class MemoryStore:
         happened_at: datetime | None = None,
         valid_from: datetime | None = None,
         slot: Slot | None = None,
+        speaker: str | None = None,
+        origin: str | None = None,
+        beside: Memory | None = None,
     ) -> Memory:
-        """Store a memory. Its time and speaker are those of its last source.
+        """Store a memory. Its time, speaker and project are those of its last source, or its project that of `beside`.
 
         Without a `slot` the reader finds it, so pass one from inside a transaction. The scan fills an empty one.
         """
@@ -62,12 +67,13 @@ class MemoryStore:
         last = sources[-1] if sources else None
         said = moment(said_at or (last.at if last else None))
         memory_id, message = new_id(), last.id if last else None
-        with self._db.transaction():
+        with self._db.transaction(), seeing(self.bank, None) if last or beside else nullcontext():
             self._db.run(
                 "INSERT INTO memories (id, text, kind, status, confidence, said_at, confirmed_at, speaker,"
-                " happened_at, valid_from) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                " happened_at, valid_from, origin, project) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(memory_id, text, kind, Status.ACTIVE, confidence, _iso(said), _iso(said)),
-                *(last.speaker if last else None, _iso(happened_at), _iso(valid_from or said)),
+                *(last.speaker if last else speaker, _iso(happened_at), _iso(valid_from or said), origin),
+                beside.project if beside else self._project_for(last, slot, kind),
             )
             self._db.run_many(
                 "INSERT OR IGNORE INTO memory_sources VALUES (?, ?)",
@@ -104,10 +110,12 @@ class MemoryStore:
 
     def select(self, condition: str, *parameters: object) -> list[Memory]:
         """Memories that meet an SQL condition, the earliest said first."""
-        return [_memory(row) for row in self._db.rows(_SELECT.format(condition), *parameters)]
+        sql = _SELECT.format(f"({condition}) AND {in_sight(self.bank)}")
+        return [_memory(row) for row in self._db.rows(sql, *parameters)]
 
     def count(self, status: Status | None = None) -> int:
-        return int(self._db.value("SELECT count(*) FROM memories WHERE status = coalesce(?, status)", status))
+        sql = f"SELECT count(*) FROM memories WHERE status = coalesce(?, status) AND {in_sight(self.bank)}"
+        return int(self._db.value(sql, status))
 
     def last_change(self) -> tuple[int, int]:
         """Differs after any memory is added, changed or removed."""
@@ -115,7 +123,7 @@ class MemoryStore:
 
     def derived(self, key: str, derive: Callable[["MemoryStore"], T]) -> T:
         """What `derive` makes of the memories, kept until one of them changes."""
-        cache, version = self.bank.cache, self.last_change()
+        cache, version = self.bank.cache, (self.last_change(), sight_of(self.bank))
         if cache.get(key, (None,))[0] != version:
             cache[key] = version, derive(self)
         found: T = cache[key][1]
@@ -187,6 +195,14 @@ class MemoryStore:
                 self._record(Change(memory_id, moment(), "pinned" if pinned else "unpinned"))
             return self.get(memory_id)
 
+    def move(self, memory: Memory, project: str | None) -> None:
+        if memory.project != project:
+            now = moment()
+            with self._db.transaction():
+                sql = "UPDATE memories SET project = ?, moved_at = ? WHERE id = ?"
+                self._db.run(sql, project, _iso(now), memory.id)
+                self._record(Change(memory.id, now, "moved"))
+
     def remove_source(self, memory_id: str, message_id: str) -> None:
         """Take back one repeat."""
         with self._db.transaction():
@@ -222,6 +238,13 @@ class MemoryStore:
             happened_at=memory.happened_at,
             also=attribute_of(memory.slot).asked_as,
         )
+
+    def _project_for(self, source: StoredMessage | None, slot: Slot, kind: Kind) -> str | None:
+        if source is None:
+            return home_of(self.bank)
+        project = project_of(self.bank, source.conversation)
+        shared = source.speaker is None and holds_everywhere(slot, kind) and not is_sealed(self.bank, project)
+        return None if shared else project
 
     def _set_text(self, memory_id: str, text: str, slot: Slot) -> Memory:
         self._db.run(
@@ -267,4 +290,6 @@ def _memory(row: sqlite3.Row) -> Memory:
         valid_until=_time(row["valid_until"]),
         pinned=bool(row["pinned"]),
         uses=row["uses"],
+        project=row["project"],
+        origin=row["origin"],
     )

@@ -11,6 +11,7 @@ from kairo.language.display import shorten
 from kairo.language.secrets import mask_secrets
 from kairo.memory.records import Conversation, Message, Role, Source, StoredMessage
 from kairo.memory.store.index import SearchIndex
+from kairo.memory.store.sight import home_of, in_sight, said_in_sight
 from kairo.storage.database import json_list, new_id
 
 MAX_MESSAGE = 8_000  # typed into the chat, or retained
@@ -42,9 +43,10 @@ class MessageStore:
         )
         with self._db.transaction():
             self._db.run(
-                "INSERT INTO conversations (id, title, started_at, updated_at) VALUES (?1, ?2, ?3, ?3)"
+                "INSERT INTO conversations (id, title, started_at, updated_at, project) VALUES (?1, ?2, ?3, ?3, ?4)"
                 " ON CONFLICT DO UPDATE SET started_at = min(started_at, ?3), updated_at = max(updated_at, ?3)",
                 *(stored.conversation, shorten(stored.text, TITLE_LENGTH), _sortable(stored.at)),
+                home_of(self.bank),
             )
             self._db.run(
                 "INSERT INTO messages (id, conversation, role, text, at, speaker, ref, persona, complete)"
@@ -71,8 +73,8 @@ class MessageStore:
 
     def select(self, condition: str = "1", *parameters: object) -> list[StoredMessage]:
         """Messages that meet an SQL condition, in the order they were saved."""
-        rows = self._db.rows(f"SELECT * FROM messages WHERE {condition} ORDER BY rowid", *parameters)
-        return [_message(row) for row in rows]
+        sql = f"SELECT * FROM messages WHERE ({condition}) AND {said_in_sight(self.bank)} ORDER BY rowid"
+        return [_message(row) for row in self._db.rows(sql, *parameters)]
 
     def has(self, message: Message) -> bool:
         """Whether this very message is stored already. Only one with a `ref` can be recognised."""
@@ -133,7 +135,8 @@ class MessageStore:
     def conversations(self, limit: int | None = None, search: str = "") -> list[Conversation]:
         """The most recent first. `search` looks in titles."""
         sql = (
-            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) ORDER BY updated_at DESC LIMIT ?"
+            "SELECT * FROM conversations WHERE instr(lower(title), lower(?)) AND branch_of IS NULL"
+            f" AND {in_sight(self.bank)} ORDER BY updated_at DESC LIMIT ?"
         )
         return [_conversation(row) for row in self._db.rows(sql, search, -1 if limit is None else limit)]
 
@@ -143,7 +146,7 @@ class MessageStore:
         raise NotFoundError(f"There is no conversation {conversation!r}.")
 
     def get_conversations(self, ids: Iterable[str]) -> list[Conversation]:
-        sql = "SELECT * FROM conversations WHERE id IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT * FROM conversations WHERE id IN (SELECT value FROM json_each(?)) AND {in_sight(self.bank)}"
         return [_conversation(row) for row in self._db.rows(sql, json_list(ids))]
 
     def rename(self, conversation: str, title: str) -> None:
@@ -191,4 +194,4 @@ def _message(row: sqlite3.Row) -> StoredMessage:
 def _conversation(row: sqlite3.Row) -> Conversation:
     started = local(datetime.fromisoformat(row["started_at"]))
     updated = local(datetime.fromisoformat(row["updated_at"]))
-    return Conversation(row["id"], row["title"], row["summary"], started, updated)
+    return Conversation(row["id"], row["title"], row["summary"], started, updated, row["project"])

@@ -11,7 +11,7 @@ from kairo.language.clauses import Clause
 from kairo.language.labels import Trait
 from kairo.language.people import SOMEONE, USER, subject_of
 from kairo.language.words import words
-from kairo.memory.records import Slot
+from kairo.memory.records import Kind, Slot
 from kairo.paths import DATA_DIR
 
 
@@ -24,6 +24,7 @@ class Attribute:
     profile: bool = False  # always in the prompt
     lasting: bool = False  # never fades
     careful: bool = False  # a wrong value could do harm
+    local: bool = False  # it may differ from one project to the next
 
     def __bool__(self) -> bool:
         return bool(self.label)
@@ -40,6 +41,12 @@ def attributes() -> Mapping[str, Attribute]:
 def attribute_of(slot: Slot) -> Attribute:
     """If the slot has none, a blank one, which is false and has no traits."""
     return attributes().get(slot.attribute or "", Attribute(label="", asked_as=""))
+
+
+def holds_everywhere(slot: Slot, kind: Kind) -> bool:
+    """Whether a memory is a fact about the user that no project has to itself."""
+    attribute = attribute_of(slot)
+    return slot.subject == USER and bool(attribute) and not attribute.local and kind is not Kind.PROCEDURAL
 
 
 def slot_of(clause: Clause) -> Slot:

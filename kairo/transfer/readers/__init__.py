@@ -16,8 +16,9 @@ from kairo.files.sources import Part, naming, read_whole
 from kairo.transfer.readers.assistants import read_chat
 from kairo.transfer.readers.mem0 import read_mem0
 from kairo.transfer.readers.notes import read_notes
+from kairo.transfer.readers.remembered import in_chatgpt_chat, read_remembered
 from kairo.transfer.readers.tables import read_table
-from kairo.transfer.records import Chat, Choices
+from kairo.transfer.records import Chat, Choices, Said
 
 MAX_NOTES_BYTES = 70_000_000  # one file of notes, which is read whole
 MAX_MEM0_ROWS = 1_000_000  # which are held together, to tell who speaks in them
@@ -27,7 +28,7 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _MARKUP_STARTS = ("<!doctype", "<html", "<?xml", "{\\rtf")
 _LISTS = ("conversations", "chats", "results", "memories", "data")
 _MEM0_FIELDS = (
-    *("memory", "role", "metadata", "user_id", "agent_id", "actor_id", "run_id"),
+    *("memory", "role", "attributed_to", "metadata", "user_id", "agent_id", "actor_id", "run_id"),
     *("created_at", "updated_at", "expiration_date"),
 )
 
@@ -56,6 +57,7 @@ def is_json(part: Part) -> bool:
 
 def _from_json(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
     memories, recognised = [], False
+    held: dict[str, tuple[Chat, list[Said]]] = {}
     with part.open() as file:
         for number, record in enumerate(_records(JsonStream(file)), 1):
             fields = record if isinstance(record, dict) else {}
@@ -64,7 +66,9 @@ def _from_json(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
             except InvalidInputError as error:
                 raise InvalidInputError(f"Conversation {number:,} is broken. {error}") from error
             if chat:
-                yield chat
+                yield from filter(None, [chat, in_chatgpt_chat(fields)])
+            elif remembered := read_remembered(fields):
+                held.setdefault(remembered.source, (remembered, []))[1].extend(remembered.said)
             elif "memory" in fields:
                 memories.append({key: fields[key] for key in _MEM0_FIELDS if key in fields})
                 if len(memories) > MAX_MEM0_ROWS:
@@ -80,6 +84,7 @@ def _from_json(part: Part, choices: Choices, now: datetime) -> Iterator[Chat]:
                     "This JSON is not an export from ChatGPT, Claude, Open WebUI, mem0 or KAIRO."
                 )
             recognised = True
+    yield from (replace(chat, said=tuple(said)) for chat, said in held.values())
     yield from read_mem0(memories, choices, now)
 
 

@@ -104,7 +104,11 @@ def _name_parts(account: str) -> list[str]:
 
 def _role(row: Mapping[str, Any]) -> Role:
     metadata = row.get("metadata")
-    role = label(row.get("role") or (metadata.get("role") if isinstance(metadata, dict) else None))
+    places = (row, metadata if isinstance(metadata, dict) else {})
+    role = next(
+        (name for key in ("attributed_to", "role") for place in places if (name := label(place.get(key)))),
+        None,
+    )
     if role:
         return role_of(role) or Role.ASSISTANT
     return Role.ASSISTANT if row.get("agent_id") and not row.get("user_id") else Role.USER

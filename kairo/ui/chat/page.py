@@ -1,64 +1,91 @@
 """A conversation on screen."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from kairo.chat.personas import Persona
 from kairo.chat.reply import Reply
 from kairo.errors import KairoError
 from kairo.memory.records import Conversation, Role, StoredMessage
-from kairo.ui import household, status, support
-from kairo.ui.chat import conflicts, private, receipts, sidebar
-from kairo.ui.controls import USER_AVATAR, show_more, show_reasoning, show_reply
+from kairo.projects import Project
+from kairo.ui import files, household, reminders, status, support
+from kairo.ui.chat import conflicts, private, said, sidebar
+from kairo.ui.controls import show_more, show_reasoning, show_reply
 from kairo.ui.escaping import literal
 from kairo.ui.session import callback, current_user, refresh_when_learned, show_notice, signed_in
 from kairo.user import User
 
 SHOWN = 40
 REDRAW_SECONDS = 0.12
-_RATINGS = {None: 0, 0: -1, 1: 1}  # by Streamlit's number for a thumb
-_THUMBS = {rating: thumb for thumb, rating in _RATINGS.items()}
+_WITH_A_FILE_ALONE = "Summarise this."
 
 
 def render() -> None:
     user = current_user()
     conversation = sidebar.open_conversation(user)
-    persona = sidebar.render(user, conversation)
+    project = sidebar.project_of(user, conversation)
+    persona = sidebar.render(user, conversation, project)
     refresh_when_learned(user)
     show_notice()
     off_record = st.session_state["off_record"]
+    if unsent := st.session_state.pop("unsent", None):
+        st.session_state["message"] = unsent  # Back into the box, so that nothing typed is lost.
     st.chat_input(
         "Off the record" if off_record else f"Message {persona.name}",
         key="message",
+        accept_file="multiple",
+        max_upload_size=files.MAX_MEGABYTES,
         on_submit=_send,
-        args=(user, conversation, off_record),
+        args=(user, conversation, project, off_record),
     )
     if not off_record:
         private.clear()
         user.conversations.focus(conversation.id if conversation else None)
 
+    reminders.due(user)
     with st.container():
         status.privacy_note()
+        if project and not off_record:
+            st.caption(f":material/{'lock' if project.sealed else 'folder'}: {literal(project.name)}")
         live = private.render(user, persona) if off_record else _saved(user, conversation, persona)
+    if waiting := st.session_state.pop("with_files", None):
+        with files.indexing() as progress:
+            waiting(progress)
+        st.rerun()
     if refusal := st.session_state.pop("refusal", None):
         st.error(literal(refusal))
     if live:
         _follow(live, persona)
     else:
-        status.setup_panel()
+        status.setup_panel(has_failed=st.session_state.pop("reply_failed", False))
 
 
-def _send(user: User, conversation: Conversation | None, off_record: bool) -> None:
+def _send(user: User, conversation: Conversation | None, project: Project | None, off_record: bool) -> None:
     if signed_in() is None:  # A callback runs before the page has checked the session.
         return
-    text = st.session_state["message"] or ""
-    try:
-        if off_record or user.conversations.off_record:  # Another tab may have switched it on.
-            private.send(user, text)
-        else:
-            sidebar.show(user.chat(text, conversation=conversation.id if conversation else None).conversation)
-    except KairoError as error:
-        st.session_state["refusal"] = str(error)
-        st.session_state["message"] = text  # Back into the box, so that nothing typed is lost.
+    typed, uploads = st.session_state["message"].text, st.session_state["message"].files
+    text = typed if typed.strip() or not uploads else _WITH_A_FILE_ALONE
+
+    def send(progress: Callable[[int, int], None] | None = None) -> None:
+        try:
+            documents = [user.files.read(upload.getvalue(), upload.name) for upload in uploads]
+            if off_record or user.conversations.off_record:  # Another tab may have switched it on.
+                private.send(user, text, documents)
+            else:
+                chat, place = conversation.id if conversation else None, project.id if project else None
+                sidebar.show(
+                    user.chat(
+                        text, None, chat, files=documents, project=place, progress=progress
+                    ).conversation
+                )
+        except KairoError as error:
+            st.session_state.update(refusal=str(error), unsent=typed)
+
+    if uploads:  # The page sends it, since a callback cannot show progress in its place.
+        st.session_state["with_files"] = send
+    else:
+        send()
 
 
 def _saved(user: User, conversation: Conversation | None, persona: Persona) -> Reply | None:
@@ -72,7 +99,11 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
     messages = user.conversations.messages(conversation.id)
     while live and messages and messages[-1].id != live.message:
         messages.pop()
-    shown = st.session_state.get("shown", SHOWN)
+    found = next(
+        (n for n, each in enumerate(reversed(messages), 1) if each.id == st.session_state.get("found")), 0
+    )
+    shown = max(st.session_state.get("shown", SHOWN), found + 1)
+    editable = not user.conversations.is_at_a_desk(conversation.id)
     if len(messages) > shown:
         show_more("Show earlier messages", "shown", shown)
     icons = {known.id: known.icon for known in user.personas.all()}
@@ -80,12 +111,13 @@ def _saved(user: User, conversation: Conversation | None, persona: Persona) -> R
     for message in messages[-shown:]:
         if message.role == Role.USER:
             asked = message
-            _user_message(user, message)
+            said.message(user, message, editable=editable)
         else:
-            _reply(user, message, icons.get(message.persona or "", "💬"), last=message is messages[-1])
+            said.reply(user, message, icons.get(message.persona or "", "💬"), last=message is messages[-1])
             if asked:
                 conflicts.questions(user, asked)
             asked = None
+    said.reveal_found()
     if live:
         st.empty()  # or the greeting's last line would stay, greyed, until the first reply ends
     elif messages:
@@ -112,38 +144,11 @@ def _greeting(user: User, persona: Persona) -> None:
         )
 
 
-def _user_message(user: User, message: StoredMessage) -> None:
-    with st.chat_message("user", avatar=USER_AVATAR), st.container(gap="xxsmall"):
-        if message.speaker:
-            st.caption(literal(message.speaker))
-        st.text(message.text)
-        receipts.learned(user, message)
-
-
-def _reply(user: User, message: StoredMessage, icon: str, *, last: bool) -> None:
-    with st.chat_message("assistant", avatar=icon), st.container(gap="xsmall"):
-        show_reasoning(user.conversations.reasoning(message.id))
-        show_reply(message.text)
-        if not message.complete:
-            st.caption("This reply stopped early.")
-        receipts.given(user, message)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            key = f"thumb-{message.id}"
-            rate = callback(lambda: user.conversations.rate(message.id, _RATINGS[st.session_state[key]]))
-            st.feedback(key=key, default=_THUMBS.get(message.rating), on_change=rate)
-            if last:
-                st.button(
-                    "Regenerate",
-                    type="tertiary",
-                    icon=":material/refresh:",
-                    on_click=callback(user.conversations.regenerate, message.conversation),
-                )
-
-
 def _aftermath(user: User, last: StoredMessage, latest: Reply | None) -> None:
     if latest and latest.warning:
         st.warning(literal(latest.warning))
     if latest and latest.error:
+        st.session_state["reply_failed"] = True
         safe = (
             "The earlier reply is kept."
             if last.role != Role.USER and not latest.id

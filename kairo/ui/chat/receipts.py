@@ -34,6 +34,9 @@ def learned(user: User, message: StoredMessage) -> None:
         said = f":material/bookmark_added: {verb}: {literal(memory.text)}"
         receipt(said, f"undo-{message.id}-{memory.id}", user.memory.undo, memory.id, message.id)
     conflicts.receipts(user, message)
+    for reminder in user.reminders.of_message(message.id):
+        said = f":material/notifications: Reminder: {'done' if reminder.done_at else reminder.when}"
+        receipt(said, f"unremind-{reminder.id}", user.reminders.delete, reminder.id)
     failures = [] if message.learned else user.memory.failures()
     for reason in (why for failed, why in failures if failed.id == message.id):
         said = f":orange[:material/warning: Learning failed.] {literal(reason)}"
@@ -42,7 +45,13 @@ def learned(user: User, message: StoredMessage) -> None:
 
 def given(user: User, reply: StoredMessage) -> None:
     masked(reply)
-    notes = user.conversations.given_to(reply.id)
+    everything = user.conversations.given_to(reply.id)
+    notes = [note for note in everything if note.source is not Source.FILE]
+    if passages := [note for note in everything if note.source is Source.FILE]:
+        with st.expander(f"Had {count(len(passages), 'passage')} to go by", type="compact"):
+            for passage in passages:
+                st.caption(literal(passage.ref or ""))
+                st.text(passage.text.strip("\n"))
     if notes:
         with st.expander(f"Used {count(len(notes), 'memory')}", type="compact"):
             for note in notes:

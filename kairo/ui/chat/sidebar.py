@@ -1,4 +1,8 @@
-"""The chat's part of the sidebar: the persona and past conversations."""
+"""The chat's part of the sidebar: the persona, the project and past conversations."""
+
+from functools import partial
+from itertools import groupby
+from typing import Any
 
 import streamlit as st
 
@@ -7,43 +11,82 @@ from kairo.errors import NotFoundError
 from kairo.language.display import count
 from kairo.limits import MAX_LABEL
 from kairo.memory.records import Conversation
+from kairo.projects import Project
 from kairo.ui.chat import private
-from kairo.ui.controls import show_more
+from kairo.ui.controls import OUTSIDE, project_box, show_more
 from kairo.ui.escaping import literal
-from kairo.ui.session import callback, perform
+from kairo.ui.session import attempt, callback, perform
 from kairo.user import User
 
 LISTED = 15
 
 
 def open_conversation(user: User) -> Conversation | None:
-    """The one on screen. It is kept in the address, so that a refresh comes back to it."""
-    wanted = st.session_state.setdefault("conversation", st.query_params.get("chat"))
+    """The one on screen. It is kept in the address, so that a refresh and Back come back to it."""
+    state, addressed = st.session_state, st.query_params.get("chat")
+    # Another page has emptied the address, and Back has not.
+    if addressed != state.get("addressed") and (addressed or not state.get("arrived")):
+        show(addressed)
     try:
-        conversation = user.conversations.get(wanted) if wanted else None
+        conversation = user.conversations.get(wanted) if (wanted := state.get("conversation")) else None
     except NotFoundError:
-        conversation = st.session_state["conversation"] = None
+        conversation = state["conversation"] = None
+    state["addressed"] = conversation and conversation.id
     if conversation is None:
         st.query_params.pop("chat", None)
-    elif st.query_params.get("chat") != conversation.id:
+    elif addressed != conversation.id:
         st.query_params["chat"] = conversation.id
     return conversation
 
 
-def show(conversation: str | None) -> None:
-    st.session_state["conversation"] = conversation
+def show(conversation: str | None, message: str | None = None) -> None:
+    """`message` is one to jump to."""
+    st.session_state.update(conversation=conversation, found=message, editing_message=None)
+    st.session_state["jumps"] = st.session_state.get("jumps", 0) + 1
     st.session_state.pop("shown", None)
 
 
-def render(user: User, current: Conversation | None) -> Persona:
+def enter(user: User, project: str | None) -> None:
+    """Start a new chat there."""
+    user.projects.choose(project)
+    show(None)
+
+
+def project_of(user: User, conversation: Conversation | None) -> Project | None:
+    if conversation is None:
+        return user.projects.current
+    return user.projects.get(conversation.project) if conversation.project else None
+
+
+def render(user: User, current: Conversation | None, project: Project | None) -> Persona:
+    here = project.id if project else ""
     with st.sidebar:
         persona = _persona(user)
+        new: dict[str, Any] = {"icon": ":material/add:", "width": "stretch", "key": "new-chat"}
         if private.switch(user):
-            st.button("New chat", icon=":material/add:", width="stretch", on_click=private.clear)
+            st.button("New chat", on_click=private.clear, **new)
             st.caption("Your saved chats return when you go back on the record.")
-        else:
-            st.button("New chat", icon=":material/add:", width="stretch", on_click=show, args=(None,))
-            _conversations(user, current)
+            return persona
+        if projects := user.projects.all():
+            st.session_state["in_project"] = here
+            change = callback(lambda: enter(user, st.session_state["in_project"]))
+            project_box("Project", projects, "in_project", OUTSIDE, on_change=change)
+        st.button("New chat", on_click=callback(enter, user, here), **new)
+        wanted = st.text_input(
+            "Search chats",
+            key="find",
+            placeholder="Search chats",
+            type="search",
+            icon=":material/search:",
+            max_chars=MAX_LABEL,
+            label_visibility="collapsed",
+            live=True,
+        )
+        with st.container(key="conversations", gap=None), attempt():
+            if wanted and wanted.strip():
+                _hits(user, wanted, here)
+            else:
+                _conversations(user, current, here)
     return persona
 
 
@@ -61,27 +104,45 @@ def _persona(user: User) -> Persona:
     return current
 
 
-def _conversations(user: User, current: Conversation | None) -> None:
+def _conversations(user: User, current: Conversation | None, project: str) -> None:
     limit = st.session_state.get("listed", LISTED)
-    listed = user.conversations.all(LISTED + 1)
-    if len(listed) > LISTED:
-        search = st.text_input(
-            "Find a chat", placeholder="Find a chat by its title", label_visibility="collapsed"
-        )
-        listed = user.conversations.all(limit + 1, search.strip())
-    with st.container(key="conversations", gap=None):
-        for conversation in listed[:limit]:
-            st.button(
-                literal(conversation.title),
-                key=f"open-{conversation.id}",
-                type="secondary" if current and conversation.id == current.id else "tertiary",
-                width="stretch",
-                wrap=False,
-                on_click=show,
-                args=(conversation.id,),
-            )
+    listed = user.projects.conversations(project, limit + 1)
+    for conversation in listed[:limit]:
+        _link(conversation, None, is_open=bool(current and conversation.id == current.id))
     if len(listed) > limit:
         show_more("Older chats", "listed", limit)
+
+
+def _hits(user: User, wanted: str, project: str) -> None:
+    with user.projects.inside(project):
+        found = user.conversations.search(wanted)
+    for conversation, some in groupby(found, lambda hit: hit.conversation):
+        hits = list(some)
+        _link(conversation, hits[0].message, is_open=False)
+        for hit in (hit for hit in hits if hit.message):
+            jump = callback(show, conversation.id, hit.message)
+            st.button(
+                literal(hit.excerpt),
+                key=f"hit-{hit.message}",
+                type="tertiary",
+                width="stretch",
+                wrap=True,
+                on_click=jump,
+            )
+    if not found:
+        st.caption("No chat has those words.")
+
+
+def _link(conversation: Conversation, message: str | None, *, is_open: bool) -> None:
+    st.button(
+        literal(conversation.title),
+        key=f"open-{conversation.id}",
+        type="secondary" if is_open else "tertiary",
+        width="stretch",
+        wrap=False,
+        on_click=show,
+        args=(conversation.id, message),
+    )
 
 
 def title_bar(user: User, conversation: Conversation) -> None:
@@ -92,6 +153,21 @@ def title_bar(user: User, conversation: Conversation) -> None:
                 title = st.text_input("Title", conversation.title, max_chars=MAX_LABEL)
                 if st.form_submit_button("Rename"):
                     perform(lambda: user.conversations.rename(conversation.id, title))
+            if projects := user.projects.all():
+                key = f"move-{conversation.id}"
+                st.session_state[key] = conversation.project or ""
+                move = callback(
+                    lambda: user.projects.move_conversation(conversation.id, st.session_state[key])
+                )
+                project_box("Move to", projects, key, OUTSIDE, on_change=move)
+            st.download_button(
+                "Download as Markdown",
+                partial(user.transfer.conversation, conversation.id),
+                f"chat-{conversation.started_at:%Y-%m-%d}.md",
+                "text/markdown",
+                icon=":material/download:",
+                on_click="ignore",
+            )
             st.divider()
             taught = user.memory.taught_by(conversation.id)
             forget = bool(taught) and st.checkbox(f"Also forget the {count(len(taught), 'memory')} it taught")

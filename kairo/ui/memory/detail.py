@@ -8,7 +8,8 @@ import streamlit as st
 from kairo.conflicts.records import ConflictStatus
 from kairo.language.display import count, day
 from kairo.limits import MAX_MEMORY
-from kairo.memory.records import Change, Kind, Memory, Status
+from kairo.memory.records import NOTE, Change, Kind, Memory, Status
+from kairo.ui.controls import OUTSIDE, project_box
 from kairo.ui.escaping import literal
 from kairo.ui.memory.widgets import LOOKS, QUOTE_LENGTH, badges, close_drawer, inspect, link, quote, times
 from kairo.ui.session import perform
@@ -19,6 +20,7 @@ LISTED = 8
 _ACTIONS = {
     "learned": "Learned from a message",
     "added": "Added by you",
+    "moved": "Moved to another project",
     "strengthened": "Heard again",
     "superseded": "Superseded by another memory",
     "archived": "Moved to the archive",
@@ -41,6 +43,11 @@ def render(user: User, memory: Memory) -> None:
         st.caption(f"Given to {count(memory.uses, 'reply')}." if memory.uses else "Not yet used in a reply.")
         if user.views.is_fading(memory):
             st.caption("It is fading, and will move to the archive unless you confirm or pin it.")
+    if projects := user.projects.all():
+        key = f"home-{memory.id}"
+        st.session_state.setdefault(key, memory.project or "")
+        if (chosen := project_box("Project", projects, key, OUTSIDE)) != (memory.project or ""):
+            perform(lambda: user.projects.move_memory(memory.id, chosen), "Moved.")
     _sources(user, memory)
     _conflicts(user, memory)
     st.markdown("**History**")
@@ -52,7 +59,8 @@ def render(user: User, memory: Memory) -> None:
 
 def add_form(user: User) -> None:
     def add() -> None:
-        user.memory.add(text, kind=kind, pinned=pinned)
+        with user.projects.inside(st.session_state.get("of_project")):
+            user.memory.add(text, kind=kind, pinned=pinned)
         close_drawer()
 
     with st.form("add-memory", border=False):
@@ -127,7 +135,11 @@ def _sources(user: User, memory: Memory) -> None:
     st.markdown(
         "**Where it came from**" + (f" :gray[· said {times(len(sources))}]" if len(sources) > 1 else "")
     )
-    if not sources:
+    if memory.origin == NOTE:
+        st.caption(
+            f"{literal(memory.speaker or '')} asked KAIRO to keep it. It instructs no reply unless you pin it."
+        )
+    elif not sources:
         added = any(change.action == "added" for change in user.memory.history(memory.id))
         st.caption("You added it yourself." if added else "The chat that taught it has been deleted.")
     for source in reversed(sources[-LISTED:]):

@@ -68,13 +68,13 @@ def _nothing_yet(user: User) -> None:
             perform(lambda: sign_in(demo.fill(kairo())))
 
 
-def _start_over() -> None:
+def start_over() -> None:
     """What is out of sight is never left selected."""
     st.session_state.update(listing=1, selected={})
 
 
 def _filters() -> tuple[Filter, Order]:
-    narrows: dict[str, Any] = {"on_change": _start_over, "persist_state": "page"}
+    narrows: dict[str, Any] = {"on_change": start_over, "persist_state": "page"}
     with st.container(horizontal=True, vertical_alignment="center"):
         text = search_box(
             "Search memories", "search", "Search memories", label_visibility="collapsed", live=True, **narrows
@@ -94,13 +94,15 @@ def _filters() -> tuple[Filter, Order]:
         "Status", list(_SHOW), key="status", required=True, label_visibility="collapsed", **narrows
     )
     status = _SHOW[show or "Active"]
-    return Filter(text, kind, status.status, since, until, status.pinned), order
+    return Filter(
+        text, kind, status.status, since, until, status.pinned, project=st.session_state.get("of_project")
+    ), order
 
 
 def _no_match(user: User, wanted: Filter) -> None:
     def widen() -> None:
         st.session_state.update(status="All", kind=None, since=None, until=None)
-        _start_over()
+        start_over()
 
     elsewhere = user.memory.find(Filter(wanted.text), limit=0).total
     if not elsewhere:

@@ -1,8 +1,10 @@
 """The Memory page's frame."""
 
+from contextlib import nullcontext
+
 import streamlit as st
 
-from kairo.ui.controls import tabs
+from kairo.ui.controls import project_box, tabs
 from kairo.ui.memory import conflicts, drawer, graph, memories, now, reflections, tidying, timeline
 from kairo.ui.session import attempt, current_user, refresh_when_learned, show_notice
 
@@ -42,5 +44,13 @@ def render() -> None:
             tidying.entry(user)
     with attempt():
         tidying.render(user)
-    tabs(TABS, "tab", user)
+    project = None
+    if projects := user.projects.all():
+        others = {None: "All but sealed projects", "": "Outside projects"}
+        project = project_box(
+            "Project", projects, "of_project", others, width=320, on_change=memories.start_over
+        )
+    # The sidebar counts the conflicts of every project.
+    with nullcontext() if st.session_state.get("tab") == "Conflicts" else user.projects.showing(project):
+        tabs(TABS, "tab", user)
     drawer.render()

@@ -34,7 +34,7 @@ def render(user: User) -> None:
         )
         if not asked or not asked.strip():
             return
-        with st.spinner("Searching"):
+        with st.spinner("Searching"), user.projects.inside(st.session_state.get("of_project")):
             recollection = user.memory.search(asked)
         if recollection.warning:
             st.warning(literal(recollection.warning))

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from kairo.language.display import count, day, shorten
-from kairo.memory.records import Kind, Memory, Status
+from kairo.memory.records import NOTE, Kind, Memory, Status
 from kairo.ui.escaping import literal, plot_text
 from kairo.user import User
 
@@ -59,6 +59,11 @@ def badges(user: User, memory: Memory) -> str:
     found = [f":{look.badge}-badge[{look.name}]"]
     if memory.pinned:
         found.append(":primary-badge[:material/keep: Pinned]")
+    if memory.project:
+        found.append(f":green-badge[:material/folder: {literal(user.projects.get(memory.project).name)}]")
+    if memory.origin:
+        origin = "Note over MCP" if memory.origin == NOTE else f"Imported from {literal(memory.origin)}"
+        found.append(f":gray-badge[{origin}]")
     if memory.status is not Status.ACTIVE:
         found.append(f":gray-badge[{memory.status.capitalize()}]")
     elif user.views.is_fading(memory):

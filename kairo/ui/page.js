@@ -1,0 +1,33 @@
+// What Streamlit has no element for. It runs once in a tab.
+if (!window.kairo) {
+  window.kairo = {
+    // Streamlit scrolls a chat to its end while it draws, so one try is not enough.
+    reveal(selector) {
+      for (const wait of [0, 300, 800, 1500]) {
+        setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "center" }), wait);
+      }
+    },
+  };
+
+  // The Clipboard API is missing where the app is served to other devices without TLS.
+  const copy = (text) => {
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", fill, { once: true });
+    return document.execCommand("copy");
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest(".kairo-copy");
+    if (button) {
+      button.textContent = copy(decodeURIComponent(button.dataset.text)) ? "Copied" : "Not copied";
+      setTimeout(() => (button.textContent = "Copy"), 2000);
+    }
+    const chosen = target.closest(":is([class*='st-key-open-'], [class*='st-key-hit-'], .st-key-new-chat) button");
+    if (chosen?.closest("[data-testid=stSidebar]") && window.innerWidth < 768) {
+      document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+    }
+  });
+}

@@ -1,0 +1,3 @@
+from kairo.ui.projects import render
+
+render()

@@ -1,0 +1,3 @@
+from kairo.ui.reminders import render
+
+render()
