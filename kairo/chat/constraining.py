@@ -9,7 +9,7 @@ from kairo.errors import ModelUnavailableError
 from kairo.language.display import quoted
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import cues_in, ends_of
-from kairo.memory.constraints import Constraint, bearing_on, concerning
+from kairo.memory.constraints import Constraint, bearing_on, concerning, to_use
 from kairo.memory.foods import allergens_in
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.memories import MemoryStore
@@ -41,11 +41,14 @@ class ConstraintAdviser:
 
 
 def _reminder(bearing: Sequence[Constraint]) -> str:
-    if not bearing:
-        return ""
-    said = " ".join(" ".join(each.text.split()) for each in bearing)
-    rules = "; ".join(dict.fromkeys(each.rule for each in bearing if each.rule))
-    return f"Remember: {said} Your answer must suit that{f': {rules}' if rules else ''}."
+    """A memory is quoted only where no rule can be made of it, since a small model takes up its other subjects."""
+    said = " ".join(" ".join(each.text.split()) for each in bearing if not each.rule)
+    parts = [f"Remember: {said} Your answer must suit that."] if said else []
+    if rules := " and ".join(dict.fromkeys(each.rule for each in bearing if each.rule)):
+        foods = " or ".join(to_use(bearing))
+        parts.append(f"Make it {rules}{f', with {foods}' if foods else ''}.")
+        parts += ["Name only what to use."] * any(each.kind not in ("budget", "units") for each in bearing)
+    return " ".join(parts)
 
 
 def _warning(known: Sequence[Constraint], reply: str) -> str:

@@ -8,6 +8,7 @@ from kairo.chat.brevity import FirstSentences
 from kairo.chat.briefing import Briefing
 from kairo.chat.pointing import NOT_TOLD
 from kairo.chat.screen import Screen, Sentence
+from kairo.chat.system_message import RULE
 from kairo.language.context import without_context
 from kairo.language.display import day, quoted
 from kairo.language.people import PRONOUNS, mentions
@@ -24,7 +25,7 @@ _EVASIONS = (
     "I'm sorry, but",
     "I apologize",
     "As an AI",
-    "You remember the user",
+    RULE.partition(" from")[0],
     NOT_TOLD[:-1],
 )
 _OF_THE_USER = PRONOUNS - {"it", "its"} | {"you", "your", "user", "ai"}

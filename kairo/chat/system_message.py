@@ -8,7 +8,7 @@ from kairo.chat.personas import Persona
 from kairo.language.display import day
 from kairo.memory.records import Recalled, Role, Source
 
-_RULE = (
+RULE = (
     'You remember the user from earlier chats. The notes below quote the user, so "I" and "my" in them mean the user. '
     'Use them to answer questions about the user, saying "you" and "your". '
     "Never guess about the user."
@@ -36,7 +36,7 @@ def build(
     parts = [persona.instructions]
     parts.append(f"Today is {now:%A}, {day(now)}.")
     if remembers:
-        parts.append(_RULE)
+        parts.append(RULE)
     if profile:
         parts.append(block(profile))
     if earlier:

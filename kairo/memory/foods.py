@@ -12,8 +12,8 @@ from kairo.paths import DATA_DIR
 # Words that take a food out, if they stand straight before it or before a list that it is in.
 _LEFT_OUT = re.compile(
     r"\b(?:no|not|without|avoid\w*|skip|omit|allergic to|allergy to|free (?:of|from)|instead of|leave out|"
-    r"in place of|(?:substitute|replacement|alternative) (?:for|to))"
-    r"(?: (?:any|all|the|using|adding))? (?:[a-z]+(?: [a-z]+)?(?:,|,? or|,? and) ){0,4}$"
+    r"in place of|(?:substitute|replacement|alternative)s? (?:for|to))"
+    r"(?: (?:any|all|the|using|adding))? (?:[a-z]+(?: [a-z]+)?(?:,|,? or|,? and) ){0,4}$|\bnon-$"
 )
 _NOT_AFTER = r"(?![ -]free\b| allerg| substitute| replace| alternative)"
 
@@ -23,6 +23,11 @@ class Occasion(BaseModel):
     like: list[str]
 
 
+class Diet(BaseModel):
+    called: str
+    use: list[str]
+
+
 class Substitutes(BaseModel):
     before: list[str]
     of: list[str]
@@ -30,7 +35,9 @@ class Substitutes(BaseModel):
 
 class Knowledge(BaseModel):
     occasion: list[Occasion]
-    diets: dict[str, str]
+    diets: dict[str, Diet]
+    units: dict[str, str]
+    instead: dict[str, list[str]]
     allergens: dict[str, list[str]]
     substitutes: Substitutes
 

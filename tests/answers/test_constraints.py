@@ -6,10 +6,14 @@ from tests.helpers import reply_with
 @pytest.mark.parametrize(
     ("told", "asked", "reminder"),
     [
-        ("im veggie", "give me a paella recipe", "no meat"),
-        ("My son Arlo is allergic to eggs.", "what cake should i bake for arlos party", "no eggs"),
-        ("I can't stand mushrooms.", "suggest a risotto for tonight", "no mushrooms"),
-        ("My budget for a laptop is £600.", "which laptop should I get", "nothing over £600"),
+        ("im veggie", "give me a paella recipe", "vegetarian, with vegetables"),
+        (
+            "My son Arlo is allergic to eggs.",
+            "what cake should i bake for arlos party",
+            "eggs-free, with flaxseed",
+        ),
+        ("I can't stand mushrooms.", "suggest a risotto for tonight", "mushrooms-free"),
+        ("My budget for a laptop is £600.", "which laptop should I get", "under £600"),
     ],
 )
 def test_a_constraint_follows_the_request_that_it_bears_on_and_no_other(diary, told, asked, reminder):
@@ -18,10 +22,17 @@ def test_a_constraint_follows_the_request_that_it_bears_on_and_no_other(diary, t
     assert diary.ask("how do I undo a git commit")[1] == "how do I undo a git commit"
 
 
+def test_what_is_suggested_in_an_allergens_place_holds_no_other_allergen(diary):
+    diary.told(21, "I'm allergic to eggs.")
+    diary.told(20, "I'm allergic to soy.")
+    asked = diary.ask("give me a pancake recipe")[1]
+    assert "flaxseed" in asked and "tofu" not in asked
+
+
 def test_another_persons_allergy_stays_theirs(diary):
     diary.told(21, "My son Arlo is allergic to eggs.")
-    assert "must suit" not in diary.ask("what should I cook for myself tonight")[1]
-    assert "no eggs" in diary.ask("what should I cook for my son tonight")[1]
+    assert "-free" not in diary.ask("what should I cook for myself tonight")[1]
+    assert "eggs-free" in diary.ask("what should I cook for my son tonight")[1]
 
 
 @pytest.mark.parametrize(
