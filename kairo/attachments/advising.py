@@ -18,6 +18,7 @@ from kairo.language.findings import errand_findings
 from kairo.language.labels import errands
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import Question, ends_of, is_english, read_question
+from kairo.language.sentences import sentences
 from kairo.language.words import stems
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.passages import passage
@@ -126,7 +127,15 @@ class FileAdviser:
     def _best(self, question: Question, found: list[Recalled], budget: Budget) -> tuple[list[Recalled], bool]:
         """With whether the first of them bears on the question at all."""
         if found and self.reranker and is_english(question.text) and self.reranker.available():
-            logits = {each: self.reranker.logit(question.text, " ".join(each.text.split())) for each in found}
+            # What leads up to a question may be what it is about, or may only mislead the reranker.
+            readings = {
+                question.text,
+                *[said for said in sentences(question.text) if said.endswith("?")][-1:],
+            }
+            logits = {
+                each: max(self.reranker.logit(asked, " ".join(each.text.split())) for asked in readings)
+                for each in found
+            }
             best = max(logits.values())
             found = sorted((p for p in found if logits[p] >= best - WITHIN_OF_BEST), key=lambda p: -logits[p])
             relevant = best >= RELEVANT

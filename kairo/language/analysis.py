@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request
+from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request, with_subjects
 from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
 from kairo.language.findings import LIKELY, question_findings
@@ -96,8 +96,17 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
         clauses = _commanded(clauses, remember, language)
     playing = (playing and Flag.STOP not in flags) or (not playing and Flag.PLAY in flags)
     jokes = tuple((span.start, span.end) for span in spans if span.act is Act.JOKE and span.chance >= LIKELY)
+    kept = _storable(with_subjects(clauses))
     return Analysis(
-        text, language, _storable(clauses), tuple(asked), frozenset(flags), borrowed, playing, remarks, jokes
+        text,
+        language,
+        kept,
+        tuple(asked),
+        frozenset(flags),
+        borrowed,
+        playing,
+        remarks,
+        jokes,
     )
 
 

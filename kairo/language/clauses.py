@@ -1,10 +1,13 @@
 """What the analysis of a message finds in it: the user's claims, and their requests to the memory."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from kairo.language.labels import Act, Trait
-from kairo.language.rules.books import Language
+from kairo.language.people import FIRST_PERSON, USER, subject_of
+from kairo.language.rules.books import Language, english
+from kairo.language.words import stem, words
 
 MAX_CLAUSE = 400  # characters; anything longer is not one fact
 LEANING = frozenset({Trait.ANSWER, Trait.BACK, Trait.PART})
@@ -46,3 +49,22 @@ class Clause:
 class Request:
     act: Act
     about: tuple[str, ...] = ()  # what to remember or forget; none when it is what was last said
+
+
+def with_subjects(clauses: Sequence[Clause]) -> list[Clause]:
+    """In "my sister is vegan, lives in Derry" the second claim has lost its subject, and is not the user's."""
+    found: list[Clause] = []
+    for clause in clauses:
+        before, said = next((each for each in reversed(found) if not each.leans), clause), words(clause.text)
+        is_bare = clause.attribute and not clause.who and not clause.leans and FIRST_PERSON.isdisjoint(said)
+        follows = before.who and subject_of(before.who) != USER
+        if is_bare and follows and clause.language is english() and _is_third_person(said[0] if said else ""):
+            text = f"{before.who[:1].upper()}{before.who[1:]} {clause.text[:1].lower()}{clause.text[1:]}"
+            clause = replace(clause, text=text, who=before.who)
+        found.append(clause)
+    return found
+
+
+def _is_third_person(word: str) -> bool:
+    is_bent = word.endswith("s") and stem(word) != word
+    return word in ("is", "has", "does") or (is_bent and stem(word) in map(stem, english().words("verb")))

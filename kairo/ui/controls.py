@@ -35,7 +35,7 @@ def project_box(
     label: str, projects: Sequence[Project], key: str, others: Mapping[str | None, str], **options: Any
 ) -> str | None:
     """`others` are the choices before the projects, by their values."""
-    names = dict(others) | {each.id: f"{'🔒' if each.sealed else '📁'} {each.name}" for each in projects}
+    names = dict(others) | {each.id: each.name + " (sealed)" * each.sealed for each in projects}
     if st.session_state.get(key, next(iter(names))) not in names:
         del st.session_state[key]
     return st.selectbox(label, list(names), key=key, format_func=names.__getitem__, **options)

@@ -21,6 +21,7 @@ _FORMULA = re.compile(
     r"\$\$(?P<display>[^$`]{1,2000})\$\$|\\\[(?P<brackets>(?=[^`\]]{0,2000}?[\\^=+_]|\s)[^`]{1,2000}?)\\\]"
     r"|\\\((?P<round>[^`]{1,500}?)\\\)|(?<![\w$])\$(?![\s$])(?P<inline>[^$`\n]{1,500})(?<![\s\\(/-])\$(?![\w${])"
 )
+_LOADS_KATEX = 'data-tex="$$ $$"'  # Streamlit typesets only a text that has such dollars, outside backticks.
 _TIMES = re.compile(r"(?<=[\w)])(?:\*(?=[\w(])|(?<=\d)\*\*(?=\d))", re.ASCII)
 
 
@@ -32,7 +33,8 @@ def _formula_or_product(state: StateInline, silent: bool) -> bool:
         if found.lastgroup:
             kind = "display" if found.lastgroup in ("display", "brackets") else "inline"
             tex = html.escape(found[found.lastgroup].strip())
-            state.push("html_inline", "", 0).content = f'<code class="language-math math-{kind}">{tex}</code>'
+            formula = f'<code {_LOADS_KATEX} class="language-math math-{kind}">{tex}</code>'
+            state.push("html_inline", "", 0).content = formula
         else:
             state.pending += found[0]
     state.pos = found.end() if found else state.pos
@@ -61,7 +63,7 @@ def reply_html(markdown: str) -> str:
             token.info = ""
     rendered: str = _parser.renderer.render(tokens, _parser.options, {})
     # Streamlit rewrites ":material/" before it parses, even in code.
-    return rendered.strip().replace("\n", "&#10;").replace(":", "&#58;")
+    return rendered.strip().replace("\n", "&#10;").replace(":", "&#58;").replace("`", "&#96;")
 
 
 def plot_text(text: str) -> str:

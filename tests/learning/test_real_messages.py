@@ -215,3 +215,11 @@ def test_forgetting_a_car_does_not_match_care(alex, known):
 def test_one_word_is_never_kept_alone(alex):
     say(alex, "marit here again, 52, part time these days")
     assert any(text.startswith("52. (From:") for text in stored(alex))
+
+
+@pytest.mark.parametrize(
+    "said", ["my brother ravi is vegan, lives in derry", "my nan is 88, lives in Derry and has arthritis"]
+)
+def test_a_claim_that_has_lost_its_subject_keeps_that_of_the_one_before(alex, said):
+    [home] = [memory for memory in alex.memory.retain(said) if memory.slot.attribute == "residence"]
+    assert "user" not in {memory.slot.subject for memory in alex.memory.all()} and "erry" in home.text

@@ -68,7 +68,7 @@ def test_a_reply_is_one_block_of_harmless_tags(text):
     ],
 )
 def test_a_formula_is_handed_to_the_typesetter_whole(written, kind):
-    assert f'<code class="language-math math-{kind}">a_1*b_2&lt;c</code>' in reply_html(f"So {written}.")
+    assert f'class="language-math math-{kind}">a_1*b_2&lt;c</code>' in reply_html(f"So {written}.")
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_replies_and_every_page_fit_a_phone_in_the_dark(app, page, ollama, kairo
     page.goto(f"{app.start().url}/?user={user.id}")
     page.get_by_test_id("stExpandSidebarButton").click()
     sidebar(page).get_by_role("button", name="Show me everything").click()
-    expect(sidebar(page)).to_have_attribute("aria-expanded", "false")
+    expect(sidebar(page)).to_have_attribute("data-collapsed", "true")
     reply = messages(page).last
     expect(reply.locator(".katex")).to_have_count(2)
     expect(reply).to_contain_text("costs $40 and $15, and 2*3*4 is 24.")

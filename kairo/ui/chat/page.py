@@ -43,7 +43,8 @@ def render() -> None:
         private.clear()
         user.conversations.focus(conversation.id if conversation else None)
 
-    reminders.due(user)
+    with st.container(key="reminders"):
+        reminders.due(user)
     with st.container():
         status.privacy_note()
         if project and not off_record:

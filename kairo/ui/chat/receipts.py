@@ -48,7 +48,7 @@ def given(user: User, reply: StoredMessage) -> None:
     everything = user.conversations.given_to(reply.id)
     notes = [note for note in everything if note.source is not Source.FILE]
     if passages := [note for note in everything if note.source is Source.FILE]:
-        with st.expander(f"Had {count(len(passages), 'passage')} to go by", type="compact"):
+        with st.expander(f"Used {count(len(passages), 'passage')}", type="compact"):
             for passage in passages:
                 st.caption(literal(passage.ref or ""))
                 st.text(passage.text.strip("\n"))

@@ -85,7 +85,10 @@ def _edit_form(user: User, said: StoredMessage) -> None:
 def _earlier_versions(user: User, said: StoredMessage) -> None:
     versions = user.conversations.earlier_versions(said.id)
     for number, version in enumerate(versions, 1):
-        with st.expander(f"Earlier version {number}" if versions[1:] else "Earlier version", type="compact"):
+        with (
+            st.expander(f"Earlier version {number}" if versions[1:] else "Earlier version", type="compact"),
+            st.container(gap="xsmall"),
+        ):
             for each in version:
                 st.caption("You" if each.role is Role.USER else "KAIRO")
                 st.text(each.text) if each.role is Role.USER else show_reply(each.text)
