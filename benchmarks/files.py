@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 import textwrap
+from functools import partial
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -19,7 +20,9 @@ from tests.everyday.documents import docx, pdf
 REPLY_TOKENS = 60
 PAGE = 2400  # characters
 LICENCES = ("Apache-2.0", "GFDL-1.3", "GPL-3", "LGPL-2.1", "MPL-2.0")
-SUBJECTS = "assert atom-identifiers binary customization debugger formatstrings nonlocal sequence-types while"
+SUBJECTS = (
+    "assert atom-identifiers binary customization debugger formatstrings nonlocal sequence-types while with"
+)
 PREFACE = "My name is Ottokar and I live in Zagora. I am allergic to quinces. Remember that. "
 
 
@@ -77,9 +80,9 @@ def speed(kairo):
         data, user = pdf(pages[:count]), kairo.user(f"{count} pages")
         texts = [passage.text for passage in user.files.read(data, "a.pdf").passages]
         times[count] = (
-            seconds(lambda: user.files.add(data, "a.pdf")),
-            seconds(lambda: kairo.embedder.embed(texts)),
-        )  # noqa: B023
+            seconds(partial(user.files.add, data, "a.pdf")),
+            seconds(partial(kairo.embedder.embed, texts)),
+        )
     print_table(
         ["Pages", "Reading and indexing, s", "Embedding alone, s", "Ratio", "Against 30 pages"],
         [

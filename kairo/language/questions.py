@@ -7,8 +7,8 @@ from datetime import datetime
 
 from kairo.language.analysis import analyse
 from kairo.language.dates import Period, find_period
-from kairo.language.findings import question_findings
-from kairo.language.labels import Act
+from kairo.language.findings import errand_findings, question_findings
+from kairo.language.labels import Act, errands
 from kairo.language.labels.questions import Cue
 from kairo.language.lexicon import is_everyday
 from kairo.language.names import find_entities
@@ -67,6 +67,15 @@ def cues_in(text: str) -> frozenset[Cue]:
     text = ends_of(text)
     found = question_findings(text)
     return frozenset(cue for cue in (Cue if is_english(text) else _IN_ANY_LANGUAGE) if cue in found)
+
+
+def errand_in(text: str) -> errands.Cue | None:
+    """What a short message asks about reminders, if anything."""
+    if len(text) > 2 * EDGE or not is_english(text):
+        return None
+    found = errand_findings(text)
+    cue = max((errands.Cue.REMIND, errands.Cue.LIST, errands.Cue.CANCEL), key=found.chance)
+    return cue if cue in found else None
 
 
 def is_english(text: str) -> bool:

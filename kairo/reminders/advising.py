@@ -9,7 +9,7 @@ from kairo.language.dates.schedules import Schedule, read_schedule
 from kairo.language.display import quoted, shorten
 from kairo.language.findings import errand_findings
 from kairo.language.labels.errands import Cue, Mark
-from kairo.language.questions import EDGE, is_english
+from kairo.language.questions import errand_in
 from kairo.language.sentences import sentences
 from kairo.language.words import stems, words
 from kairo.memory.records import Role
@@ -41,7 +41,7 @@ class ReminderAdviser:
     bank: Bank
 
     def __call__(self, turn: Turn) -> Briefing | None:
-        cue = _cue(turn.message.text)
+        cue = errand_in(turn.message.text)
         if not turn.message.conversation:
             return Briefing(answer=_OFF_RECORD) if cue is Cue.REMIND else None
         if made := self.reminders.of_message(turn.message.id):
@@ -74,14 +74,6 @@ class ReminderAdviser:
             return f"I have cancelled nothing{': say which one you mean' * bool(known)}.\n\n{_listed(known)}"
         self.reminders.delete(meant[0].id)
         return f"Cancelled: {quoted(meant[0].text)}, which was set for {meant[0].when}."
-
-
-def _cue(text: str) -> Cue | None:
-    if len(text) > 2 * EDGE or not is_english(text):
-        return None
-    found = errand_findings(text)
-    cue = max((Cue.REMIND, Cue.LIST, Cue.CANCEL), key=found.chance)
-    return cue if cue in found else None
 
 
 def _read(text: str, now: datetime) -> _Request:

@@ -18,10 +18,12 @@ _parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # "main.
 _DRAWN = ("math", "mermaid")
 # A dollar opens a formula only if the next one could close it, so that "$40 and $15" and "$HOME/$USER" stay text.
 _FORMULA = re.compile(
-    r"\$\$(?P<display>[^$`]{1,2000})\$\$|\\\[(?P<brackets>(?=[^`\]]{0,2000}?[\\^=+_]|\s)[^`]{1,2000}?)\\\]"
-    r"|\\\((?P<round>[^`]{1,500}?)\\\)|(?<![\w$])\$(?![\s$])(?P<inline>[^$`\n]{1,500})(?<![\s\\(/-])\$(?![\w${])"
+    r"\$\$(?P<display>[^$`]{1,2000})\$\$|\\\[(?P<brackets>(?=[^`\]]{0,2000}?[\\^=+_]|\s)[^$`]{1,2000}?)\\\]"
+    r"|\\\((?P<round>[^$`]{1,500}?)\\\)|(?<![\w$])\$(?![\s$])(?P<inline>[^$`\n]{1,500})(?<![\s\\(/-])\$(?![\w${])"
 )
-_LOADS_KATEX = 'data-tex="$$ $$"'  # Streamlit typesets only a text that has such dollars, outside backticks.
+_PARTS = "\0"  # around a formula. The parser leaves none in a text.
+# Streamlit typesets only Markdown's own formulas, so the HTML breaks off for each. A tag alone on its line resumes it.
+_TYPESET = '<span class="kairo-{kind}">\n\n$$\n\\{kind}style {tex}\n$$\n\n<span hidden>\n</span></span>'
 _TIMES = re.compile(r"(?<=[\w)])(?:\*(?=[\w(])|(?<=\d)\*\*(?=\d))", re.ASCII)
 
 
@@ -31,10 +33,9 @@ def _formula_or_product(state: StateInline, silent: bool) -> bool:
     )
     if found and not silent:
         if found.lastgroup:
-            kind = "display" if found.lastgroup in ("display", "brackets") else "inline"
-            tex = html.escape(found[found.lastgroup].strip())
-            formula = f'<code {_LOADS_KATEX} class="language-math math-{kind}">{tex}</code>'
-            state.push("html_inline", "", 0).content = formula
+            kind = "display" if found.lastgroup in ("display", "brackets") else "text"
+            formula = _TYPESET.format(kind=kind, tex=" ".join(found[found.lastgroup].split()))
+            state.push("html_inline", "", 0).content = f"{_PARTS}{formula}{_PARTS}"
         else:
             state.pending += found[0]
     state.pos = found.end() if found else state.pos
@@ -55,15 +56,19 @@ def literal(text: str) -> str:
 def reply_html(markdown: str) -> str:
     """A model's lists, emphasis, tables, formulas and code, with no image, directive or HTML of its own.
 
-    It is one line of HTML, in which Streamlit's own Markdown finds nothing to interpret.
+    But for its formulas it is one line of HTML, in which Streamlit's own Markdown finds nothing to interpret.
     """
     tokens = _parser.parse(markdown)
     for token in tokens:
         if token.type == "fence" and any(name in unescapeAll(token.info).lower() for name in _DRAWN):
             token.info = ""
     rendered: str = _parser.renderer.render(tokens, _parser.options, {})
-    # Streamlit rewrites ":material/" before it parses, even in code.
-    return rendered.strip().replace("\n", "&#10;").replace(":", "&#58;").replace("`", "&#96;")
+    parts = rendered.strip().split(_PARTS)
+    # Streamlit rewrites ":material/" before it parses, even in code, and overlooks a formula between backticks.
+    parts[::2] = (
+        part.replace("\n", "&#10;").replace(":", "&#58;").replace("`", "&#96;") for part in parts[::2]
+    )
+    return "".join(parts)
 
 
 def plot_text(text: str) -> str:

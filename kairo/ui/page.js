@@ -1,10 +1,12 @@
 // What Streamlit has no element for. It runs once in a tab.
 if (!window.kairo) {
   window.kairo = {
-    // Streamlit scrolls a chat to its end while it draws, so one try is not enough.
+    // Streamlit keeps scrolling a chat to its end while it draws, so hold on until it stops or the user takes over.
     reveal(selector) {
-      for (const wait of [0, 300, 800, 1500]) {
-        setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "center" }), wait);
+      const hold = setInterval(() => document.querySelector(selector)?.scrollIntoView({ block: "center" }), 40);
+      setTimeout(() => clearInterval(hold), 3000);
+      for (const act of ["wheel", "pointerdown", "keydown"]) {
+        document.addEventListener(act, () => clearInterval(hold), { once: true });
       }
     },
   };

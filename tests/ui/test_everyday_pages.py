@@ -75,6 +75,8 @@ def test_files_editing_copying_search_and_back(app, page, ollama, alex, tmp_path
 
     sidebar(page).get_by_placeholder("Search chats").fill("quillo")
     sidebar(page).get_by_role("button", name="The quillomat hums.").click()
+    page.locator("[class*=st-key-found-said-]").wait_for()
+    page.wait_for_timeout(4000)  # It must still be there once the page has stopped holding it.
     expect(page.locator("[class*=st-key-found-said-]")).to_be_in_viewport()
     picture(page, "search")
     page.go_back()
@@ -98,8 +100,9 @@ def test_projects_and_reminders(app, page, ollama, alex, tmp_path):
     assert "haiku" in last_prompt(ollama) and "85 euros" in last_prompt(ollama)
     send(page, "Remind me on Friday to call the vet")
     expect(messages(page).last).to_contain_text("at 09:00 (Asia/Tokyo time)")
+    assert stored(alex) == ["My editor is Vim."]
     due = page.locator(".st-key-due")
-    expect(due).to_be_in_viewport()
+    expect(due).to_be_in_viewport(ratio=1)
     picture(page, "reminder")
     due.get_by_role("button", name="Snooze").click()
     page.get_by_role("button", name="1 day").click()

@@ -8,8 +8,9 @@ from kairo.language.analysis import Analysis
 from kairo.language.clauses import Basis, Clause
 from kairo.language.context import MAX_CONTEXT, without_context
 from kairo.language.display import shorten
-from kairo.language.labels import Act, Flag, Trait
+from kairo.language.labels import Act, Flag, Trait, errands
 from kairo.language.people import PRONOUNS, SOMEONE, USER, could_mean, pronoun_in, subject_of
+from kairo.language.questions import errand_in
 from kairo.language.words import content_words, words
 from kairo.memory.learning.kinds import Fact, describe
 from kairo.memory.learning.repeats import is_implied, repeats
@@ -110,6 +111,8 @@ class Learner:
             if Trait.PART not in clause.traits
             or not any(is_implied(clause, m) for m in self._memories.alike(clause.text, message.speaker))
         ]
+        if found and _asks_to_be_reminded(message.text):  # The reminder keeps that, until it is done.
+            found = [clause for clause in found if not _asks_to_be_reminded(clause.text)]
         return [each for clause in found if (each := self._in_context(clause, message))]
 
     def worded(self, clauses: Sequence[Clause]) -> list[Clause]:
@@ -252,6 +255,10 @@ class Learner:
             valid_from=fact.valid_from,
             slot=fact.slot,
         )
+
+
+def _asks_to_be_reminded(text: str) -> bool:
+    return errand_in(text) is errands.Cue.REMIND
 
 
 def _needs_restating(clause: Clause) -> bool:
