@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 from kairo.attachments import quoting
 from kairo.attachments.excerpts import excerpts
 from kairo.attachments.store import File, FileStore
 from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.budget import Budget, tokens
+from kairo.chat.citing import EXCERPTS, citation
 from kairo.errors import ModelUnavailableError, StorageError
 from kairo.files.documents import Document
 from kairo.language.display import escaped
@@ -27,7 +28,7 @@ from kairo.models.reranker import Reranker
 
 PER_SEARCH = 8
 # The reranker's logits. Below the first, a message is on another matter than the files.
-RELEVANT = -4.0
+RELEVANT = -6.0
 WITHIN_OF_BEST = 5.0
 COVERAGE = 0.5  # of the message's keywords, which decides without the reranker
 PASSAGES = 3  # on a slow machine
@@ -60,6 +61,10 @@ class _Shelf:
             with suppress(StorageError, ModelUnavailableError):  # Recall has said so.
                 found.append(self.store.by_meaning(self.stored, question.text, PER_SEARCH))
         return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found)))))
+
+    def following(self, own: Recalled) -> list[Recalled]:
+        lent = [after for _, passages in self._lent() for each, after in pairwise(passages) if each == own]
+        return lent or self.store.following(own.id)
 
     def _lent(self) -> list[tuple[Document, list[Recalled]]]:
         at = self.turn.message.at
@@ -117,6 +122,9 @@ class FileAdviser:
             return whole
         if not chosen or not (relevant or fresh or named):
             return None
+        # An answer often runs on past a cut, and a small model heeds most what it read last.
+        best = [chosen[0], *shelf.following(chosen[0])]
+        chosen = [*(each for each in reversed(chosen) if each not in best), *best]
         return Briefing(
             lead=quoting.before_a_question(chosen),
             notes=tuple(chosen),
@@ -143,7 +151,7 @@ class FileAdviser:
             asked = stems(" ".join(question.terms))
             relevant = any(len(asked & stems(each.text)) >= COVERAGE * len(asked) > 0 for each in found)
         chosen = found[: PASSAGES * budget.scale]
-        while len(chosen) > 1 and sum(tokens(each.text) for each in chosen) > budget.file_tokens:
+        while len(chosen) > 1 and sum(tokens(each.text) for each in chosen) > budget.file_tokens * 3 // 4:
             chosen.pop()
         return chosen, relevant
 
@@ -178,5 +186,5 @@ def _summarised(shelf: _Shelf, room: int) -> Briefing:
         ),
         notes=tuple(each for _, own in chosen for each in own),
         decisive=True,
-        closing=f"*From excerpts across the whole of {sources}. Ask about any part for its details.*",
+        closing=citation(EXCERPTS, f"{sources}. Ask about any part for its details."),
     )

@@ -137,7 +137,9 @@ class Files:
     def erasable(self) -> list[TextColumns]:
         return [
             TextColumns("files", "file's name", plain=("name",)),
-            TextColumns("file_passages", "file passage", plain=("text",), changed=self._store.reindex),
+            TextColumns(
+                "file_passages", "file passage", plain=("text", "place"), changed=self._store.reindex
+            ),
         ]
 
 

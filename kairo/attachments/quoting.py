@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from kairo.chat.citing import LOOKED_AT, SOURCE, citation
 from kairo.language.display import escaped
 from kairo.language.words import stems
 from kairo.memory.records import Recalled
@@ -33,9 +34,10 @@ def cited(passages: Sequence[Recalled], question: str, reply: str) -> str:
     # A word that all of them hold tells nothing.
     shared = [sum(1 / sum(word in other for other in holding) for word in own) for own in holding]
     if not any(shared):
-        return f"*Looked at: {listed(passages)}*"
-    best = [p for p, score in zip(passages, shared, strict=True) if score >= SHARE_OF_BEST * max(shared)]
-    return f"*Source: {listed(best[:2])}*"
+        return citation(LOOKED_AT, listed(passages))
+    ranked = sorted(zip(passages, shared, strict=True), key=lambda pair: -pair[1])
+    best = [passage for passage, score in ranked if score >= SHARE_OF_BEST * max(shared)]
+    return citation(SOURCE, listed(best[:2]))
 
 
 def listed(passages: Sequence[Recalled]) -> str:

@@ -66,6 +66,14 @@ class FileStore:
     def passages(self, files: Sequence[File]) -> list[Recalled]:
         return cited_passages(self.index.bank, self._db.column(_OF_FILES, _ids(files)))
 
+    def following(self, passage: str) -> list[Recalled]:
+        """The next one of its file, if there is one."""
+        sql = (
+            "SELECT next.id FROM file_passages AS own JOIN file_passages AS next USING (file)"
+            " WHERE own.id = ? AND next.rowid > own.rowid ORDER BY next.rowid LIMIT 1"
+        )
+        return self._in_order(self._db.column(sql, passage))
+
     def by_keyword(self, files: Sequence[File], terms: Sequence[str], limit: int) -> list[Recalled]:
         sql = (
             "SELECT record FROM search_words CROSS JOIN search_items ON search_items.id = search_words.rowid"

@@ -14,6 +14,7 @@ from typing import Any
 
 from kairo.chat import system_message
 from kairo.chat.budget import BASE_WINDOW, PER_MESSAGE, Budget, fit, tokens
+from kairo.chat.citing import without_citation
 from kairo.chat.personas import Persona
 from kairo.memory.recall.profile import profile
 from kairo.memory.recall.results import Results
@@ -199,6 +200,7 @@ def within(prompt: Prompt, room: int) -> Prompt:
     room -= tokens(message)
     kept: list[tuple[str, str]] = []
     for role, text in reversed(prompt.history):
+        text = text if role == Role.USER else without_citation(text)
         text = fit(system_message.inert(text), prompt.window // 4)
         room -= tokens(text) + PER_MESSAGE
         if room < 0:

@@ -48,9 +48,10 @@ class ReminderAdviser:
             return Briefing(answer=_receipt(made[0]))
         if cue in (Cue.LIST, Cue.CANCEL):
             with seeing(self.bank, Sight.around(self.bank, home_of(self.bank))):
-                return Briefing(
-                    answer=self._cancel(turn) if cue is Cue.CANCEL else _listed(self.reminders.all())
-                )
+                known = self.reminders.all()
+            if cue is Cue.LIST:
+                return Briefing(answer=_listed(known))
+            return Briefing(answer=self._cancel(turn, known)) if known else None
         now = turn.message.at.astimezone(self.reminders.zone)
         request = _request(turn, now) if cue else _completed(turn, now)
         if request is None:
@@ -64,15 +65,15 @@ class ReminderAdviser:
         except InvalidInputError as error:
             return Briefing(answer=f"{error} {_WHEN}")
 
-    def _cancel(self, turn: Turn) -> str:
-        known = self.reminders.all()
+    def _cancel(self, turn: Turn, known: list[Reminder]) -> str:
         named = stems(" ".join(run.text for run in errand_findings(turn.message.text).runs(Mark.TASK)))
         most = max((len(named & stems(each.text)) for each in known), default=0)
         just_made = [each for each in known if each.message in {said.id for said in turn.history[-2:]}]
         meant = [each for each in known if len(named & stems(each.text)) == most > 0] if named else just_made
         if len(meant) != 1 or turn.again:
-            return f"I have cancelled nothing{': say which one you mean' * bool(known)}.\n\n{_listed(known)}"
-        self.reminders.delete(meant[0].id)
+            return f"I have cancelled nothing: say which one you mean.\n\n{_listed(known)}"
+        with seeing(self.bank, None):
+            self.reminders.delete(meant[0].id)
         return f"Cancelled: {quoted(meant[0].text)}, which was set for {meant[0].when}."
 
 

@@ -187,3 +187,13 @@ def test_nothing_is_made_up_about_someone_in_the_users_life(diary, ollama):
     diary.told(9, "My daughter Runa is six.")
     reply_with(ollama, "Runa goes to Hillside Primary.")
     assert diary.ask("what school does runa go to")[0].text == "You haven't told me that yet."
+
+
+def test_an_answer_that_lies_in_an_open_conflict_gets_both_sides_and_no_stray_note(kairo, diary):
+    kairo.scorer.enabled = True
+    diary.told(40, "I've been swimming twice a week.")
+    diary.told(30, "I like the sauna at the pool.")
+    diary.told(5, "On days when I go swimming, which is four times a week, I sleep better.")
+    assert diary.user.conflicts.waiting()
+    asked = diary.ask("how often do i go swimming")[1]
+    assert asked.index("four times") < asked.index("twice") and "sauna" not in asked

@@ -54,8 +54,15 @@ def test_each_format_opens_whole(ollama, home, version, source):
             "cases": user.support.cases(),
             "disputes": user.mediator.disputes(),
         }
+        if version > 1:
+            read |= {
+                "projects": user.projects.all(),
+                "files": user.files.all(),
+                "reminders": user.reminders.all(),
+            }
         for table, records in read.items():
-            assert {record.id for record in records} == {row["id"] for row in written[table]} != set(), table
+            listed = {row["id"] for row in written[table] if not row.get("branch_of")}
+            assert {record.id for record in records} == listed != set(), table
 
         kairo.wait_until_idle()
         assert "I own a kayak." in [memory.text for memory in user.memory.all()]

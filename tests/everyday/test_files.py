@@ -96,6 +96,7 @@ def test_a_reply_gets_the_passage_and_cites_its_page_also_later(alex, ollama, tm
     assert (
         "page 17" in alex.chat("when do i get the locker deposit back", conversation=first.conversation).text
     )
+    assert "Source:" not in last_prompt(ollama)
     assert "handbook" not in alex.chat("Who wrote Middlemarch?", conversation=first.conversation).text
     assert "handbook" not in alex.chat(QUESTION).text
 

@@ -95,6 +95,11 @@ def test_the_word_alone_makes_none(alex, said):
     assert "remind you" not in alex.chat(said).text and not alex.reminders.all()
 
 
+def test_taking_something_else_back_cancels_no_reminder(alex):
+    chat = say(alex, "remind me tomorrow to oil the gate", "My sister is called Zorvanna.").conversation
+    assert "Zorvanna" in alex.chat("forget that", conversation=chat).text and alex.reminders.all()
+
+
 def test_it_asks_when_and_lists_and_cancels(alex):
     chat = say(alex, "remind me to oil the gate", "saturday at 10").conversation
     assert "oil the gate”: Saturday" in alex.chat("what reminders have i got?", conversation=chat).text

@@ -45,6 +45,7 @@ WORDLESS = (
     r"\w*(id|at)|action|agreement|answered_in|choice|conversation|dispute|escalation|fingerprint|found_by|key|kind"
     r"|memory|merged|message|mood|need|newer|older|origin|outcome|playbook|prompt|reason|record|ref|reflection"
     r"|reply|severity|source|status|step|subject|symptom|topic"
+    r"|branch_of|extent|file|project|repeat|replaced_by|zone"
 )
 
 

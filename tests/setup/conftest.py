@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import huggingface_hub.constants  # noqa: F401 (it keeps the HF_ENDPOINT of its first import, which tests change)
 import pytest
 
 from kairo.models.ollama import Ollama

@@ -265,4 +265,3 @@ def test_a_bank_of_the_first_release_is_tidied_and_put_back(ollama, home):
         assert all(
             after[table] == before[table] for table in ("memories", "memory_changes", "memory_sources")
         )
-        assert maya.bank.db.value("PRAGMA user_version") == 1

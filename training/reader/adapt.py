@@ -21,6 +21,7 @@ import torch
 from torch.nn import functional
 
 from kairo.language.findings import BEGINS, column_name, load_adapter
+from kairo.language.labels import REQUESTS
 from kairo.language.reader import ADAPTER_SHAPE, WEIGHTS
 from kairo.language.windows import tokenise, windows
 from training.reader import validate_cued
@@ -162,14 +163,19 @@ def save(tensors, path, prefix=""):
     np.savez_compressed(path, names=[NAMES[place] for place in kept], **arrays)
 
 
-def _errands(examples):
-    """Their own, twice, among as many others that are none. Those that say "remind me" are the closest."""
+def _errands(examples, outside):
+    """Their own, twice, among as many others that are none. The closest are other commands and "remind me what"."""
     own = [e for e in examples if e.area == "errands"]
     others = [e for e in examples if e.area == "questions" and not e.runs and len(e.text) < 160]
     close = [e for e in others if "remind" in e.text.lower() and any(c.name == "QUIZ" for c in e.cues)]
     draw = random.Random(SEED)
     chosen = draw.sample(close, min(len(close), 80)) + draw.sample(_no_errands(others), len(own))
-    return 2 * own + [replace(e, area="errands", cues=frozenset()) for e in chosen]
+    commands = [
+        e for e in outside if any(span.act in REQUESTS for span in e.spans) and "remind" not in e.text.lower()
+    ]
+    desks = [e for e in examples if e.area in ("support", "household") and len(e.text) < 80]
+    chosen += draw.sample(commands, min(len(commands), 200)) + draw.sample(_no_errands(desks), 150)
+    return 2 * own + [replace(e, area="errands", cues=frozenset(), prev="", runs=()) for e in chosen]
 
 
 def _no_errands(examples):
@@ -185,7 +191,11 @@ def main(data, area, **how):
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
     taught = [example for example in found if not is_held(example)]
     if area == "errands":
-        save(train(_errands(taught), _no_errands(outside), path, rank=ERRANDS_RANK, **how), path, "errands.")
+        save(
+            train(_errands(taught, outside), _no_errands(outside), path, rank=ERRANDS_RANK, **how),
+            path,
+            "errands.",
+        )
     else:
         save(train([e for e in taught if e.area != "errands"], outside, path, **how), path)
     load_adapter.cache_clear()  # Resuming has loaded the old one.

@@ -67,6 +67,8 @@ class Answering:
                 known = known_people(self.memories)
                 inquiry = Inquiry(question, now, setting, hidden, self.recaller, *models, known)
                 worked = self._worked(inquiry)
+                if doubted and not (worked and worked.working) and not question.has(Cue.REPLY):
+                    worked = facts.in_doubt(replace(inquiry, hidden=withheld), doubted) or worked
                 personal = question.personal or (bool(inquiry.people) and not question.has(Cue.GENERAL))
                 worked = worked and replace(worked, about=" ".join(inquiry.people))
                 if not recollection.quiz:

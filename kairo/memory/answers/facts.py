@@ -1,5 +1,6 @@
 """A question that one of the user's sentences answers, or a few of them."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from kairo.language.amounts import figures_in
@@ -61,6 +62,21 @@ def fact(inquiry: Inquiry) -> Worked:
     chosen = [quote for quote in settled if quote.note.at == latest][:2]
     notes = tuple(_with_answer(inquiry, quote) for quote in chosen)
     return Worked(notes, dated=question.has(Cue.TIME), answer=inquiry.answer_in(chosen[0].in_context))
+
+
+def in_doubt(inquiry: Inquiry, doubted: Container[str]) -> Worked | None:
+    """Both sides, if the answer lies in an open conflict. The later comes first, where a small model heeds it."""
+    if not any(note.id in doubted for note in fact(inquiry).quotes):
+        return None
+    sides: dict[str, Quote] = {}
+    for quote in sorted(inquiry.quotes[: 2 * READ], key=lambda quote: -_score(inquiry, quote)):
+        if quote.note.id in doubted:
+            sides.setdefault(quote.message, quote)
+    both = sorted(list(sides.values())[:2], key=lambda quote: quote.note.at, reverse=True)
+    if len(both) < 2:
+        return None
+    notes = tuple(_with_answer(inquiry, quote) for quote in both)
+    return Worked(notes, dated=True, answer=inquiry.answer_in(both[0].in_context))
 
 
 def _for_each_part(inquiry: Inquiry) -> Worked | None:
