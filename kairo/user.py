@@ -162,7 +162,11 @@ class User:
         from kairo.attachments import Files
 
         return Files(
-            self.index, self._shared.reranker, self._planner.budget, lambda name: self.projects.get(name).id
+            self.index,
+            self._shared.reranker,
+            self._shared.extractor,
+            self._planner.budget,
+            lambda name: self.projects.get(name).id,
         )
 
     @_part
@@ -368,7 +372,10 @@ class User:
                 files,
                 self.mediator.brief,
             ]
-        doubts, constraints = ConflictAdviser(self.conflicts), ConstraintAdviser(self.memories)
+        doubts, constraints = (
+            ConflictAdviser(self.conflicts),
+            ConstraintAdviser(self.memories, self._analyses),
+        )
         return [reminders, commands, style, self.projects.brief, files, doubts, constraints]
 
     def _erasable(self) -> list[TextColumns]:

@@ -19,18 +19,19 @@ from kairo.language.findings import errand_findings
 from kairo.language.labels import errands
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import Question, ends_of, is_english, read_question
-from kairo.language.sentences import sentences
+from kairo.language.sentences import sentence_spans, sentences
 from kairo.language.words import stems
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.passages import passage
 from kairo.memory.store.sight import home_of
+from kairo.models.extractor import Extractor
 from kairo.models.reranker import Reranker
 
 PER_SEARCH = 8
 # The reranker's logits. Below the first, a message is on another matter than the files.
 RELEVANT = -6.0
-WITHIN_OF_BEST = 5.0
-COVERAGE = 0.5  # of the message's keywords, which decides without the reranker
+WITHIN_OF_BEST = 10.0
+COVERAGE = 0.4  # of the message's keywords, which also shows that it is on them
 PASSAGES = 3  # on a slow machine
 _LONGEST_TOKEN = 8  # characters. It spares reading a file that cannot fit.
 
@@ -84,6 +85,7 @@ class _Shelf:
 class FileAdviser:
     store: FileStore
     reranker: Reranker | None
+    extractor: Extractor
     budget: Callable[[], Budget]
 
     def __call__(self, turn: Turn) -> Briefing | None:
@@ -126,14 +128,25 @@ class FileAdviser:
         best = [chosen[0], *shelf.following(chosen[0])]
         chosen = [*(each for each in reversed(chosen) if each not in best), *best]
         return Briefing(
-            lead=quoting.before_a_question(chosen),
+            lead=quoting.before_a_question(chosen, self._answering(question, best[0])),
             notes=tuple(chosen),
             decisive=bool(pointed_at or named),
             afterword=partial(quoting.cited, chosen, message.text),
         )
 
+    def _answering(self, question: Question, best: Recalled) -> str:
+        if not (self.reranker and is_english(question.text) and self.extractor.encoder.available()):
+            return ""
+        text = " ".join(best.text.split())
+        found = self.extractor.extract(f"{question.text[:1].upper()}{question.text[1:].rstrip('?. ')}?", text)
+        holding = [
+            text[start:end] for start, end in sentence_spans(text) if start < found.end and found.start < end
+        ]
+        return " ".join(holding) if found.margin > 0 else ""
+
     def _best(self, question: Question, found: list[Recalled], budget: Budget) -> tuple[list[Recalled], bool]:
         """With whether the first of them bears on the question at all."""
+        relevant = False
         if found and self.reranker and is_english(question.text) and self.reranker.available():
             # What leads up to a question may be what it is about, or may only mislead the reranker.
             readings = {
@@ -147,9 +160,10 @@ class FileAdviser:
             best = max(logits.values())
             found = sorted((p for p in found if logits[p] >= best - WITHIN_OF_BEST), key=lambda p: -logits[p])
             relevant = best >= RELEVANT
-        else:
-            asked = stems(" ".join(question.terms))
-            relevant = any(len(asked & stems(each.text)) >= COVERAGE * len(asked) > 0 for each in found)
+        asked = stems(" ".join(question.terms))
+        relevant |= any(
+            len(asked & stems(each.text)) >= max(2, COVERAGE * len(asked)) for each in found[:PASSAGES]
+        )
         chosen = found[: PASSAGES * budget.scale]
         while len(chosen) > 1 and sum(tokens(each.text) for each in chosen) > budget.file_tokens * 3 // 4:
             chosen.pop()

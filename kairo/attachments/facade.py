@@ -20,6 +20,7 @@ from kairo.memory.records import Recalled, StoredMessage
 from kairo.memory.store.index import Progress, SearchIndex
 from kairo.memory.store.messages import MAX_LABEL
 from kairo.memory.store.sight import seeing
+from kairo.models.extractor import Extractor
 from kairo.models.reranker import Reranker
 
 log = logging.getLogger(__name__)
@@ -38,13 +39,14 @@ class Files:
         self,
         index: SearchIndex,
         reranker: Reranker | None,
+        extractor: Extractor,
         budget: Callable[[], Budget],
         project_id: Callable[[str], str],
     ) -> None:
         self._store = FileStore(index)
         self._bank = index.bank
         self._project_id = project_id
-        self.advise = FileAdviser(self._store, reranker, budget)
+        self.advise = FileAdviser(self._store, reranker, extractor, budget)
 
     def read(self, file: Readable | Document, name: str | None = None) -> Document:
         """A file's text, with its secrets masked. Nothing is stored."""

@@ -7,11 +7,13 @@ from functools import partial
 from kairo.chat.briefing import Briefing, Turn
 from kairo.errors import ModelUnavailableError
 from kairo.language.display import quoted
+from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
 from kairo.language.questions import cues_in, ends_of
 from kairo.memory.constraints import Constraint, bearing_on, concerning, to_use
 from kairo.memory.foods import allergens_in
 from kairo.memory.records import Recalled, Role
+from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 
 _NAMED = 4  # foods in a warning
@@ -20,10 +22,15 @@ _NAMED = 4  # foods in a warning
 @dataclass(frozen=True)
 class ConstraintAdviser:
     memories: MemoryStore
+    analyses: Analyses
 
     def __call__(self, turn: Turn) -> Briefing | None:
         request, cues = ends_of(turn.message.text), cues_in(turn.message.text)
-        if cues.isdisjoint({Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}):
+        # A fragment, such as "need lunch ideas", may have no cue at all.
+        is_a_request = not cues.isdisjoint(
+            {Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}
+        )
+        if not is_a_request and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         held = concerning(f"{before} {request}", self.memories)
@@ -55,5 +62,5 @@ def _warning(known: Sequence[Constraint], reply: str) -> str:
     return "\n\n".join(
         f"⚠️ **Allergy:** this mentions {', '.join(foods[:_NAMED])}, and you told me: {quoted(allergy.text)}"
         for allergy in known
-        if (foods := allergens_in(reply, allergy.memory.slot.value or allergy.text))
+        if (foods := allergens_in(reply, allergy.value or allergy.text))
     )

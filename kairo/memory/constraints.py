@@ -36,6 +36,14 @@ class Constraint:
         return without_context(self.memory.text) if self.memory.slot.value else self.memory.text
 
     @property
+    def value(self) -> str:
+        """Where the reader has found none, the allergens that the memory names."""
+        known = stems(" ".join(knowledge().allergens)) if self.kind == "allergy" else frozenset()
+        return self.memory.slot.value or " and ".join(
+            word for word in words(self.text) if stem(word) in known
+        )
+
+    @property
     def diet(self) -> Diet | None:
         diets = knowledge().diets.items() if self.kind in ("diet", "food_rule") else ()
         said = {word for word in words(self.text) if stem(word) not in denied(self.text)}  # not "veggies"
@@ -44,13 +52,13 @@ class Constraint:
     @property
     def rule(self) -> str:
         """What a reply must be, in words that follow "Make it". Empty where the memory has to speak for itself."""
-        value = self.memory.slot.value
+        value = self.value
         if self.kind in ("allergy", "dislike") and value:
             return f"{value}-free"
         if self.kind == "budget" and len(prices := _prices(self.text)) == 1:
             return f"something cheap, under {prices[0]}"
         if self.kind == "units" and self.memory.slot.polarity > 0:
-            named = set(words(value or ""))
+            named = set(words(value))
             return next(
                 (units for names, units in knowledge().units.items() if named & set(names.split())), ""
             )
@@ -61,10 +69,8 @@ def to_use(bearing: Sequence[Constraint]) -> list[str]:
     """Foods that suit all of these."""
     diets = {each.diet.called: each.diet.use for each in bearing if each.diet}
     foods = [food for use in diets.values() for food in use if all(food in other for other in diets.values())]
-    ruled_out = [
-        each.memory.slot.value or each.text for each in bearing if each.kind in ("allergy", "dislike")
-    ]
-    allergies = stems(" ".join(e.memory.slot.value or e.text for e in bearing if e.kind == "allergy"))
+    ruled_out = [each.value or each.text for each in bearing if each.kind in ("allergy", "dislike")]
+    allergies = stems(" ".join(e.value or e.text for e in bearing if e.kind == "allergy"))
     foods += [food for names, use in knowledge().instead.items() if allergies & stems(names) for food in use]
     return [food for food in dict.fromkeys(foods) if not any(allergens_in(food, out) for out in ruled_out)]
 
