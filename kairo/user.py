@@ -317,6 +317,7 @@ class User:
                 m for m in self.memories.from_message(message.id) if m.status is not Status.ARCHIVED
             ]:
                 self.memory.undo(taught[-1].id, message.id)
+        self.tidy_up.release_conversation(message.conversation)
         self.bank.db.run("DELETE FROM reminders WHERE message = ?", message.id)
 
     def _scan(self, subject: str) -> None:

@@ -116,9 +116,9 @@ def _in_folder(folder: Path, stack: ExitStack) -> list[Part]:
             elif path.suffix.lower() == ".zip" and path.is_file() and not _is_hidden(path.name):
                 zips.append(path)
         _check_entries(len(parts), folder.name)
-    if any(map(_holds_conversations, parts)):
+    # Claude's export is a manifest with several zips. A zip among notes is none of ours.
+    if any(_holds_conversations(part) or part.suffix != ".json" for part in parts if not _is_readme(part)):
         return parts
-    # Claude's export is a manifest with several zips. Any other zip among notes is none of ours.
     packed = []
     for path in sorted(zips)[:MAX_ZIPS]:
         with _reading(path.name):
@@ -205,6 +205,10 @@ def _readable(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
 
 def _holds_conversations(part: Part) -> bool:
     return bool(_CONVERSATIONS.fullmatch(PurePosixPath(part.name).name))
+
+
+def _is_readme(part: Part) -> bool:
+    return PurePosixPath(part.name).stem.lower() == "readme"
 
 
 def _is_of_an_account(part: Part) -> bool:
