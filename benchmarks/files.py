@@ -76,8 +76,8 @@ def questions(kairo):
 def speed(kairo):
     pages, times = paged(topics.values()) * 2, {}
     kairo.user("warm").files.add(pdf(pages[:3]), "a.pdf")
-    for count in (30, 300):
-        data, user = pdf(pages[:count]), kairo.user(f"{count} pages")
+    for count in (30, 300):  # The short file has every tenth page, since some cost more to embed than others.
+        data, user = pdf(pages[: 300 : 300 // count]), kairo.user(f"{count} pages")
         texts = [passage.text for passage in user.files.read(data, "a.pdf").passages]
         times[count] = (
             seconds(partial(user.files.add, data, "a.pdf")),

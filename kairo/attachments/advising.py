@@ -197,7 +197,8 @@ def _summarised(shelf: _Shelf, room: int) -> Briefing:
                 f"{file.name}, in excerpts from start to end", "\n".join(p.text for p in own)
             )
             for file, own in chosen
-        ),
+        )
+        + "Sum up its main points for me: ",
         notes=tuple(each for _, own in chosen for each in own),
         decisive=True,
         closing=citation(EXCERPTS, f"{sources}. Ask about any part for its details."),

@@ -21,6 +21,7 @@ NOW = datetime(2031, 3, 26, 14, 10, tzinfo=LISBON)  # a Wednesday, four days bef
     [
         ("on Friday", "03-28 09:00", None),
         ("fri 5pm", "03-28 17:00", None),
+        ("fri at 5ish", "03-28 17:00", None),
         ("tmrw at 7", "03-27 07:00", None),
         ("at 7", "03-26 19:00", None),
         ("at 1", "03-27 13:00", None),

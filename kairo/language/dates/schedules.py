@@ -68,6 +68,7 @@ class Schedule:
 def read_schedule(text: str, now: datetime) -> Schedule | None:
     """In the zone of `now`. The text should hold little else, since "sat" and "sun" count as days."""
     text = " ".join(text.lower().replace("’", "'").split())
+    text = re.sub(r"(?:(?<=\d)|(?<=[ap]m)|(?<=noon))-?ish\b", "", text)
     for short, usual in _SHORT.items():
         text = re.sub(rf"\b(?:{short})\b", usual, text)
     repeat = _repeat(text)
