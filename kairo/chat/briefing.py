@@ -31,7 +31,7 @@ class Briefing:
     fallback: str | None = None  # stands in for the model's words when Ollama cannot be reached
     max_tokens: int | None = None
     withheld: frozenset[str] = frozenset()  # memories and messages that the model is not given
-    doubted: frozenset[str] = frozenset()  # those that it is given, but never as the answer
+    doubted: frozenset[str] = frozenset()  # those that it is given, but never one alone as the answer
     reminder: str = ""  # follows the user's message, where a small model heeds it most
     lead: str = ""  # stands before the user's message, unless memory plainly answers that
     decisive: bool = False  # the lead stands there even then

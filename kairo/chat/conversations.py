@@ -80,9 +80,7 @@ class Conversations:
 
     def edit(self, message_id: str, text: str, persona: str | None = None) -> Reply:
         """Send a message again in other words. What it and all after it have taught is withdrawn."""
-        old = self._messages.get(message_id)
-        if old is None:
-            raise NotFoundError(f"There is no message {message_id!r}.")
+        old = self._message(message_id)
         if old.role is not Role.USER or old.speaker:
             raise InvalidInputError("Only your own messages can be edited.")
         if self.is_at_a_desk(old.conversation):
@@ -93,7 +91,7 @@ class Conversations:
 
     def earlier_versions(self, message_id: str) -> list[list[StoredMessage]]:
         """For an edited message: each earlier wording with what followed it, the oldest first."""
-        return self._branches.before(message_id)
+        return self._branches.before(self._message(message_id).id)
 
     def search(self, text: str, limit: int = 20) -> list[Found]:
         """In every message and title, but for those of sealed projects. Inside one, only in its own."""
@@ -202,6 +200,11 @@ class Conversations:
 
     def _persona(self, name: str | None) -> Persona:
         return self._personas.current if name is None else self._personas.get(name)
+
+    def _message(self, message_id: str) -> StoredMessage:
+        if message := self._messages.get(message_id):
+            return message
+        raise NotFoundError(f"There is no message {message_id!r}.")
 
     def _check(self, conversation: str | None, persona: Persona) -> None:
         if conversation and self._branches.is_branch(conversation):

@@ -1,4 +1,4 @@
-"""Asks the user about an open conflict, once, when a reply would rest on it. Neither side steers that reply."""
+"""Asks the user about an open conflict, once, when a reply would rest on it. That reply is given both sides."""
 
 import json
 

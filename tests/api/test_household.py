@@ -17,6 +17,9 @@ BODIES = {
     "/cases/{case}/attempts": {"fix": "Restart it"},
     "/attempts/{attempt}": {"outcome": "worked"},
     "/conflicts/{conflict}/resolve": {"choice": "older"},
+    "/messages/{message}/edit": {"text": "Hi"},
+    "/conversations/{conversation}/move": {"project": None},
+    "/memories/{memory}/move": {"project": None},
 }
 MEMORY_TABS = ("Memories", "Reflections", "Conflicts", "Graph", "Timeline")
 
@@ -41,6 +44,10 @@ def live(api, mark, start):
     dispute = {"person_a": mark, "person_b": "Tomas", "topic": "noise"}
     return {
         "conversation": done["conversation"],
+        "message": done["message"],
+        "project": ok(api.post("/projects", json={"name": mark}))["id"],
+        "file": ok(api.post(f"/files?name=a.txt&project={mark}", content=mark))["id"],
+        "reminder": ok(api.post("/reminders", json={"text": mark, "when": "tomorrow"}))["id"],
         "memory": memory["id"],
         "conflict": ok(api.get("/conflicts"))[0]["id"],
         "case": case["id"],
@@ -84,7 +91,10 @@ def test_twenty_users_chat_at_once_and_nothing_crosses(kairo, ollama, connect, c
                 refused(api.request(method, path.format(**theirs), json=body), 404)
         refused(api.post("/chat", json={"text": "Hi", "conversation": theirs["conversation"]}), 404)
         own = records[number] | {"model": "friendly"}
-        seen = [ok(api.get(path.format(**own))) for method, path in listed if method == "GET"]
+        seen = [
+            api.get(path.format(**own)).raise_for_status().text for method, path in listed if method == "GET"
+        ]
+        seen.append(ok(api.post("/search", json={"text": "quillfrog"})))
         seen.append(ok(api.post("/recall", json={"query": f"nickname {MARKS[number - 1]}", "limit": 50})))
         seen.append(ok(api.post("/reflect", json={"question": "What is my nickname?"})))
         assert marks(seen) == {mark}

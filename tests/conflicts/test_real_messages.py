@@ -53,13 +53,13 @@ def test_a_correction_keeps_the_details_that_it_did_not_touch(alex):
     assert "Mia's birthday is January 14th, dinosaur party." in stored(alex)
 
 
-def test_a_doubt_is_told_only_where_it_bears_and_steers_nothing(alex, ollama):
+def test_a_doubt_is_told_only_where_it_bears_and_gives_both_sides(alex, ollama):
     alex.memory.retain("I live in Ghent.", at=MONTH_AGO)
     alex.memory.retain("I live in Porto.")
     alex.memory.retain("I play the oboe.")
     say(alex, "Where do I live?")
     assert "not known which holds" in last_system(ollama)
-    assert replies(ollama)[-1]["messages"][-1]["content"] == "Where do I live?"
+    assert all(town in replies(ollama)[-1]["messages"][-1]["content"] for town in ("Ghent", "Porto"))
     say(alex, "Which instrument do I play?")
     assert "disagree" not in last_system(ollama)
 
