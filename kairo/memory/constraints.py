@@ -58,7 +58,7 @@ class Constraint:
         if self.kind == "budget" and len(prices := _prices(self.text)) == 1:
             return f"something cheap, under {prices[0]}"
         if self.kind == "units" and self.memory.slot.polarity > 0:
-            named = set(words(value)) | _systems_in(self.text)
+            named = set(words(value))
             return next(
                 (units for names, units in knowledge().units.items() if named & set(names.split())), ""
             )
@@ -128,8 +128,6 @@ def _kind_of(memory: Memory) -> str | None:
         return "allergy" if affirmed and said & stems("coeliac celiac lactose gluten") else None
     if attribute in _NAMED:
         return attribute if affirmed or attribute in ("food_rule", "diet") else None
-    if memory.kind is Kind.PROCEDURAL and _systems_in(memory.text):
-        return "units"
     if attribute == "likes" and (not affirmed or is_negative(memory.text)):
         return "dislike"
     if any(character.isdigit() for character in memory.text) and _prices(memory.text):
@@ -148,15 +146,6 @@ def _kind_of(memory: Memory) -> str | None:
         if memory.kind is Kind.SEMANTIC and Constraint(memory, "diet").diet:
             return "diet"
     return None
-
-
-def _systems_in(text: str) -> set[str]:
-    """ "Metric" or "imperial", unless it is denied."""
-    return {
-        name
-        for names in knowledge().units
-        if (name := names.split()[0]) in words(text) and stem(name) not in denied(text)
-    }
 
 
 def _prices(text: str) -> list[str]:

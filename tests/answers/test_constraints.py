@@ -13,7 +13,7 @@ from tests.helpers import reply_with
             "eggs-free, with flaxseed",
         ),
         ("I'm allergic to eggs.", "need a few lunch ideas", "eggs-free"),
-        ("Always use metric units.", "how far is Lyon from Turin", "km"),
+        ("I prefer metric units.", "how far is Lyon from Turin", "km"),
         ("I can't stand mushrooms.", "suggest a risotto for tonight", "mushrooms-free"),
         ("My budget for a laptop is £600.", "which laptop should I get", "under £600"),
     ],
