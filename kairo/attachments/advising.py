@@ -24,7 +24,7 @@ from kairo.language.words import stems
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.passages import passage
 from kairo.memory.store.sight import home_of
-from kairo.models.extractor import Extractor
+from kairo.models.extractor import Extractor, as_question
 from kairo.models.reranker import Reranker
 
 PER_SEARCH = 8
@@ -42,14 +42,15 @@ class _Shelf:
 
     store: FileStore
     stored: Sequence[File]
-    lent: Sequence[Document]
     turn: Turn
 
     def each(self) -> list[tuple[File | Document, list[Recalled]]]:
         return [*((file, self.store.passages([file])) for file in self.stored), *self._lent()]
 
     def size(self) -> int:
-        return self.store.size(self.stored) + sum(len(p.text) for each in self.lent for p in each.passages)
+        return self.store.size(self.stored) + sum(
+            len(p.text) for each in self.turn.lent for p in each.passages
+        )
 
     def candidates(self, question: Question) -> list[Recalled]:
         """The best of each search in turn."""
@@ -77,7 +78,7 @@ class _Shelf:
                     for m, p in enumerate(each.passages)
                 ],
             )
-            for n, each in enumerate(self.lent)
+            for n, each in enumerate(self.turn.lent)
         ]
 
 
@@ -104,7 +105,7 @@ class FileAdviser:
         pointed_at = bool(fresh or turn.lent)
         named = [file for file in (*own, *shared) if file.name.casefold() in message.text.casefold()]
         latest = [file for file in own if file.message == own[-1].message]
-        meant = _Shelf(self.store, fresh or named or latest or shared, turn.lent, turn)
+        meant = _Shelf(self.store, fresh or named or latest or shared, turn)
         # A long paste is what "summarise this" means, unless a file came with it.
         is_brief = pointed_at or message.text == ends_of(message.text)
         if is_brief and errands.Cue.SUMMARY in errand_findings(ends_of(message.text)):
@@ -113,7 +114,7 @@ class FileAdviser:
             return whole
         if question.is_small_talk and not fresh:
             return None
-        shelf = meant if fresh or named else _Shelf(self.store, [*own, *shared], turn.lent, turn)
+        shelf = meant if fresh or named else _Shelf(self.store, [*own, *shared], turn)
         chosen, relevant = self._best(question, shelf.candidates(question), budget)
         if (
             not relevant
@@ -138,7 +139,7 @@ class FileAdviser:
         if not (self.reranker and is_english(question.text) and self.extractor.encoder.available()):
             return ""
         text = " ".join(best.text.split())
-        found = self.extractor.extract(f"{question.text[:1].upper()}{question.text[1:].rstrip('?. ')}?", text)
+        found = self.extractor.extract(as_question(question.text), text)
         holding = [
             text[start:end] for start, end in sentence_spans(text) if start < found.end and found.start < end
         ]

@@ -119,11 +119,8 @@ def _held(memories: MemoryStore) -> list[Constraint]:
 
 
 def _kind_of(memory: Memory) -> str | None:
-    attribute, affirmed, said = (
-        memory.slot.attribute,
-        memory.slot.polarity > 0,
-        stems(without_context(memory.text)),
-    )
+    attribute, affirmed = memory.slot.attribute, memory.slot.polarity > 0
+    said = stems(without_context(memory.text))
     if attribute == "condition":
         return "allergy" if affirmed and said & stems("coeliac celiac lactose gluten") else None
     if attribute in _NAMED:
@@ -131,14 +128,9 @@ def _kind_of(memory: Memory) -> str | None:
     if attribute == "likes" and (not affirmed or is_negative(memory.text)):
         return "dislike"
     if any(character.isdigit() for character in memory.text) and _prices(memory.text):
-        is_a_limit = bool(said & stems("budget spend afford")) or is_negative(memory.text)
-        return (
-            "budget"
-            if is_a_limit
-            else "price"
-            if attribute is None and memory.kind is Kind.SEMANTIC
-            else None
-        )
+        if said & stems("budget spend afford") or is_negative(memory.text):
+            return "budget"
+        return "price" if attribute is None and memory.kind is Kind.SEMANTIC else None
     # The reader gives a sentence one attribute at most, and none where it tells of two things.
     if attribute is None and affirmed and not is_negative(memory.text):
         if said & stems("allergic allergy"):

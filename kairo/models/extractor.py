@@ -40,6 +40,11 @@ class Extractor:
         )
 
 
+def as_question(text: str) -> str:
+    """Written as the extractor knows questions."""
+    return f"{text[:1].upper()}{text[1:].rstrip('?. ')}?"
+
+
 def encoders_for(settings: Settings) -> list[Encoder]:
     """Those that these settings need. Without a reranker, the extractor has no use."""
     if not settings.reranker:

@@ -19,7 +19,7 @@ from kairo.memory.recall.results import Result
 from kairo.memory.recall.selection import Setting
 from kairo.memory.records import Recalled, Role, Slot, Source
 from kairo.models.embedder import Embedder
-from kairo.models.extractor import Extract, Extractor
+from kairo.models.extractor import Extract, Extractor, as_question
 from kairo.models.reranker import Reranker
 
 # Each result costs 10 to 30 ms, which the first token waits for.
@@ -52,7 +52,7 @@ class Inquiry:
         last = next((each for each in reversed(said) if each.endswith("?")), " ".join(said))
         if len(stems(last)) < 2:
             last = " ".join(said)
-        return f"{last[:1].upper()}{last[1:].rstrip('?. ')}?"
+        return as_question(last)
 
     @functools.cached_property
     def gist(self) -> str:

@@ -32,9 +32,8 @@ class Catalogue:
     after: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # the next turn, or -1
     speakers: dict[str, int] = field(default_factory=dict)
     conversations: dict[str, tuple[int, int]] = field(default_factory=dict)  # its number, and its last turn
-    hidden: NDArray[np.bool_] | None = (
-        None  # passages of files, and what is out of sight. They match nothing.
-    )
+    # Passages of files, and what is out of sight. They match nothing.
+    hidden: NDArray[np.bool_] | None = None
 
     @classmethod
     def of(cls, bank: Bank) -> "Catalogue":

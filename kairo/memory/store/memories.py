@@ -196,12 +196,12 @@ class MemoryStore:
             return self.get(memory_id)
 
     def move(self, memory: Memory, project: str | None) -> None:
-        if memory.project != project:
-            now = moment()
-            with self._db.transaction():
-                sql = "UPDATE memories SET project = ?, moved_at = ? WHERE id = ?"
-                self._db.run(sql, project, _iso(now), memory.id)
-                self._record(Change(memory.id, now, "moved"))
+        now = moment()
+        with self._db.transaction():
+            self._db.run(
+                "UPDATE memories SET project = ?, moved_at = ? WHERE id = ?", project, _iso(now), memory.id
+            )
+            self._record(Change(memory.id, now, "moved"))
 
     def remove_source(self, memory_id: str, message_id: str) -> None:
         """Take back one repeat."""
