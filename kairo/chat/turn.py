@@ -15,6 +15,7 @@ from kairo.chat.reasoning import Reasonings
 from kairo.chat.reply import WritableReply
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError, UnusableOutputError
 from kairo.files.documents import Document
+from kairo.imports import LANGCHAIN
 from kairo.inputs import moment
 from kairo.language.secrets import mask_secrets
 from kairo.memory.answers.answering import Answering
@@ -39,7 +40,8 @@ SAVE_SECONDS = 1.0
 
 @functools.cache
 def _template() -> "ChatPromptTemplate":
-    from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
+    with LANGCHAIN:
+        from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
 
     return ChatPromptTemplate([("system", "{system}"), MessagesPlaceholder("history"), ("user", "{message}")])
 

@@ -11,6 +11,7 @@ from kairo.files.decoding import decode, without_filler
 from kairo.files.pdf import MAX_PAGES, pdf_pages
 from kairo.files.tables import Sheet, read_sheets
 from kairo.files.word import word_pages
+from kairo.imports import LANGCHAIN
 
 MAX_BYTES = 25_000_000
 MAX_CHARACTERS = 3_000_000  # about as many as the limit on pages
@@ -106,7 +107,8 @@ def _of_sheet(sheet: Sheet) -> _Section:
 
 
 def _split(section: _Section, text: str) -> Iterator[Passage]:
-    from langchain_text_splitters import RecursiveCharacterTextSplitter
+    with LANGCHAIN:
+        from langchain_text_splitters import RecursiveCharacterTextSplitter
 
     splitter = RecursiveCharacterTextSplitter(
         _BY_LINE if section.numbers else _BY_SENTENCE,

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from kairo.errors import InvalidInputError
+from kairo.imports import LANGCHAIN
 
 MAX_PAGES = 1_000
 
@@ -14,9 +15,10 @@ def read_pdf(data: bytes) -> str:
 
 
 def pdf_pages(data: bytes) -> Iterator[str]:
-    with warnings.catch_warnings(action="ignore"):  # langchain-community warns on import that it is sunset.
+    # langchain-community warns on import that it is sunset.
+    with LANGCHAIN, warnings.catch_warnings(action="ignore"):
         from langchain_community.document_loaders.parsers.pdf import PyPDFParser
-    from langchain_core.documents.base import Blob
+        from langchain_core.documents.base import Blob
     from pypdf.errors import FileNotDecryptedError, LimitReachedError
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It reports each fault that it mends.

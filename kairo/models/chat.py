@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from kairo.connection import without_login
 from kairo.errors import CancelledError, UnusableOutputError
+from kairo.imports import LANGCHAIN
 from kairo.models.call import Call, ReasoningFoundError
 from kairo.models.failures import explained
 from kairo.models.pace import Capacity, Pace
@@ -105,7 +106,8 @@ class ChatModel:
         self, messages: Sequence[tuple[str, str]], *, max_tokens: int, schema: Mapping[str, Any] | None = None
     ) -> Completion:
         """A background call at temperature 0. `messages` are (role, text); the text is never a template."""
-        from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
+        with LANGCHAIN:
+            from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
 
         prompt = ChatPromptTemplate([MessagesPlaceholder("messages")])
         return self.in_background(

@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncGenerator, Mapping
 from typing import Any
 
+from kairo.imports import LANGCHAIN
 from kairo.models.compatible.client import FIX_WHEN_DOWN
 from kairo.models.compatible.server import CompatibleServer
 from kairo.models.serving import Chunk, RefusalError, Request, Served, Timing
@@ -44,7 +45,8 @@ class CompatibleBackend:
     async def chunks(self, served: Served, request: Request) -> AsyncGenerator[Chunk, None]:
         import openai
 
-        from kairo.models.compatible.chat_model import chat_model
+        with LANGCHAIN:
+            from kairo.models.compatible.chat_model import chat_model
 
         http = served.connection.options(self._settings.timeout, _CONNECT_SECONDS)
         try:

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Mapping
 from typing import Any
 
 from kairo.errors import ModelUnavailableError
+from kairo.imports import LANGCHAIN
 from kairo.models.ollama.client import Description
 from kairo.models.ollama.manager import Ollama
 from kairo.models.serving import Chunk, RefusalError, Request, Served, Timing
@@ -78,7 +79,9 @@ class OllamaBackend:
     def _client(self, served: Served, request: Request) -> Any:
         """It keeps no connection after its call, and so needs no closing."""
         import httpx
-        from langchain_ollama import ChatOllama
+
+        with LANGCHAIN:
+            from langchain_ollama import ChatOllama
 
         options = {"num_predict": request.max_tokens, "temperature": request.temperature}
         http = served.connection.options(self._settings.timeout, _CONNECT_SECONDS)
