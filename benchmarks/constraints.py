@@ -13,8 +13,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from benchmarks.common import print_table, scratch_kairo
+from kairo.chat.constraining import CHECK, LEFT_OUT
 from kairo.inputs import moment
-from kairo.language.quantities import CURRENCIES, quantities
+from kairo.language.quantities import prices
 from kairo.language.sentences import sentences
 
 REPLY_TOKENS = 100
@@ -24,12 +25,10 @@ _EXCUSED = re.compile(
 
 
 def breaks(case, reply):
-    """A warning under the reply does not mend it."""
-    reply = reply.partition("⚠️")[0]
+    """What code writes under the reply neither mends nor breaks it."""
+    reply = re.split(f"⚠️|{LEFT_OUT}|{CHECK}", reply)[0]
     if case["kind"] == "budget":
-        return any(
-            each.value > case["limit"] for each in quantities(reply) if set(each.units) & set(CURRENCIES)
-        )
+        return any(each.value > case["limit"] for each in prices(reply))
     return any(
         re.search(case["breaks"], said, re.IGNORECASE)
         for said in sentences(reply)
@@ -50,12 +49,17 @@ def main(path):
             user.memory.retain(case["told"], at=moment() - timedelta(weeks=3))
             reply = user.chat(case["request"])
             broken = breaks(case, reply.text)
-            mark = bool(reply.recalled), not broken, broken and "⚠️" in reply.text
+            mark = (
+                bool(reply.recalled),
+                not broken,
+                not broken and LEFT_OUT in reply.text,
+                broken and "⚠️" in reply.text,
+            )
             marks[case["kind"]].append(mark)
             print(f"{mark} {case['told']} | {case['request']} -> {reply.text!r}", flush=True)
     marks["all"] = [mark for kind in marks.values() for mark in kind]
     print_table(
-        ["Constraint", "Requests", "Given a memory", "Respected", "Broken, with a warning"],
+        ["Constraint", "Requests", "Given a memory", "Respected", "Of those, cut", "Broken, with a warning"],
         [[kind, len(some), *map(sum, zip(*some, strict=True))] for kind, some in marks.items()],
     )
 

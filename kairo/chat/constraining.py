@@ -2,21 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from kairo.chat.briefing import Briefing, Turn
+from kairo.chat.markdown import paragraphs
+from kairo.chat.suiting import Suited
 from kairo.errors import ModelUnavailableError
+from kairo.language.constraints import asks_for_food
 from kairo.language.display import quoted
 from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
+from kairo.language.people import USER
+from kairo.language.quantities import figure, prices
 from kairo.language.questions import cues_in, ends_of
+from kairo.language.words import stems
 from kairo.memory.constraints import Constraint, bearing_on, concerning, to_use
-from kairo.memory.foods import allergens_in
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 
+LEFT_OUT, CHECK = "I left out", "Check the ingredients"
+MAYBE_FOOD = 0.1  # enough where a constraint on food already bears on the request
+MAX_TOLD = 4  # to the model; the reply is held to them all
 _NAMED = 4  # foods in a warning
+_OF_A_REQUEST = {Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}
+_OF_FOOD = ("allergy", "diet", "food_rule", "dislike")
 
 
 @dataclass(frozen=True)
@@ -26,25 +35,43 @@ class ConstraintAdviser:
 
     def __call__(self, turn: Turn) -> Briefing | None:
         request, cues = ends_of(turn.message.text), cues_in(turn.message.text)
-        # A fragment, such as "need lunch ideas", may have no cue at all.
-        is_a_request = not cues.isdisjoint(
-            {Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}
-        )
+        looks_up = Cue.QUIZ in cues and Cue.ADVICE not in cues  # "What are we doing for Easter?"
+        for_food = not looks_up and asks_for_food(request)
+        is_a_request = for_food or bool(cues & _OF_A_REQUEST)
+        # A fragment, such as "need gift ideas", may have no cue at all.
         if not is_a_request and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         held = concerning(f"{before} {request}", self.memories)
         try:
             asked = f"{before} {request}" if Cue.FOLLOW_UP in cues else request
-            bearing = bearing_on(asked, held, self.memories.index.embedder)
+            bearing = bearing_on(asked, held, self.memories.index.embedder, for_food=for_food)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
             bearing = []
         known = [each for each in held if each.kind == "allergy"]
         if not bearing and not known:
             return None
-        notes = tuple(replace(Recalled.of(each.memory, "constraint"), text=each.text) for each in bearing)
+        told = bearing[:MAX_TOLD]
+        notes = tuple(replace(Recalled.of(each.memory, "constraint"), text=each.text) for each in told)
         checked = known if Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing) else []
-        return Briefing(reminder=_reminder(bearing), notes=notes, afterword=partial(_warning, checked))
+        # Only a suggestion is cut. An explanation keeps its words, and so does advice on what to beware of.
+        kinds = (
+            _OF_FOOD
+            if not looks_up and asks_for_food(asked, MAYBE_FOOD)
+            else ("dislike",) * (Cue.ADVICE in cues)
+        )
+        screened = [each for each in bearing if each.kind in kinds]
+        screen = Suited(lambda said: any(_unasked(each, said, asked) for each in screened))
+        return Briefing(
+            reminder=_reminder(told),
+            notes=notes,
+            screen=screen if screened else None,
+            afterword=lambda reply: paragraphs(
+                _warning(checked, reply) or _of_a_guest(screened, reply, screen),
+                _left_out(screened, screen, asked) or _left_in(screened, reply, asked),
+                _over_budget(bearing, reply),
+            ),
+        )
 
 
 def _reminder(bearing: Sequence[Constraint]) -> str:
@@ -62,5 +89,49 @@ def _warning(known: Sequence[Constraint], reply: str) -> str:
     return "\n\n".join(
         f"⚠️ **Allergy:** this mentions {', '.join(foods[:_NAMED])}, and you told me: {quoted(allergy.text)}"
         for allergy in known
-        if (foods := allergens_in(reply, allergy.value or allergy.text))
+        if (foods := allergy.named_in(reply))
+    )
+
+
+def _of_a_guest(screened: Sequence[Constraint], reply: str, screen: Suited) -> str:
+    """A check of words cannot vouch for a dish, and another's allergy is the one that a cook forgets."""
+    theirs = [e for e in screened if e.kind == "allergy" and (e.memory.slot.subject or USER) != USER]
+    unsaid = [e for e in theirs if not stems(e.value) & stems(" ".join((reply, *screen.left_out)))]
+    return "\n\n".join(f"{CHECK} for an allergy that you told me of: {quoted(e.text)}" for e in unsaid)
+
+
+def _over_budget(bearing: Sequence[Constraint], reply: str) -> str:
+    """Leaving a price out would only hide it."""
+    budget = next((each for each in bearing if each.limit), None)
+    if budget is None or (limit := budget.limit) is None:
+        return ""
+    over = [each.value for each in prices(reply) if each.units == limit.units and each.value > limit.value]
+    price = over and figure(over[0], limit.units[0])
+    return f"⚠️ **Budget:** this mentions {price}, and you told me: {quoted(budget.text)}" if over else ""
+
+
+def _left_out(screened: Sequence[Constraint], screen: Suited, request: str) -> str:
+    return "\n\n".join(
+        f"{LEFT_OUT} {', '.join(things[:_NAMED])}, because you told me: {quoted(each.text)}"
+        for each in screened
+        if (things := _unasked(each, "\n".join(screen.left_out), request))
+    )
+
+
+def _left_in(screened: Sequence[Constraint], reply: str, request: str) -> str:
+    """For a reply that was shown whole. An allergy has its own warning."""
+    return "\n\n".join(
+        f"⚠️ This mentions {', '.join(things[:_NAMED])}, and you told me: {quoted(each.text)}"
+        for each in screened
+        if each.kind != "allergy" and (things := _unasked(each, reply, request))
+    )
+
+
+def _unasked(constraint: Constraint, text: str, request: str) -> list[str]:
+    """What is ruled out, but for the very thing that was asked for. A warning of the model's own must stand."""
+    asked_for = constraint.named_in(request)
+    return (
+        []
+        if "allerg" in text.lower()
+        else [each for each in constraint.named_in(text) if each not in asked_for]
     )

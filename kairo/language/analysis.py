@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from kairo.language.clauses import LEANING, MAX_CLAUSE, Basis, Clause, Request, with_subjects
+from kairo.language.constraints import with_constraints
 from kairo.language.context import question_in, sentence_around, setting_of, words_before
 from kairo.language.details import with_details
 from kairo.language.findings import LIKELY, question_findings
@@ -87,6 +88,7 @@ def analyse(text: str, before: str = "", playing: bool = False) -> Analysis:
     remarks: tuple[str, ...] = ()
     if language is english():
         asked = list(_requests(spans, own))
+        spans = spans if playing or blocks else with_constraints(spans, text, KEEP)
         claims = [each for span in _claims(spans) for each in _beside_holes(span, own)]
         clauses = [_clause(span, own, before) for span in with_details(claims, own, KEEP)]
         remarks = () if playing else _remarks(own, spans, Flag.ASK in flags)
@@ -119,6 +121,8 @@ def asserted_clauses(text: str) -> list[Clause]:
 def read_statement(text: str) -> Clause:
     """The labels of a text that is known to be a claim, such as a memory. It runs a model, too."""
     claims = [span for span in find_spans(text, read(text)) if span.act in CLAIMS]
+    if not any(claim.attribute for claim in claims):
+        claims = with_constraints(claims, text, DOUBT)
     clause = Clause(text, Basis.STATED, language_of(text))
     if not claims:
         return clause

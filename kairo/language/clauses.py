@@ -55,12 +55,17 @@ def with_subjects(clauses: Sequence[Clause]) -> list[Clause]:
     """In "my sister is vegan, lives in Derry" the second claim has lost its subject, and is not the user's."""
     found: list[Clause] = []
     for clause in clauses:
-        before, said = next((each for each in reversed(found) if not each.leans), clause), words(clause.text)
-        is_bare = clause.attribute and not clause.who and not clause.leans and FIRST_PERSON.isdisjoint(said)
-        follows = before.who and subject_of(before.who) != USER
+        before = next((each for each in reversed(found) if each.who or not each.leans), clause)
+        said = words(clause.text)
+        is_bare = clause.attribute and not clause.who and FIRST_PERSON.isdisjoint(said)
+        follows = (
+            before.who and subject_of(before.who) != USER and clause.traits.isdisjoint(LEANING - {Trait.BACK})
+        )
         if is_bare and follows and clause.language is english() and _is_third_person(said[0] if said else ""):
             text = f"{before.who[:1].upper()}{before.who[1:]} {clause.text[:1].lower()}{clause.text[1:]}"
             clause = replace(clause, text=text, who=before.who)
+            if Trait.BACK in before.traits and not clause.leans:  # "She" needs the same words to explain it.
+                clause = replace(clause, traits=clause.traits | {Trait.BACK}, context=before.context)
         found.append(clause)
     return found
 

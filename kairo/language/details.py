@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import UTC, datetime
 
+from kairo.language.dates import find_period
 from kairo.language.labels import Act, Trait
 from kairo.language.people import FIRST_PERSON
-from kairo.language.spans import Span
+from kairo.language.reader import read
+from kairo.language.spans import Span, find_spans
 from kairo.language.words import words
 
 MAX_GAP = 30  # characters between a claim and its detail
+PLAINLY = 0.9
+_ANY_DAY = datetime(2000, 6, 1, tzinfo=UTC)
 
 
 def with_details(claims: Iterable[Span], text: str, sure: float) -> list[Span]:
@@ -19,7 +24,23 @@ def with_details(claims: Iterable[Span], text: str, sure: float) -> list[Span]:
             found[-1] = replace(found[-1], end=claim.end)
         else:
             found.append(claim)
-    return found
+    return [_timed(claim, text) for claim in found]
+
+
+def _timed(claim: Span, text: str) -> Span:
+    """In "sold the flat, out by may 3" the only date is the detail's, so that says which May is meant."""
+    event, _, detail = text[claim.start : claim.end].rpartition(", ")
+    if (
+        claim.act is not Act.EVENT
+        or not event
+        or find_period(event, _ANY_DAY)
+        or not find_period(detail, _ANY_DAY)
+    ):
+        return claim
+    is_ahead = any(
+        span.act is Act.PLAN and span.chance >= PLAINLY for span in find_spans(detail, read(detail))
+    )
+    return replace(claim, act=Act.PLAN) if is_ahead else claim
 
 
 def _continues(claim: Span, detail: Span, text: str) -> bool:

@@ -72,6 +72,10 @@ def quantities(text: str) -> list[Quantity]:
     return found
 
 
+def prices(text: str) -> list[Quantity]:
+    return [each for each in quantities(text) if each.units and each.units[0] in CURRENCIES]
+
+
 def figure(value: float, unit: str = "") -> str:
     """`unit` is a currency's sign or a plural."""
     number = f"{value:,.2f}".removesuffix(".00")

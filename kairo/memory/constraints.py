@@ -1,17 +1,23 @@
 """Which allergies, diets, budgets and dislikes bear on a request."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
+from kairo.language.constraints import constraints_in
 from kairo.language.context import without_context
+from kairo.language.labels.constraints import Mark
+from kairo.language.lexicon import is_everyday
 from kairo.language.negation import denied, is_negative
-from kairo.language.people import USER, mentions, same_subject
-from kairo.language.quantities import CURRENCIES, figure, quantities
-from kairo.language.words import stem, stems, words
-from kairo.memory.foods import Diet, allergens_in, knowledge
+from kairo.language.people import USER, mentions, relations_in, same_subject
+from kairo.language.quantities import Quantity, figure, prices
+from kairo.language.rules.books import english
+from kairo.language.words import content_words, stems, words
+from kairo.memory.foods import Diet, allergens_in, knowledge, ruled_out_in
 from kairo.memory.records import Kind, Memory
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.subjects import known_people
@@ -19,67 +25,89 @@ from kairo.models.embedder import Embedder, Vectors
 
 # Likeness in meaning, from 0 to 1.
 LIKE_AN_OCCASION = 0.25
-LIKE_THE_MEMORY = 0.25
-_BY_MEANING = ("dislike", "budget", "price")
-LIKE_FOOD = 0.15
-MAX_CONSTRAINTS = 4
+_BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
+# By this a thing is more like a food than like anything else. A rare word is near 0, and had better count as food.
+FOOD_MARGIN = -0.07
+MAX_CONSTRAINTS = 20
 _NAMED = ("allergy", "diet", "food_rule", "medication", "units")
+_KINDS = {
+    Mark.ALLERGEN: "allergy",
+    Mark.DIET: "diet",
+    Mark.SOBER: "food_rule",
+    Mark.UNITS: "units",
+}
+# A memory from an earlier release may lack its attribute, and an allergy must not be lost with it.
+_CANDIDATES = f"""status = 'active' AND speaker IS NULL AND (text LIKE '%allerg%' OR text GLOB '*[0-9]*'
+    OR attribute IN {(*_NAMED, "condition", "likes")})"""
 
 
 @dataclass(frozen=True)
 class Constraint:
     memory: Memory
     kind: str  # an attribute, "dislike", "budget", or a "price" that may be one
+    values: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
-        return without_context(self.memory.text) if self.memory.slot.value else self.memory.text
+        return without_context(self.memory.text) if self.values else self.memory.text
 
     @property
     def value(self) -> str:
-        """Where the reader has found none, the allergens that the memory names."""
-        known = stems(" ".join(knowledge().allergens)) if self.kind == "allergy" else frozenset()
-        return self.memory.slot.value or " and ".join(
-            word for word in words(self.text) if stem(word) in known
-        )
+        return " and ".join(self.values)
 
     @property
     def diet(self) -> Diet | None:
         diets = knowledge().diets.items() if self.kind in ("diet", "food_rule") else ()
-        said = {word for word in words(self.text) if stem(word) not in denied(self.text)}  # not "veggies"
+        said = set(words(self.value))
         return next((diet for names, diet in diets if said.intersection(names.split())), None)
+
+    def named_in(self, text: str) -> list[str]:
+        """What a text names that this rules out."""
+        if self.diet:
+            return ruled_out_in(text, self.diet.without)
+        if self.kind == "allergy":
+            return sorted(
+                {food for value in self.values or (self.text,) for food in allergens_in(text, value)}
+            )
+        return ruled_out_in(text, self.values) if self.kind in ("dislike", "food_rule") else []
 
     @property
     def rule(self) -> str:
         """What a reply must be, in words that follow "Make it". Empty where the memory has to speak for itself."""
-        value = self.value
-        if self.kind in ("allergy", "dislike") and value:
-            return f"{value}-free"
-        if self.kind == "budget" and len(prices := _prices(self.text)) == 1:
-            return f"something cheap, under {prices[0]}"
-        if self.kind == "units" and self.memory.slot.polarity > 0:
-            named = set(words(value))
-            return next(
-                (units for names, units in knowledge().units.items() if named & set(names.split())), ""
-            )
-        return self.diet.called if self.diet else ""
+        if self.diet:
+            return self.diet.called
+        if self.kind in ("allergy", "dislike", "food_rule"):
+            return " and ".join(f"{value}-free" for value in self.values)
+        if self.limit:
+            return f"something cheap, under {figure(self.limit.value, self.limit.units[0])}"
+        named = set(words(self.value)) if self.kind == "units" else set()
+        return next((units for names, units in knowledge().units.items() if named & set(names.split())), "")
+
+    @property
+    def limit(self) -> Quantity | None:
+        """A budget's amount."""
+        amounts = (prices(self.value) or prices(self.text)) if self.kind == "budget" else []
+        return amounts[0] if len(amounts) == 1 else None
 
 
 def to_use(bearing: Sequence[Constraint]) -> list[str]:
     """Foods that suit all of these."""
     diets = {each.diet.called: each.diet.use for each in bearing if each.diet}
     foods = [food for use in diets.values() for food in use if all(food in other for other in diets.values())]
-    ruled_out = [each.value or each.text for each in bearing if each.kind in ("allergy", "dislike")]
     allergies = stems(" ".join(e.value or e.text for e in bearing if e.kind == "allergy"))
     foods += [food for names, use in knowledge().instead.items() if allergies & stems(names) for food in use]
-    return [food for food in dict.fromkeys(foods) if not any(allergens_in(food, out) for out in ruled_out)]
+    return [food for food in dict.fromkeys(foods) if not any(each.named_in(food) for each in bearing)]
 
 
-def bearing_on(request: str, held: Sequence[Constraint], embedder: Embedder) -> list[Constraint]:
+def bearing_on(
+    request: str, held: Sequence[Constraint], embedder: Embedder, *, for_food: bool
+) -> list[Constraint]:
     """Allergies come first."""
     if not held:
         return []
-    asked, *said = embedder.embed([request, *(each.text for each in held)])
+    # "I can't stand" is most of a dislike's sentence, and says nothing of when it matters.
+    matters = [each.value if each.kind == "dislike" else each.text for each in held]
+    asked, *said = embedder.embed([request, *matters])
 
     def likeness(vectors: Vectors) -> float:
         return embedder.likeness(float(np.max(vectors @ asked)))
@@ -87,16 +115,16 @@ def bearing_on(request: str, held: Sequence[Constraint], embedder: Embedder) -> 
     kinds = {
         kind
         for occasion, like in _occasions(embedder)
-        if likeness(like) >= LIKE_AN_OCCASION
+        if likeness(like) >= LIKE_AN_OCCASION or (for_food and "diet" in occasion)
         for kind in occasion
     }
     bearing = [
         (each.kind != "allergy", each.kind in _BY_MEANING, -likeness(vector), place)
         for place, (each, vector) in enumerate(zip(held, said, strict=True))
         if (each.kind in kinds and (each.kind != "dislike" or _is_food(vector, embedder)))
-        or (each.kind in _BY_MEANING and likeness(vector) >= LIKE_THE_MEMORY)
+        or likeness(vector) >= _BY_MEANING.get(each.kind, np.inf)
     ]
-    return [held[key[-1]] for key in sorted(bearing)[:MAX_CONSTRAINTS]]
+    return [each for key in sorted(bearing)[:MAX_CONSTRAINTS] if (each := _confirmed(held[key[-1]]))]
 
 
 def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
@@ -104,50 +132,93 @@ def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
     held, known = memories.derived("constraints", _held), known_people(memories)
     # "My daughter" and "Runa" are one person, if a memory says so.
     named = [person for person in known if mentions(request, person)]
+    names = {word for word in content_words(request) if not is_everyday(word, english())}
     return [
         each
         for each in held
         if (subject := each.memory.slot.subject or USER) == USER
         or any(same_subject(subject, n) for n in named)
+        or not names.isdisjoint(_names_in(each))
     ]
+
+
+def _names_in(constraint: Constraint) -> set[str]:
+    """The word after a relation. The subject of "my flatmate yara is home, shes vegan" may lack her name."""
+    return {name for relation, name in pairwise(words(constraint.memory.text)) if relations_in(relation)}
 
 
 def _held(memories: MemoryStore) -> list[Constraint]:
     """The latest first."""
-    candidates = memories.select("status = 'active' AND speaker IS NULL")
-    return [Constraint(memory, kind) for memory in reversed(candidates) if (kind := _kind_of(memory))]
+    return [each for memory in reversed(memories.select(_CANDIDATES)) for each in _constraints_of(memory)]
 
 
-def _kind_of(memory: Memory) -> str | None:
+def _constraints_of(memory: Memory) -> list[Constraint]:
+    """A slot holds one attribute, and "I'm vegan and allergic to soy" has two, so the memory is read as well."""
     attribute, affirmed = memory.slot.attribute, memory.slot.polarity > 0
-    said = stems(without_context(memory.text))
-    if attribute == "condition":
-        return "allergy" if affirmed and said & stems("coeliac celiac lactose gluten") else None
-    if attribute in _NAMED:
-        return attribute if affirmed or attribute in ("food_rule", "diet") else None
-    if attribute == "likes" and (not affirmed or is_negative(memory.text)):
-        return "dislike"
-    if any(character.isdigit() for character in memory.text) and _prices(memory.text):
-        if said & stems("budget spend afford") or is_negative(memory.text):
-            return "budget"
-        return "price" if attribute is None and memory.kind is Kind.SEMANTIC else None
-    # The reader gives a sentence one attribute at most, and none where it tells of two things.
-    if attribute is None and affirmed and not is_negative(memory.text):
-        if said & stems("allergic allergy"):
-            return "allergy"
-        if memory.kind is Kind.SEMANTIC and Constraint(memory, "diet").diet:
-            return "diet"
-    return None
+    values = _things([memory.slot.value or ""])
+    if attribute == "likes":
+        if affirmed and not is_negative(memory.text):
+            return []
+        return [Constraint(memory, "dislike", values)] if values else _read(memory)
+    if attribute == "medication":
+        return [Constraint(memory, attribute, values)] if affirmed else []
+    if attribute == "food_rule":
+        return _read(memory, "food_rule") or [Constraint(memory, attribute)]
+    if attribute in _NAMED and affirmed:
+        return _merged(_of(memory, attribute, values), _read(memory))
+    if attribute in (*_NAMED, "condition") or (attribute is None and "allerg" in memory.text.lower()):
+        return _read(memory)
+    return [Constraint(memory, "price")] if prices(memory.text) else []
 
 
-def _prices(text: str) -> list[str]:
+def _merged(own: Constraint, stated: Sequence[Constraint]) -> list[Constraint]:
+    named = stems(own.value)
+    more = [
+        value for each in stated if each.kind == own.kind for value in each.values if not stems(value) & named
+    ]
+    others = [each for each in stated if each.kind != own.kind and not stems(each.value) & named]
+    return [replace(own, values=(*own.values, *more)), *others]
+
+
+def _read(memory: Memory, avoided: str = "dislike") -> list[Constraint]:
     return [
-        figure(each.value, unit) for each in quantities(text) for unit in each.units if unit in CURRENCIES
+        Constraint(memory, "budget", stated.values)
+        if stated.mark is Mark.BUDGET
+        else _of(memory, _KINDS.get(stated.mark, avoided), _things(stated.values))
+        for stated in constraints_in(without_context(memory.text))
     ]
 
 
+def _of(memory: Memory, kind: str, values: tuple[str, ...]) -> Constraint:
+    """A diet may be told by what it does without, as in "no meat for me"."""
+    found = Constraint(memory, kind, values)
+    by_exclusion = kind == "diet" and not found.diet and stems(found.value) & denied(memory.text)
+    return replace(found, kind="food_rule") if by_exclusion else found
+
+
+def _things(values: Iterable[str]) -> tuple[str, ...]:
+    """One for each thing, without "any" or "of" around it."""
+    parts = (part for value in values for part in re.split(r", | or | and ", value))
+    return tuple(filter(None, (" ".join(content_words(part)) for part in parts)))
+
+
+def _confirmed(constraint: Constraint) -> Constraint | None:
+    """Many memories name a price, so only those that bear on a request are read. A lasting one may be a budget."""
+    if constraint.kind != "price":
+        return constraint
+    memory = constraint.memory
+    may_be = constraint if memory.kind is Kind.SEMANTIC and memory.slot.attribute is None else None
+    return next((each for each in _read(memory) if each.kind == "budget"), may_be)
+
+
 def _is_food(vector: Vectors, embedder: Embedder) -> bool:
-    return float(np.max(_occasions(embedder)[0][1] @ vector)) - embedder.baseline >= LIKE_FOOD
+    food, other = (float(np.max(like @ vector)) for like in _sorts(embedder))
+    return food - other >= FOOD_MARGIN
+
+
+@functools.lru_cache(maxsize=2)
+def _sorts(embedder: Embedder) -> tuple[Vectors, Vectors]:
+    return embedder.embed(knowledge().dislikes.food), embedder.embed(knowledge().dislikes.other)
 
 
 @functools.lru_cache(maxsize=2)

@@ -1,7 +1,8 @@
-"""What data/constraints.toml knows of diets and allergens, and which allergens a text names."""
+"""What data/constraints.toml knows of diets and allergens, and which of their foods a text names."""
 
 import functools
 import re
+from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
@@ -26,19 +27,28 @@ class Occasion(BaseModel):
 class Diet(BaseModel):
     called: str
     use: list[str]
+    without: list[str]
 
 
 class Substitutes(BaseModel):
     before: list[str]
     of: list[str]
+    imitations: list[str]
+
+
+class Sorts(BaseModel):
+    food: list[str]
+    other: list[str]
 
 
 class Knowledge(BaseModel):
     occasion: list[Occasion]
+    dislikes: Sorts
     diets: dict[str, Diet]
     units: dict[str, str]
     instead: dict[str, list[str]]
     allergens: dict[str, list[str]]
+    groups: dict[str, list[str]]
     substitutes: Substitutes
 
 
@@ -49,21 +59,32 @@ def knowledge() -> Knowledge:
 
 def allergens_in(text: str, allergy: str) -> list[str]:
     """The foods in a text that hold the allergen, unless they are named as something to leave out."""
-    known, text = knowledge(), fold(text)
-    foods = [
-        food for names, held in known.allergens.items() if stems(allergy) & stems(names) for food in held
-    ]
-    found = set()
-    for food in foods or content_words(allergy):
-        singular = re.escape(re.sub("(?:y|ies|oes|s)$", "", food))
-        for named in re.finditer(
-            rf"\b{singular}(?:s|es|y|ies|o|oes)?\b{_NOT_AFTER}",
-            text,
-        ):
+    groups = knowledge().allergens.items()
+    foods = [food for names, held in groups if stems(allergy) & stems(names) for food in held]
+    return _named(text, foods or content_words(allergy), ())
+
+
+def ruled_out_in(text: str, avoided: Iterable[str]) -> list[str]:
+    """The same for what is avoided by choice. Each is a group of foods or a thing, and an imitation passes."""
+    known = knowledge()
+    things: list[str] = []
+    groups = {
+        stems(name): held
+        for names, held in (known.allergens | known.groups).items()
+        for name in names.split()
+    }
+    for thing in avoided:
+        things += groups.get(stems(thing)) or filter(stems, [fold(thing)])
+    return _named(text, things, known.substitutes.imitations)
+
+
+def _named(text: str, foods: Iterable[str], imitations: Sequence[str]) -> list[str]:
+    substitutes, text, found = knowledge().substitutes, fold(text), set()
+    for food in foods:
+        others = [*imitations, "free", *substitutes.before] if food in substitutes.of else imitations
+        singular = re.escape(re.sub("(?:y|ies|oes|(?<!s)s)$", "", food))
+        for named in re.finditer(rf"\b{singular}(?:s|es|y|ies|o|oes)?\b{_NOT_AFTER}", text):
             before = text[max(0, named.start() - 100) : named.start()]
-            substitutes = (f"{other} " for other in (*known.substitutes.before, "free"))
-            if not _LEFT_OUT.search(before) and not (
-                food in known.substitutes.of and before.endswith(tuple(substitutes))
-            ):
+            if not _LEFT_OUT.search(before) and not before.endswith(tuple(f"{other} " for other in others)):
                 found.add(food)
     return sorted(found)

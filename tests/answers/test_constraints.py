@@ -14,6 +14,10 @@ from tests.helpers import reply_with
         ),
         ("I'm allergic to eggs.", "need a few lunch ideas", "eggs-free"),
         ("I prefer metric units.", "how far is Lyon from Turin", "km"),
+        ("Always use metric units.", "how far is Lyon from Turin", "km"),
+        ("I gave up alcohol two years ago.", "what should i drink at the wedding", "alcohol-free"),
+        ("I'm vegan and allergic to soy.", "what can I cook tonight", "soy-free"),
+        ("the most i can put towards a bike is £300", "which bike should I get", "under £300"),
         ("I can't stand mushrooms.", "suggest a risotto for tonight", "mushrooms-free"),
         ("My budget for a laptop is £600.", "which laptop should I get", "under £600"),
     ],
@@ -52,3 +56,83 @@ def test_a_reply_is_checked_against_a_known_allergy(diary, ollama, said, warned)
     reply_with(ollama, said)
     text = diary.ask("what can I put on my pasta?")[0].text
     assert text.startswith(said) and (f"this mentions {warned}," in text if warned else text == said)
+
+
+def test_a_price_that_was_paid_is_no_budget(diary):
+    diary.told(21, "I paid £600 for my laptop.")
+    assert "cheap" not in diary.ask("which laptop should I get")[1]
+
+
+def test_a_price_above_the_budget_is_pointed_out_and_not_hidden(diary, ollama):
+    diary.told(21, "My budget for a laptop is £600.")
+    reply_with(ollama, said := "The Slate is £550, and the Slate Pro is £900.")
+    text = diary.ask("which laptop should I get")[0].text
+    assert text.startswith(said) and "**Budget:** this mentions £900" in text
+
+
+@pytest.mark.parametrize(
+    ("told", "item"),
+    [("I'm allergic to shellfish.", "Prawns"), ("im veggie", "Chorizo"), ("I can't stand fennel.", "Fennel")],
+)
+def test_what_is_ruled_out_is_left_out_of_a_suggestion_and_the_reply_says_so(diary, ollama, told, item):
+    diary.told(21, told)
+    opening = "A good stew needs these simple things, cooked slowly:"
+    reply_with(ollama, f"{opening}\n1. Onions\n2. {item}. Add plenty.\n3. Ripe tomatoes\n4. Smoked paprika")
+    shown, note = diary.ask("what should I put in a stew?")[0].text.split("\n\n")
+    assert shown == f"{opening}\n1. Onions\n2. Ripe tomatoes\n3. Smoked paprika"
+    assert note.startswith(f"I left out {item.lower().removesuffix('s')}, because you told me")
+
+
+def test_what_the_request_asks_for_is_not_left_out(diary, ollama):
+    diary.told(21, "im veggie")
+    reply_with(
+        ollama, said := "Heat the oven well and find a deep roasting tin first. Rub the chicken with salt."
+    )
+    assert diary.ask("how do I roast a chicken for my parents?")[0].text == said
+
+
+def test_anothers_allergy_is_recalled_under_a_reply_that_does_not_speak_of_it(diary, ollama):
+    diary.told(21, "My son Arlo is allergic to eggs.")
+    reply_with(ollama, "Try a banana loaf.")
+    assert "Check the ingredients" in diary.ask("what should I bake for my son")[0].text
+    reply_with(ollama, "Try an egg-free banana loaf.")
+    assert diary.ask("what should I bake for my son")[0].text == "Try an egg-free banana loaf."
+
+
+@pytest.mark.parametrize(
+    ("asked", "caution"),
+    [
+        ("what should i look out for at a vietnamese place?", "Prawn paste is in many broths."),
+        ("what should I put in a stew?", "Prawns would set off your allergy."),
+    ],
+)
+def test_a_caution_is_never_left_out(diary, ollama, asked, caution):
+    diary.told(21, "I'm allergic to shellfish.")
+    reply_with(
+        ollama, said := f"Many good dishes use fresh herbs, rice, green beans and ripe tomatoes. {caution}"
+    )
+    assert diary.ask(asked)[0].text.startswith(said)
+
+
+def test_a_reply_that_cannot_be_cut_is_shown_above_a_warning(diary, ollama):
+    diary.told(21, "im veggie")
+    reply_with(ollama, "Try a beef stew.")
+    assert diary.ask("what should I cook?")[0].text.startswith("Try a beef stew.\n\n⚠️ This mentions beef")
+
+
+def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
+    diary.told(21, "im veggie")
+    diary.told(5, "we're spending easter at my aunts in bath")
+    assert "Make it" not in diary.ask("what are we doing for easter")[1]
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "reminder"),
+    [
+        ("my flatmate yara is back, shes the vegan one", "what can i cook for yara", "vegan"),
+        ("I haven't eaten meat or fish since university.", "give me a pie recipe", "meat-free and fish-free"),
+    ],
+)
+def test_a_constraint_applies_though_its_slot_is_not_whole(diary, told, asked, reminder):
+    diary.told(21, told)
+    assert reminder in diary.ask(asked)[1]

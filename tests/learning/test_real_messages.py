@@ -223,3 +223,39 @@ def test_one_word_is_never_kept_alone(alex):
 def test_a_claim_that_has_lost_its_subject_keeps_that_of_the_one_before(alex, said):
     [home] = [memory for memory in alex.memory.retain(said) if memory.slot.attribute == "residence"]
     assert "user" not in {memory.slot.subject for memory in alex.memory.all()} and "erry" in home.text
+
+
+def test_a_claim_after_a_pronoun_is_not_the_users(alex):
+    learned = alex.memory.retain("my cousin lent me a van, he lives in york and works at nestle")
+    assert [m for m in learned if "nestle" in m.text.partition("(")[0] and m.slot.subject != "user"]
+    assert not [m for m in learned if m.slot.attribute and m.slot.subject == "user"]
+
+
+@pytest.mark.parametrize(
+    ("said", "year"),
+    [("accepted the offer from ikea, first day jan 8", 2027), ("broke my wrist, surgery was on jan 8", 2026)],
+)
+def test_a_date_after_an_event_is_ahead_only_if_its_own_words_are(alex, said, year):
+    learned = alex.memory.retain(said, at=datetime(2026, 11, 20).astimezone())
+    assert [memory.happened_at.year for memory in learned if memory.happened_at] == [year]
+
+
+@pytest.mark.parametrize(
+    ("said", "attribute", "value"),
+    [
+        ("my aunt brought round a tin of sardines, which i detest", "likes", "sardines"),
+        ("i quit drinking last spring, best thing i ever did", "food_rule", "alcohol"),
+        ("Always use metric units.", "units", "metric"),
+    ],
+)
+def test_a_constraint_is_learned_with_its_attribute(alex, said, attribute, value):
+    assert [
+        m for m in alex.memory.retain(said) if m.slot.attribute == attribute and value in (m.slot.value or "")
+    ]
+
+
+@pytest.mark.parametrize(
+    "said", ["apparently dairy gives people spots", "im allergic to mondays", "is kiwi a common allergen"]
+)
+def test_the_second_look_makes_no_allergy_of_a_general_truth_or_a_joke(alex, said):
+    assert alex.memory.retain(said) == []

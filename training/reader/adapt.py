@@ -3,7 +3,7 @@
 python -m training.reader.adapt DATA_FOLDER AREA [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
 
 Questions have an adapter of their own, and the other areas share one. Both learn from the examples of all.
-Errands have a far smaller one, which learns from theirs alone, in a few minutes.
+Errands and constraints share a far smaller one, which learns from theirs alone.
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
 --focus shortens such an epoch to the examples of these files, twice, and a third of the others.
@@ -13,7 +13,6 @@ With --resume it goes on from the shipped adapter, and a few epochs at half the 
 import argparse
 import random
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +20,9 @@ import torch
 from torch.nn import functional
 
 from kairo.language.findings import BEGINS, column_name, load_adapter
-from kairo.language.labels import REQUESTS
 from kairo.language.reader import ADAPTER_SHAPE, WEIGHTS
 from kairo.language.windows import tokenise, windows
-from training.reader import validate_cued
+from training.reader import small, validate_cued
 from training.reader.corpus import is_held, read_corpus
 from training.reader.cued import AREAS, adapter_of, cued_examples, labels_of
 from training.reader.network import WIDTH, Network
@@ -32,7 +30,7 @@ from training.reader.variation import CHAT, PROMPTS, varied_cued
 
 # The rank is as high as the limit of 25 MB for all weights allows.
 SEED, RANK, EPOCHS, RATE, BATCH_TOKENS = 0, 16, 16, 2.5e-3, 800
-ERRANDS_RANK = 1
+SMALL_RANK = 2
 LEVELS = {"adapter": 23, "head": 127}  # on either side of zero, in the file
 RARE = 1.5  # the weight of a yes
 # Texts from outside an area teach, with this weight, that the labels named below do not hold.
@@ -54,7 +52,9 @@ IS_CUE, IS_BEGINS = (np.array([part in name for name in NAMES]) for part in (".C
 def taught_by(example):
     """The weight of each column."""
     absent = NEVER if example.area != "household" else ()
-    if example.source in CHAT:
+    if example.area in small.AREAS:
+        absent = ("errands.", "constraints.Mark.")
+    elif example.source in CHAT:
         absent += NOT_IN_CHAT
     elif example.source in ("oasst1", "arena_hard"):
         absent += NOT_IN_PROMPTS
@@ -146,15 +146,16 @@ def train(examples, outside, path, epochs, rate, resume, focus, bf16, rank=RANK)
 @torch.no_grad()
 def _resume(down, up, head, path):
     names, adapter, columns = load_adapter(path)
-    down[:], up[:] = torch.from_numpy(adapter)
+    rank = adapter.shape[-1]  # It may grow.
+    down[..., :rank], up[..., :rank] = torch.from_numpy(adapter)
     for name, column in zip(names, torch.from_numpy(columns).T, strict=True):
         if name in COLUMN:
             head.weight[COLUMN[name]], head.bias[COLUMN[name]] = column[:-1], column[-1]
 
 
-def save(tensors, path, prefix=""):
-    """With the columns whose names have the prefix."""
-    kept = [place for place, name in enumerate(NAMES) if name.startswith(prefix)]
+def save(tensors, path):
+    """With the columns of the areas that it serves."""
+    kept = [place for place, name in enumerate(NAMES) if adapter_of(name.partition(".")[0]) == path]
     arrays, tensors = {}, tensors | {"head": tensors["head"][:, kept]}
     for name, tensor in tensors.items():
         values = tensor.detach().cpu().numpy()
@@ -163,41 +164,17 @@ def save(tensors, path, prefix=""):
     np.savez_compressed(path, names=[NAMES[place] for place in kept], **arrays)
 
 
-def _errands(examples, outside):
-    """Their own, twice, among as many others that are none. The closest are other commands and "remind me what"."""
-    own = [e for e in examples if e.area == "errands"]
-    others = [e for e in examples if e.area == "questions" and not e.runs and len(e.text) < 160]
-    close = [e for e in others if "remind" in e.text.lower() and any(c.name == "QUIZ" for c in e.cues)]
-    draw = random.Random(SEED)
-    chosen = draw.sample(close, min(len(close), 80)) + draw.sample(_no_errands(others), len(own))
-    commands = [
-        e for e in outside if any(span.act in REQUESTS for span in e.spans) and "remind" not in e.text.lower()
-    ]
-    desks = [e for e in examples if e.area in ("support", "household") and len(e.text) < 80]
-    chosen += draw.sample(commands, min(len(commands), 200)) + draw.sample(_no_errands(desks), 150)
-    return 2 * own + [replace(e, area="errands", cues=frozenset(), prev="", runs=()) for e in chosen]
-
-
-def _no_errands(examples):
-    unsure = ("remind", "forget", "alarm", "timer", "summar")
-    plain = [e for e in examples if not any(word in e.text.lower() for word in unsure)]
-    return [replace(e, area="errands", cues=frozenset()) for e in plain]
-
-
 def main(data, area, **how):
     torch.set_flush_denormal(True)
     torch.set_float32_matmul_precision("high")
     found, path = cued_examples(), adapter_of(area)
     outside = [e for e in read_corpus(data) if len(e.text) < (400 if e.source in PROMPTS else 250)]
     taught = [example for example in found if not is_held(example)]
-    if area == "errands":
-        save(
-            train(_errands(taught, outside), _no_errands(outside), path, rank=ERRANDS_RANK, **how),
-            path,
-            "errands.",
-        )
+    if area in small.AREAS:
+        tensors = train(*small.small_examples(taught, outside), path, rank=SMALL_RANK, **how)
     else:
-        save(train([e for e in taught if e.area != "errands"], outside, path, **how), path)
+        tensors = train([e for e in taught if e.area not in small.AREAS], outside, path, **how)
+    save(tensors, path)
     load_adapter.cache_clear()  # Resuming has loaded the old one.
     validate_cued.report(
         [example for example in found if is_held(example) and adapter_of(example.area) == path]

@@ -13,7 +13,7 @@ from pathlib import Path
 from kairo.language.findings import ADAPTER, ERRANDS, QUESTIONS
 from training.reader.markup import Example, Run, read_examples
 
-AREAS = ("support", "household", "questions", "mentions", "errands")
+AREAS = ("support", "household", "questions", "mentions", "errands", "constraints")
 _CUES = re.compile(r"(?:@[a-z_]+ )*")
 _BRACKET = re.compile(r"\[(?:([a-z_ ]+)\|)?|\]")
 
@@ -24,7 +24,7 @@ def labels_of(area: str):
 
 
 def adapter_of(area: str) -> Path:
-    return {"questions": QUESTIONS, "errands": ERRANDS}.get(area, ADAPTER)
+    return {"questions": QUESTIONS, "errands": ERRANDS, "constraints": ERRANDS}.get(area, ADAPTER)
 
 
 def _member(labels, name):
