@@ -1,7 +1,6 @@
 """What the reader finds in a message for recall and the desks: cues of the whole, and marked runs of words.
 
-These come from the reader under small adapters, so that training one anew changes neither the others' findings
-nor what is learned.
+These come from the reader under small adapters, so that training one anew does not change the others' findings.
 """
 
 import sys
@@ -76,7 +75,7 @@ def question_findings(text: str) -> Findings:
 
 
 def errand_findings(text: str) -> Findings:
-    """For the labels of `kairo.language.labels.errands`."""
+    """For the labels of `kairo.language.labels.errands` and `constraints`."""
     return findings(text, "", ERRANDS)
 
 

@@ -30,6 +30,7 @@ _BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
 FOOD_MARGIN = -0.07
 MAX_CONSTRAINTS = 20
 _NAMED = ("allergy", "diet", "food_rule", "medication", "units")
+_BESIDE = ("condition", "reply_language", "reply_format")  # whose memories may tell of a constraint too
 _KINDS = {
     Mark.ALLERGEN: "allergy",
     Mark.DIET: "diet",
@@ -38,7 +39,7 @@ _KINDS = {
 }
 # A memory from an earlier release may lack its attribute, and an allergy must not be lost with it.
 _CANDIDATES = f"""status = 'active' AND speaker IS NULL AND (text LIKE '%allerg%' OR text GLOB '*[0-9]*'
-    OR attribute IN {(*_NAMED, "condition", "likes")})"""
+    OR attribute IN {(*_NAMED, *_BESIDE, "likes")})"""
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ def _constraints_of(memory: Memory) -> list[Constraint]:
         return _read(memory, "food_rule") or [Constraint(memory, attribute)]
     if attribute in _NAMED and affirmed:
         return _merged(_of(memory, attribute, values), _read(memory))
-    if attribute in (*_NAMED, "condition") or (attribute is None and "allerg" in memory.text.lower()):
+    if attribute in (*_NAMED, *_BESIDE) or (attribute is None and "allerg" in memory.text.lower()):
         return _read(memory)
     return [Constraint(memory, "price")] if prices(memory.text) else []
 

@@ -1,5 +1,6 @@
 import pytest
 
+from kairo.memory.records import Slot
 from tests.helpers import reply_with
 
 
@@ -136,3 +137,10 @@ def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
 def test_a_constraint_applies_though_its_slot_is_not_whole(diary, told, asked, reminder):
     diary.told(21, told)
     assert reminder in diary.ask(asked)[1]
+
+
+def test_units_apply_from_a_rule_that_is_filed_under_its_other_half(diary):
+    diary.user.memories.add(
+        "Use kilometres and plain English.", slot=Slot("user", "reply_language", "english")
+    )
+    assert "km" in diary.ask("how far is Lyon from Turin")[1]
