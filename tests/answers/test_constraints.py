@@ -141,6 +141,6 @@ def test_a_constraint_applies_though_its_slot_is_not_whole(diary, told, asked, r
 
 def test_units_apply_from_a_rule_that_is_filed_under_its_other_half(diary):
     diary.user.memories.add(
-        "Use kilometres and plain English.", slot=Slot("user", "reply_language", "english")
+        "Always use kilometres, in English.", slot=Slot("user", "reply_language", "english")
     )
     assert "km" in diary.ask("how far is Lyon from Turin")[1]
