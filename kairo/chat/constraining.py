@@ -15,7 +15,8 @@ from kairo.language.people import USER
 from kairo.language.quantities import figure, prices
 from kairo.language.questions import cues_in, ends_of
 from kairo.language.words import stems
-from kairo.memory.constraints import Constraint, bearing_on, concerning, to_use
+from kairo.memory.bearing import bearing_on, concerning
+from kairo.memory.constraints import Constraint, to_use
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
@@ -60,7 +61,7 @@ class ConstraintAdviser:
             if not looks_up and asks_for_food(asked, MAYBE_FOOD)
             else ("dislike",) * (Cue.ADVICE in cues)
         )
-        screened = [each for each in bearing if each.kind in kinds]
+        screened = [each for each in bearing if each.kind in kinds and each.values]
         screen = Suited(lambda said: any(_unasked(each, said, asked) for each in screened))
         return Briefing(
             reminder=_reminder(told),
@@ -129,9 +130,7 @@ def _left_in(screened: Sequence[Constraint], reply: str, request: str) -> str:
 
 def _unasked(constraint: Constraint, text: str, request: str) -> list[str]:
     """What is ruled out, but for the very thing that was asked for. A warning of the model's own must stand."""
+    if "allerg" in text.lower():
+        return []
     asked_for = constraint.named_in(request)
-    return (
-        []
-        if "allerg" in text.lower()
-        else [each for each in constraint.named_in(text) if each not in asked_for]
-    )
+    return [each for each in constraint.named_in(text) if each not in asked_for]

@@ -7,9 +7,10 @@ from kairo.language.findings import LIKELY, errand_findings
 from kairo.language.labels import CLAIMS, Act, Trait
 from kairo.language.labels.constraints import Cue, Mark
 from kairo.language.reader import read
+from kairo.language.rules.books import english, language_of
 from kairo.language.spans import Span, find_spans
 
-MAX_TEXT = 600  # characters; the adapter knows short messages only
+MAX_TEXT = 600  # characters; the adapter knows short messages in English only
 # The least chance for one that the reader's own pass has overlooked, and for one that completes a claim.
 SURE, COMPLETES = 0.9, 0.75
 _ATTRIBUTES = {
@@ -33,7 +34,7 @@ class Stated:
 
 
 def constraints_in(text: str) -> list[Stated]:
-    if len(text) > MAX_TEXT:
+    if len(text) > MAX_TEXT or language_of(text) is not english():
         return []
     found = errand_findings(text)
     stated = [
