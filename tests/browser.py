@@ -1,6 +1,7 @@
 """The real app in a real browser. `app` is not started until a test calls `app.start()`."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 from tests.helpers import eventually
 
 WAIT_MS = 60_000
+# Streamlit logs this when a browser closes while it is sending.
+_CLOSED_TAB = re.compile(r"Traceback .*\n(?:  .*\n)+starlette\.websockets\.WebSocketDisconnected: ")
 
 
 def free_port():
@@ -83,7 +86,8 @@ def app(tmp_path, ollama):
     served = App(tmp_path / "app.log")
     yield served
     served.stop()
-    assert not served.log.exists() or "Traceback" not in served.log.read_text(), served.log.read_text()
+    log = served.log.read_text() if served.log.exists() else ""
+    assert "Traceback" not in _CLOSED_TAB.sub("", log), log
 
 
 @pytest.fixture

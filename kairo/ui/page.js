@@ -3,8 +3,15 @@ if (!window.kairo) {
   window.kairo = {
     // Streamlit keeps scrolling a chat to its end while it draws, so hold on until it stops or the user takes over.
     reveal(selector) {
-      const hold = setInterval(() => document.querySelector(selector)?.scrollIntoView({ block: "center" }), 40);
-      setTimeout(() => clearInterval(hold), 3000);
+      let calm = 0;
+      let top;
+      const hold = setInterval(() => {
+        const found = document.querySelector(selector);
+        calm = found?.getBoundingClientRect().top === top ? calm + 1 : 0;
+        found?.scrollIntoView({ block: "center" });
+        top = found?.getBoundingClientRect().top;
+        if (calm > 75) clearInterval(hold);
+      }, 40);
       for (const act of ["wheel", "pointerdown", "keydown"]) {
         document.addEventListener(act, () => clearInterval(hold), { once: true });
       }
