@@ -91,8 +91,13 @@ def main(folder):
         )
         for text in questions:  # The reader keeps what it has found.
             small.recaller.read(text, now)
+
+        def afresh(search, text):
+            kairo.embedder.vector.cache_clear()
+            return seconds(lambda: search(text))
+
         # In turns, so that whatever else the machine does slows all three alike.
-        times = [[seconds(lambda: search(text)) for search in searches] for text in questions]  # noqa: B023
+        times = [[afresh(search, text) for search in searches] for text in questions]
         plain_ms, small_ms, large_ms = (1000 * median(column) for column in zip(*times, strict=True))
         print_table(
             ["Measure", "KAIRO", "Compared with", "Ratio", "Target"],

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kairo.errors import ModelUnavailableError
+from kairo.inference import session_for
 from kairo.language.labels import ATTRIBUTES, Act, Flag, Trait
 from kairo.language.windows import FOLDER, tokenise, windows
 
@@ -126,14 +127,8 @@ def sigmoid(logits: Chances) -> Chances:
 
 @cache
 def _session() -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # Idle threads that spin would take a core from the chat model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:
-        return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])
+        return session_for(WEIGHTS)
     except Exception as error:  # onnxruntime's errors have no base class of their own.
         raise ModelUnavailableError(
             f"The reader's weights at {WEIGHTS} are missing or damaged. Install KAIRO again."

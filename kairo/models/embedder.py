@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kairo.connection import Connection
 from kairo.errors import ModelUnavailableError
+from kairo.inference import session_for
 from kairo.models.ollama import Ollama
 from kairo.models.ollama.client import Client
 from kairo.settings import DEFAULT_EMBEDDER, Settings
@@ -22,6 +23,7 @@ _Encode = Callable[[list[str]], Iterable[Any]]  # a row of any length for each t
 OLLAMA_PREFIX = "ollama:"
 # Small batches of texts of like length waste least on padding, which is most of the cost on a CPU.
 BATCH = 16
+KEPT = 512  # vectors of single texts
 ONNX_FILES = (
     "onnx/model.onnx",
     "config.json",
@@ -51,6 +53,8 @@ class Embedder:
         self._settings = settings
         self._ollama = ollama
         self._pulled = False
+        # For one text that may come again: several parts of a turn compare the question, and each turn the rules.
+        self.vector: Callable[[str], Vectors] = functools.lru_cache(KEPT)(lambda text: self.embed([text])[0])
 
     def likeness(self, cosine: _Cosine) -> _Cosine:
         """On a scale that all embedders share: about 0 for unrelated texts, and 1 for the same."""
@@ -120,9 +124,6 @@ def _folder(name: str, cache: Path) -> Path:
 
 @functools.cache
 def _load(name: str, cache: Path) -> _Encode:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
     folder = _folder(name, cache)
     try:
         encode = _default_model(folder) if name == DEFAULT_EMBEDDER else _other_model(name, folder)
@@ -137,16 +138,13 @@ def _load(name: str, cache: Path) -> _Encode:
 
 def _default_model(folder: Path) -> _Encode:
     """fastembed gives the same vectors, but importing it takes a quarter of a cold `kairo recall`."""
-    from onnxruntime import InferenceSession, SessionOptions
     from tokenizers import Tokenizer
 
     _download(DEFAULT_EMBEDDER, folder)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_truncation(_DEFAULT_MODEL_TOKENS)
     tokenizer.enable_padding()
-    options = SessionOptions()
-    options.enable_mem_pattern = False  # A plan for each shape of batch would only take memory.
-    session = InferenceSession(folder / ONNX_FILES[0], options, providers=["CPUExecutionProvider"])
+    session = session_for(folder / ONNX_FILES[0])
 
     def encode(texts: list[str]) -> Any:
         rows = [(text.ids, text.attention_mask, text.type_ids) for text in tokenizer.encode_batch(texts)]
@@ -158,9 +156,11 @@ def _default_model(folder: Path) -> _Encode:
 
 
 def _other_model(name: str, folder: Path) -> _Encode:
+    import onnxruntime
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
+    onnxruntime.disable_telemetry_events()
     if any(model["model"].lower() == name.lower() for model in _fastembed_models()):
         return TextEmbedding(name, str(folder), local_files_only=(folder / ".complete").exists()).embed
     _download(name, folder)

@@ -14,6 +14,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from kairo.errors import ModelUnavailableError
+from kairo.inference import session_for
 from kairo.models import bert
 
 if TYPE_CHECKING:
@@ -95,17 +96,9 @@ class Encoder:
 
 @functools.cache
 def _load(folder: Path) -> tuple[Any, Any]:
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.enable_mem_pattern = False
-    # Idle threads that spin would take a core from the chat model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
-    return onnxruntime.InferenceSession(
-        folder / _GRAPH, options, providers=["CPUExecutionProvider"]
-    ), tokenizer
+    return session_for(folder / _GRAPH), tokenizer

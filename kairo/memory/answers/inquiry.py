@@ -102,7 +102,7 @@ class Inquiry:
 
     def likeness(self, one: str, other: str) -> float:
         """In meaning, from about 0 to 1."""
-        first, second = self.embedder.embed([one, other])
+        first, second = map(self.embedder.vector, (one, other))
         return self.embedder.likeness(float(first @ second))
 
     def extract(self, text: str, question: str = "") -> Extract:

@@ -152,7 +152,7 @@ class Recaller:
         try:
             self._index.embed(limit=None if patient else EMBED_BEFORE_REPLY)
             if question.terms:
-                [asked] = self._index.embedder.embed([question.text])
+                asked = self._index.embedder.vector(question.text)
                 similarity = searches.by_vector(self._index, catalogue, asked)
                 meanings = functools.partial(searches.meanings_of, self._index, asked)
         except (StorageError, ModelUnavailableError) as error:
