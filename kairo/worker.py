@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from kairo.chat.budget import BASE_WINDOW, Budget
+from kairo.chat.budget import is_slow
 from kairo.errors import CancelledError, KairoError, ModelUnavailableError
 from kairo.memory.store.index import EMBED_BATCH
 from kairo.models.chat import ChatModel
@@ -130,8 +130,7 @@ class Worker:
 
     def _is_slow(self) -> bool:
         """Whether a background call would cost the next message seconds, by replacing the chat's cached prompt."""
-        speed = self._model.capacity.speed
-        return speed > 0 and Budget.of(BASE_WINDOW, speed).scale == 1
+        return is_slow(self._model.capacity.speed)
 
     def _is_held(self, user_id: str, kind: str) -> bool:
         return self._held.get((user_id, kind), 0) > time.monotonic()

@@ -53,6 +53,11 @@ class Budget:
         return max(base, min(base * self.scale, int(self.window * of_window)))
 
 
+def is_slow(speed: float) -> bool:
+    """Whether the user waits noticeably for each token of a prompt. A model that has not been timed is not."""
+    return speed > 0 and Budget.of(BASE_WINDOW, speed).scale == 1
+
+
 def tokens(text: str) -> int:
     """An estimate that errs high for small vocabularies: a digit is a token, and so are most bytes outside ASCII."""
     extra_bytes = 0 if text.isascii() else len(text.encode("utf-8", "replace")) - len(text)

@@ -13,6 +13,8 @@ NOT_TOLD = "You haven't told me that yet."
 # In the system message, this makes models refuse what they know, and questions about the world too.
 _IF_UNKNOWN = f'(If this is about me and I never told you, say "{NOT_TOLD}") '
 _FROM_NOTES = "Answer from the notes: "
+# Read ahead in the next message's place. If that turn begins otherwise, nothing is lost.
+LIKELY_OPENING = 'Notes:\n- The user said: "'
 
 
 def to_notes(notes: Sequence[Recalled]) -> str:

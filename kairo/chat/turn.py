@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kairo.chat import grounding, pointing, system_message
 from kairo.chat.briefing import Adviser, Briefing, Turn
+from kairo.chat.budget import is_slow
 from kairo.chat.personas import Persona
 from kairo.chat.prompt import Aside, Planner, Prompt, within
 from kairo.chat.reasoning import Reasonings
@@ -139,7 +140,7 @@ class TurnWriter:
             history = self.messages.in_conversation(conversation) if conversation else []
             plan = self.planner.current(conversation, history)
         remarks = self._cached.remarks if self._cached.conversation == conversation else ()
-        prompt = self.planner.prompt(plan, persona, history, "Hi", remarks, moment())
+        prompt = self.planner.prompt(plan, persona, history, pointing.LIKELY_OPENING, remarks, moment())
         if not self._cached.begins(prompt) or self._cached.calls != self.model.calls:
             self.model.in_background(self._call(prompt, persona, max_tokens=READ_ONLY))
             self._cached = _Cached(conversation, remarks, prompt.system, _first(prompt), self.model.calls)
@@ -231,8 +232,10 @@ class TurnWriter:
         calls = self.model.calls + 1
         self._cached = _Cached(message.conversation, remarks, prompt.system, _first(prompt))
         yield from self._generate(reply, prompt, persona, briefings)
-        if not (worked and worked.working) and not any(each.opening or each.closing for each in briefings):
-            self._cached = replace(self._cached, calls=calls)  # The server holds all that the history will.
+        added = (worked and worked.working) or any(each.opening or each.closing for each in briefings)
+        # Else the server holds all of the history. A slow one gains by reading even the tokens that open the next turn.
+        if not added and not is_slow(self.model.capacity.speed):
+            self._cached = replace(self._cached, calls=calls)
 
     def _generate(
         self, reply: WritableReply, prompt: Prompt, persona: Persona, briefings: Sequence[Briefing]

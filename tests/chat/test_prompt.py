@@ -62,6 +62,36 @@ def test_the_prefix_is_warmed_after_learning_and_only_then(kairo, alex, ollama):
     assert len({body["options"]["num_ctx"] for body in ollama.chats}) == 1
 
 
+def test_a_slow_model_reads_the_opening_of_the_next_turn_once(kairo, alex, ollama):
+    ollama.speed = 50
+    converse(kairo, alex, ollama, "What is two plus two?")
+    kairo.wait_until_idle()
+    reply, warm = ollama.chats
+    assert warm["options"]["num_predict"] == 1
+    assert [m["content"] for m in warm["messages"][:3]] == [
+        *(m["content"] for m in reply["messages"]),
+        "Noted.",
+    ]
+
+
+def test_what_is_read_ahead_is_how_a_question_about_the_user_begins(kairo, alex, ollama):
+    ollama.speed = 50
+    alex.memory.add("My van is green.")
+    conversation, _ = converse(kairo, alex, ollama, "What is two plus two?")
+    read_ahead = ollama.chats[-1]["messages"][-1]["content"]
+    converse(kairo, alex, ollama, "What colour is my van?", conversation=conversation)
+    assert replies(ollama)[-1]["messages"][-1]["content"].startswith(f"{read_ahead}My van")
+
+
+def test_a_remark_is_given_only_the_notes_that_are_near_it(alex, ollama):
+    for text in ("Bram helped me move a wardrobe.", "I'm saving up for a trip to Japan."):
+        alex.memory.add(text)
+    alex.chat("i practised scales for an hour").wait()
+    assert "wardrobe" not in last_prompt(ollama)
+    alex.chat("just booked flights to tokyo").wait()
+    assert "Japan" in last_prompt(ollama)
+
+
 def test_a_long_chat_with_many_memories_fits_the_window(alex, ollama):
     with alex.bank.db.transaction():
         for n in range(300):

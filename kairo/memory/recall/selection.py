@@ -6,7 +6,7 @@ from datetime import datetime
 
 from kairo.language.dates import find_period
 from kairo.language.labels.questions import Cue
-from kairo.language.questions import Question, only_asks
+from kairo.language.questions import Question, is_english, only_asks
 from kairo.memory.recall.results import Result
 from kairo.memory.records import Role, Source
 
@@ -14,6 +14,8 @@ from kairo.memory.records import Role, Source
 SHARE_OF_BEST = 0.55
 # A message that is not about its writer needs a memory only when the match is this close.
 IMPERSONAL_SIMILARITY = 0.45
+# And one that only tells of something. Each note costs a slow machine a second.
+REMARK_SIMILARITY = 0.3
 
 
 @dataclass(frozen=True)
@@ -56,18 +58,23 @@ def answers(result: Result, question: Question, now: datetime, setting: Setting 
 
 def worth_a_place(results: Sequence[Result], question: Question, setting: Setting) -> list[Result]:
     best = max((result.recalled.score for result in results), default=0)
+    only_tells = not question.cues and "?" not in question.text and is_english(question.text)
     return [
         result
         for result in results
         if not setting.shows(result)
         and result.recalled.score >= min(best, SHARE_OF_BEST * best)
         and (
-            question.personal
+            (question.personal and (not only_tells or _is_near(result)))
             or result.similarity >= IMPERSONAL_SIMILARITY
             or "entity" in result.recalled.found_by
             or result.coverage > 0.6
         )
     ]
+
+
+def _is_near(result: Result) -> bool:
+    return result.similarity >= REMARK_SIMILARITY or "keyword" in result.recalled.found_by
 
 
 def _is_from(result: Result, question: Question) -> bool:
