@@ -1,6 +1,6 @@
 """Reminds the model of the allergies, diets, budgets and dislikes that a request bears on, and checks its reply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from kairo.chat.briefing import Briefing, Turn
@@ -9,6 +9,7 @@ from kairo.chat.suiting import Suited
 from kairo.errors import ModelUnavailableError
 from kairo.language.constraints import asks_for_food
 from kairo.language.display import quoted
+from kairo.language.findings import question_findings
 from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
 from kairo.language.people import USER
@@ -22,7 +23,10 @@ from kairo.memory.store.analyses import Analyses
 from kairo.memory.store.memories import MemoryStore
 
 LEFT_OUT, CHECK = "I left out", "Check the ingredients"
-MAYBE_FOOD = 0.1  # enough where a constraint on food already bears on the request
+_CUT, _SHOWN_WHOLE = LEFT_OUT + " {}, because", "⚠️ This mentions {}, and"
+_ALLERGY = "⚠️ **Allergy:** this mentions {}, and"
+MAYBE = 0.1  # chance enough that advice is asked for, where a dislike already bears on the request
+PLAINLY = 0.9  # and that only something from the user's own life is
 MAX_TOLD = 4  # to the model; the reply is held to them all
 _NAMED = 4  # foods in a warning
 _OF_A_REQUEST = {Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}
@@ -36,9 +40,10 @@ class ConstraintAdviser:
 
     def __call__(self, turn: Turn) -> Briefing | None:
         request, cues = ends_of(turn.message.text), cues_in(turn.message.text)
+        chance = question_findings(request).chance
         looks_up = Cue.QUIZ in cues and Cue.ADVICE not in cues  # "What are we doing for Easter?"
         for_food = not looks_up and asks_for_food(request)
-        is_a_request = for_food or bool(cues & _OF_A_REQUEST)
+        is_a_request = for_food or bool(cues & _OF_A_REQUEST) or (looks_up and chance(Cue.QUIZ) < PLAINLY)
         # A fragment, such as "need gift ideas", may have no cue at all.
         if not is_a_request and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
             return None
@@ -56,20 +61,20 @@ class ConstraintAdviser:
         notes = tuple(replace(Recalled.of(each.memory, "constraint"), text=each.text) for each in told)
         checked = known if Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing) else []
         # Only a suggestion is cut. An explanation keeps its words, and so does advice on what to beware of.
-        kinds = (
-            _OF_FOOD
-            if not looks_up and asks_for_food(asked, MAYBE_FOOD)
-            else ("dislike",) * (Cue.ADVICE in cues)
-        )
+        is_food = not looks_up and asks_for_food(asked)
+        kinds = _OF_FOOD if is_food else ("dislike",) * (chance(Cue.ADVICE) >= MAYBE)
         screened = [each for each in bearing if each.kind in kinds and each.values]
+        chosen = [each for each in screened if each.kind != "allergy"]  # An allergy has its own warning.
         screen = Suited(lambda said: any(_unasked(each, said, asked) for each in screened))
         return Briefing(
             reminder=_reminder(told),
             notes=notes,
             screen=screen if screened else None,
             afterword=lambda reply: paragraphs(
-                _warning(checked, reply) or _of_a_guest(screened, reply, screen),
-                _left_out(screened, screen, asked) or _left_in(screened, reply, asked),
+                _each(checked, _ALLERGY, lambda each: each.named_in(reply))
+                or _of_a_guest(screened, reply, screen),
+                _each(screened, _CUT, lambda each: _unasked(each, "\n".join(screen.left_out), asked))
+                or _each(chosen, _SHOWN_WHOLE, lambda each: _unasked(each, reply, asked)),
                 _over_budget(bearing, reply),
             ),
         )
@@ -86,11 +91,12 @@ def _reminder(bearing: Sequence[Constraint]) -> str:
     return " ".join(parts)
 
 
-def _warning(known: Sequence[Constraint], reply: str) -> str:
+def _each(constraints: Sequence[Constraint], opening: str, named: Callable[[Constraint], list[str]]) -> str:
+    """A line under the reply for each constraint of which something is named."""
     return "\n\n".join(
-        f"⚠️ **Allergy:** this mentions {', '.join(foods[:_NAMED])}, and you told me: {quoted(allergy.text)}"
-        for allergy in known
-        if (foods := allergy.named_in(reply))
+        f"{opening.format(', '.join(things[:_NAMED]))} you told me: {quoted(each.text)}"
+        for each in constraints
+        if (things := named(each))
     )
 
 
@@ -109,23 +115,6 @@ def _over_budget(bearing: Sequence[Constraint], reply: str) -> str:
     over = [each.value for each in prices(reply) if each.units == limit.units and each.value > limit.value]
     price = over and figure(over[0], limit.units[0])
     return f"⚠️ **Budget:** this mentions {price}, and you told me: {quoted(budget.text)}" if over else ""
-
-
-def _left_out(screened: Sequence[Constraint], screen: Suited, request: str) -> str:
-    return "\n\n".join(
-        f"{LEFT_OUT} {', '.join(things[:_NAMED])}, because you told me: {quoted(each.text)}"
-        for each in screened
-        if (things := _unasked(each, "\n".join(screen.left_out), request))
-    )
-
-
-def _left_in(screened: Sequence[Constraint], reply: str, request: str) -> str:
-    """For a reply that was shown whole. An allergy has its own warning."""
-    return "\n\n".join(
-        f"⚠️ This mentions {', '.join(things[:_NAMED])}, and you told me: {quoted(each.text)}"
-        for each in screened
-        if each.kind != "allergy" and (things := _unasked(each, reply, request))
-    )
 
 
 def _unasked(constraint: Constraint, text: str, request: str) -> list[str]:

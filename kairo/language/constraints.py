@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kairo.language.findings import LIKELY, errand_findings
+from kairo.language.findings import errand_findings
 from kairo.language.labels import CLAIMS, Act, Trait
 from kairo.language.labels.constraints import Cue, Mark
 from kairo.language.reader import read
@@ -13,7 +13,9 @@ from kairo.language.spans import Span, find_spans
 MAX_TEXT = 600  # characters; the adapter knows short messages in English only
 # The least chance for one that the reader's own pass has overlooked, and for one that completes a claim.
 SURE, COMPLETES = 0.9, 0.75
-_ATTRIBUTES = {
+# Below this chance, nobody but the user is named as having it.
+NOBODY = 0.05
+ATTRIBUTE_OF = {
     Mark.ALLERGEN: "allergy",
     Mark.DIET: "diet",
     Mark.SOBER: "food_rule",
@@ -31,6 +33,7 @@ class Stated:
     start: int  # of its clause
     end: int
     chance: float
+    is_own: bool
 
 
 def constraints_in(text: str) -> list[Stated]:
@@ -40,25 +43,31 @@ def constraints_in(text: str) -> list[Stated]:
     stated = [
         Stated(
             mark,
-            ("alcohol",) if mark is Mark.SOBER else tuple(run.text for run in runs),
+            tuple(run.text for run in runs),
             min(clause.start, runs[0].start),
             max(clause.end, runs[-1].end),
             min(clause.chance, max(run.chance for run in runs)),
+            found.chance(Mark.WHOSE) < NOBODY,
         )
         for clause in found.runs(Mark.CONSTRAINT)
-        for mark in _ATTRIBUTES
+        for mark in ATTRIBUTE_OF
         if (runs := found.runs(mark, clause))
     ]
-    # One thing is not both an allergen and a dislike.
     return [
-        each
+        replace(each, values=("alcohol",)) if each.mark is Mark.SOBER else each
         for each in stated
-        if not any(other.chance > each.chance and set(other.values) >= set(each.values) for other in stated)
+        if not any(_overrules(other, each) for other in stated)
     ]
 
 
-def asks_for_food(request: str, least: float = LIKELY) -> bool:
-    return len(request) <= MAX_TEXT and errand_findings(request).chance(Cue.FOOD) >= least
+def _overrules(one: Stated, other: Stated) -> bool:
+    """One thing is not both an allergen and a dislike, and to be off something else is not to be sober."""
+    same = other.mark is Mark.SOBER and other.chance < SURE and one.start == other.start
+    return one.chance > other.chance and (same or set(one.values) >= set(other.values))
+
+
+def asks_for_food(request: str) -> bool:
+    return len(request) <= MAX_TEXT and Cue.FOOD in errand_findings(request)
 
 
 def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span]:
@@ -71,7 +80,7 @@ def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span
         over = [span for span in found if span.start < stated.end and stated.start < span.end]
         claims = [span for span in over if span.act in CLAIMS and span.chance >= keep]
         if claim := _holding(stated, claims, text):
-            found[found.index(claim)] = _completed(claim, stated)
+            found[found.index(claim)] = _completed(_widened(claim, stated, over), stated)
         elif stated.chance >= SURE and all(_yields(span, stated, keep) for span in over):
             found = [*(span for span in found if span not in over), _as_claim(stated, over, text)]
     return sorted(found, key=lambda span: span.start)
@@ -90,13 +99,26 @@ def _holding(stated: Stated, claims: Iterable[Span], text: str) -> Span | None:
     return next((claim for claim in claims if value in text[claim.start : claim.end]), None)
 
 
+def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
+    """A verdict or a limit may stand in another clause than its thing, and neither is a memory alone."""
+    if claim.attribute or stated.chance < SURE:
+        return claim
+    if len(over) == 1:
+        return replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
+    leans = stated.mark is Mark.BUDGET and claim is not over[0]
+    return replace(claim, traits=claim.traits | {Trait.PART}) if leans else claim
+
+
 def _completed(claim: Span, stated: Stated) -> Span:
     least = SURE if stated.mark is Mark.ALLERGEN else COMPLETES  # An allergy goes into every prompt.
+    if stated.is_own and stated.chance >= SURE and claim.attribute in (None, ATTRIBUTE_OF[stated.mark]):
+        claim = replace(claim, who="")  # not the doctor who told of it
     mistaken = stated.mark is Mark.UNITS and claim.attribute in _MISTAKEN_FOR_UNITS
-    if (claim.attribute and not mistaken) or stated.chance < least or not _ATTRIBUTES[stated.mark]:
+    if (claim.attribute and not mistaken) or stated.chance < least or not ATTRIBUTE_OF[stated.mark]:
         return claim
     traits = claim.traits - {Trait.NOT} | ({Trait.NOT} if stated.mark is Mark.AVOIDED else set())
-    return replace(claim, attribute=_ATTRIBUTES[stated.mark], values=stated.values, traits=traits)
+    act = Act.FACT if claim.act is Act.EVENT else claim.act  # It lasts.
+    return replace(claim, act=act, attribute=ATTRIBUTE_OF[stated.mark], values=stated.values, traits=traits)
 
 
 def _as_claim(stated: Stated, over: Iterable[Span], text: str) -> Span:

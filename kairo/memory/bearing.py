@@ -18,9 +18,13 @@ from kairo.models.embedder import Embedder, Vectors
 
 # Likeness in meaning, from 0 to 1.
 LIKE_AN_OCCASION = 0.25
+LIKE_A_SORT, AS_GOOD = (
+    0.3,
+    0.05,
+)  # Any request for ideas is somewhat like every sort's, so only the best count.
 _BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
-# By this a thing is more like a food than like anything else. A rare word is near 0, and had better count as food.
-FOOD_MARGIN = -0.07
+# A rare word is like nothing, and had better count as a food, so that sort has a start.
+FOOD, FOOD_MARGIN = "food", 0.07
 MAX_CONSTRAINTS = 20
 
 
@@ -32,7 +36,7 @@ def bearing_on(
         return []
     # "I can't stand" is most of a dislike's sentence, and says nothing of when it matters.
     matters = [each.value if each.kind == "dislike" else each.text for each in held]
-    asked, *said = embedder.embed([request, *matters])
+    asked, *said = map(embedder.vector, [request, *matters])
 
     def likeness(vectors: Vectors) -> float:
         return embedder.likeness(float(np.max(vectors @ asked)))
@@ -43,11 +47,17 @@ def bearing_on(
         if likeness(like) >= LIKE_AN_OCCASION or (for_food and "diet" in occasion)
         for kind in occasion
     }
+
+    def is_occasion(constraint: Constraint, vector: Vectors) -> bool:
+        if constraint.kind != "dislike" or (sort := _sort_of(vector, embedder)) == FOOD:
+            return constraint.kind in kinds
+        fits = {name: likeness(like) for name, (_, like) in _sorts(embedder).items() if len(like)}
+        return fits.get(sort, 0) >= max(LIKE_A_SORT, max(fits.values()) - AS_GOOD)
+
     bearing = [
         (each.kind != "allergy", each.kind in _BY_MEANING, -likeness(vector), place)
         for place, (each, vector) in enumerate(zip(held, said, strict=True))
-        if (each.kind in kinds and (each.kind != "dislike" or _is_food(vector, embedder)))
-        or likeness(vector) >= _BY_MEANING.get(each.kind, np.inf)
+        if is_occasion(each, vector) or likeness(vector) >= _BY_MEANING.get(each.kind, np.inf)
     ]
     return [each for key in sorted(bearing)[:MAX_CONSTRAINTS] if (each := confirmed(held[key[-1]]))]
 
@@ -72,14 +82,15 @@ def _names_in(constraint: Constraint) -> set[str]:
     return {name for relation, name in pairwise(words(constraint.memory.text)) if relations_in(relation)}
 
 
-def _is_food(vector: Vectors, embedder: Embedder) -> bool:
-    food, other = (float(np.max(like @ vector)) for like in _sorts(embedder))
-    return food - other >= FOOD_MARGIN
+def _sort_of(thing: Vectors, embedder: Embedder) -> str:
+    closeness = {name: float(np.max(things @ thing)) for name, (things, _) in _sorts(embedder).items()}
+    return max(closeness, key=lambda name: closeness[name] + FOOD_MARGIN * (name == FOOD))
 
 
 @functools.lru_cache(maxsize=2)
-def _sorts(embedder: Embedder) -> tuple[Vectors, Vectors]:
-    return embedder.embed(knowledge().dislikes.food), embedder.embed(knowledge().dislikes.other)
+def _sorts(embedder: Embedder) -> dict[str, tuple[Vectors, Vectors]]:
+    sorts = knowledge().dislikes.items()
+    return {name: (embedder.embed(sort.things), embedder.embed(sort.asked)) for name, sort in sorts}
 
 
 @functools.lru_cache(maxsize=2)

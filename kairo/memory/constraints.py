@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kairo.language.constraints import constraints_in
+from kairo.language.constraints import ATTRIBUTE_OF, Stated, constraints_in
 from kairo.language.context import without_context
 from kairo.language.labels.constraints import Mark
 from kairo.language.negation import denied, is_negative
@@ -16,12 +16,7 @@ from kairo.memory.store.memories import MemoryStore
 
 _NAMED = ("allergy", "diet", "food_rule", "medication", "units")
 _BESIDE = ("condition", "reply_language", "reply_format")  # whose memories may tell of a constraint too
-_KINDS = {
-    Mark.ALLERGEN: "allergy",
-    Mark.DIET: "diet",
-    Mark.SOBER: "food_rule",
-    Mark.UNITS: "units",
-}
+_FREE = re.compile(r"[ -]free\b")
 # A memory from an earlier release may lack its attribute, and an allergy must not be lost with it.
 _CANDIDATES = f"""status = 'active' AND speaker IS NULL AND (text LIKE '%allerg%' OR text GLOB '*[0-9]*'
     OR attribute IN {(*_NAMED, *_BESIDE, "likes")})"""
@@ -80,8 +75,8 @@ def to_use(bearing: Sequence[Constraint]) -> list[str]:
     """Foods that suit all of these."""
     diets = {each.diet.called: each.diet.use for each in bearing if each.diet}
     foods = [food for use in diets.values() for food in use if all(food in other for other in diets.values())]
-    allergies = stems(" ".join(e.value or e.text for e in bearing if e.kind == "allergy"))
-    foods += [food for names, use in knowledge().instead.items() if allergies & stems(names) for food in use]
+    barred = stems(" ".join(e.value or e.text for e in bearing if e.kind in ("allergy", "food_rule")))
+    foods += [food for names, use in knowledge().instead.items() if barred & stems(names) for food in use]
     return [food for food in dict.fromkeys(foods) if not any(each.named_in(food) for each in bearing)]
 
 
@@ -99,7 +94,7 @@ def _constraints_of(memory: Memory) -> list[Constraint]:
             return []
         return [Constraint(memory, "dislike", values)] if values else _read(memory)
     if attribute == "medication":
-        return [Constraint(memory, attribute, values)] if affirmed else []
+        return _read(memory) or [Constraint(memory, attribute, values)] * affirmed
     if attribute == "food_rule":
         return _read(memory, "food_rule") or [Constraint(memory, attribute)]
     if attribute in _NAMED and affirmed:
@@ -119,19 +114,19 @@ def _merged(own: Constraint, stated: Sequence[Constraint]) -> list[Constraint]:
 
 
 def _read(memory: Memory, avoided: str = "dislike") -> list[Constraint]:
-    return [
-        Constraint(memory, "budget", stated.values)
-        if stated.mark is Mark.BUDGET
-        else _of(memory, _KINDS.get(stated.mark, avoided), _things(stated.values))
-        for stated in constraints_in(without_context(memory.text))
-    ]
+    def of(stated: Stated) -> Constraint:
+        if (attribute := ATTRIBUTE_OF[stated.mark]) is None:
+            return Constraint(memory, "budget", stated.values)
+        return _of(memory, avoided if stated.mark is Mark.AVOIDED else attribute, _things(stated.values))
+
+    return [of(stated) for stated in constraints_in(without_context(memory.text))]
 
 
 def _of(memory: Memory, kind: str, values: tuple[str, ...]) -> Constraint:
-    """A diet may be told by what it does without, as in "no meat for me"."""
-    found = Constraint(memory, kind, values)
-    by_exclusion = kind == "diet" and not found.diet and stems(found.value) & denied(memory.text)
-    return replace(found, kind="food_rule") if by_exclusion else found
+    """A diet may be told by what it does without, as in "no meat for me" or "dairy free"."""
+    found = Constraint(memory, kind, tuple(_FREE.sub("", value) for value in values))
+    excluded = _FREE.search(memory.text) or stems(found.value) & denied(memory.text)
+    return replace(found, kind="food_rule") if kind == "diet" and not found.diet and excluded else found
 
 
 def _things(values: Iterable[str]) -> tuple[str, ...]:

@@ -36,14 +36,14 @@ class Substitutes(BaseModel):
     imitations: list[str]
 
 
-class Sorts(BaseModel):
-    food: list[str]
-    other: list[str]
+class Sort(BaseModel):
+    things: list[str]
+    asked: list[str] = []
 
 
 class Knowledge(BaseModel):
     occasion: list[Occasion]
-    dislikes: Sorts
+    dislikes: dict[str, Sort]
     diets: dict[str, Diet]
     units: dict[str, str]
     instead: dict[str, list[str]]
@@ -66,16 +66,16 @@ def allergens_in(text: str, allergy: str) -> list[str]:
 
 def ruled_out_in(text: str, avoided: Iterable[str]) -> list[str]:
     """The same for what is avoided by choice. Each is a group of foods or a thing, and an imitation passes."""
-    known = knowledge()
     things: list[str] = []
-    groups = {
-        stems(name): held
-        for names, held in (known.allergens | known.groups).items()
-        for name in names.split()
-    }
     for thing in avoided:
-        things += groups.get(stems(thing)) or filter(stems, [fold(thing)])
-    return _named(text, things, known.substitutes.imitations)
+        things += _groups().get(stems(thing)) or filter(stems, [fold(thing)])
+    return _named(text, things, knowledge().substitutes.imitations)
+
+
+@functools.cache
+def _groups() -> dict[frozenset[str], list[str]]:
+    groups = knowledge().allergens | knowledge().groups
+    return {stems(name): held for names, held in groups.items() for name in names.split()}
 
 
 def _named(text: str, foods: Iterable[str], imitations: Sequence[str]) -> list[str]:

@@ -19,6 +19,8 @@ from tests.helpers import reply_with
         ("I gave up alcohol two years ago.", "what should i drink at the wedding", "alcohol-free"),
         ("I'm vegan and allergic to soy.", "what can I cook tonight", "soy-free"),
         ("the most i can put towards a bike is £300", "which bike should I get", "under £300"),
+        ("ive been eating dairy free since may", "give me a mash recipe", "dairy-free, with olive oil"),
+        ("I hate camping.", "what should we do this weekend", "camping-free"),
         ("I can't stand mushrooms.", "suggest a risotto for tonight", "mushrooms-free"),
         ("My budget for a laptop is £600.", "which laptop should I get", "under £600"),
     ],
@@ -137,6 +139,28 @@ def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
 def test_a_constraint_applies_though_its_slot_is_not_whole(diary, told, asked, reminder):
     diary.told(21, told)
     assert reminder in diary.ask(asked)[1]
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "reminder"),
+    [
+        ("the clinic rang, its a hazelnut allergy", "give me a brownie recipe", "hazelnut-free"),
+        ("my aunt keeps serving me turnip, which i loathe", "what should I put in a stew", "turnip-free"),
+    ],
+)
+def test_a_constraint_is_the_users_though_another_is_its_sentences_subject(diary, told, asked, reminder):
+    diary.told(21, told)
+    assert reminder in diary.ask(asked)[1]
+
+
+def test_a_budget_applies_to_a_thing_that_another_clause_names(diary):
+    diary.told(21, "my kettle packed in today and i can spend 30 quid max on a new one")
+    assert "under £30" in diary.ask("which kettle should I get")[1]
+
+
+def test_a_dislike_keeps_to_its_sort_of_request(diary):
+    diary.told(21, "I hate camping.")
+    assert "Make it" not in diary.ask("give me a pancake recipe")[1]
 
 
 def test_units_apply_from_a_rule_that_is_filed_under_its_other_half(diary):

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+from kairo.language.constraints import ATTRIBUTE_OF
 from kairo.language.labels import CLAIMS, REQUESTS, Trait
 from kairo.language.labels.constraints import Mark
 from kairo.language.quantities import prices
@@ -10,12 +11,8 @@ from training.reader.markup import Run
 
 SEED = 0
 AREAS = ("errands", "constraints")
-_MARKS = {
-    "allergy": Mark.ALLERGEN,
-    "diet": Mark.DIET,
-    "food_rule": Mark.AVOIDED,
-    "likes": Mark.AVOIDED,
-    "units": Mark.UNITS,
+_MARKS = {attribute: mark for mark, attribute in ATTRIBUTE_OF.items() if attribute} | {
+    "food_rule": Mark.AVOIDED
 }
 _DRINK = ("alcohol", "booze", "drink", "sober", "teetotal", "grog")
 
@@ -25,7 +22,7 @@ def small_examples(examples, outside):
     draw = random.Random(SEED)
     told = [each for e in outside if (each := _as_constraints(e))]
     marked, plain = [e for e in told if e.runs], [e for e in told if not e.runs]
-    close = [e for e in plain if any(span.attribute in _MARKS for span in e.spans)]
+    close = [e for e in plain if any(span.attribute in (*_MARKS, "reply_language") for span in e.spans)]
     short = [e for e in plain if len(e.text) < 80]
     own = [e for e in examples if e.area == "constraints"]
     constraints = own + draw.sample(marked, 400) + draw.sample(close, 250) + draw.sample(short, 900)
@@ -68,4 +65,5 @@ def _as_constraints(example):
         elif denies == (span.attribute == "likes") and Trait.PAST not in span.traits:
             runs.append(Run(span.start, span.end, Mark.CONSTRAINT))
             runs += [Run(*value, _MARKS[span.attribute]) for value in span.values]
+            runs += [Run(*who, Mark.WHOSE) for who in span.who]
     return replace(example, area="constraints", cues=None, prev="", runs=tuple(runs))

@@ -15,3 +15,8 @@ class Mark(Enum):
     AVOIDED = auto()
     BUDGET = auto()
     UNITS = auto()
+    WHOSE = auto()  # the person or pet who has it, unless that is the user
+
+
+# Inside a constraint's clause, an amount can be little else.
+THRESHOLDS = {Mark.BUDGET: 0.25}
