@@ -43,9 +43,10 @@ class ConstraintAdviser:
         chance = question_findings(request).chance
         looks_up = Cue.QUIZ in cues and Cue.ADVICE not in cues  # "What are we doing for Easter?"
         for_food = not looks_up and asks_for_food(request)
-        is_a_request = for_food or bool(cues & _OF_A_REQUEST) or (looks_up and chance(Cue.QUIZ) < PLAINLY)
+        is_a_request = for_food or bool(cues & _OF_A_REQUEST)
+        may_shop = looks_up and chance(Cue.QUIZ) < PLAINLY  # "good kettle? and the price"
         # A fragment, such as "need gift ideas", may have no cue at all.
-        if not is_a_request and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
+        if not (is_a_request or may_shop) and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         held = concerning(f"{before} {request}", self.memories)
@@ -54,6 +55,8 @@ class ConstraintAdviser:
             bearing = bearing_on(asked, held, self.memories.index.embedder, for_food=for_food)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
             bearing = []
+        budgets = [each for each in bearing if each.limit]
+        bearing = budgets if may_shop and not is_a_request else bearing
         known = [each for each in held if each.kind == "allergy"]
         if not bearing and not known:
             return None
@@ -69,6 +72,7 @@ class ConstraintAdviser:
         return Briefing(
             reminder=_reminder(told),
             notes=notes,
+            decisive=may_shop and bool(budgets),
             screen=screen if screened else None,
             afterword=lambda reply: paragraphs(
                 _each(checked, _ALLERGY, lambda each: each.named_in(reply))

@@ -1,5 +1,6 @@
 """The allergies, diets, budgets and dislikes that a text states. It runs the reader: no transactions."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,10 +10,10 @@ from kairo.language.labels.constraints import Cue, Mark
 from kairo.language.reader import read
 from kairo.language.rules.books import english, language_of
 from kairo.language.spans import Span, find_spans
+from kairo.language.words import words
 
 MAX_TEXT = 600  # characters; the adapter knows short messages in English only
-# The least chance for one that the reader's own pass has overlooked, and for one that completes a claim.
-SURE, COMPLETES = 0.9, 0.75
+SURE = 0.9  # the least chance for one that changes what is learned
 # Below this chance, nobody but the user is named as having it.
 NOBODY = 0.05
 ATTRIBUTE_OF = {
@@ -45,7 +46,7 @@ def constraints_in(text: str) -> list[Stated]:
             mark,
             tuple(run.text for run in runs),
             min(clause.start, runs[0].start),
-            max(clause.end, runs[-1].end),
+            _whole_end(text, max(clause.end, runs[-1].end)),
             min(clause.chance, max(run.chance for run in runs)),
             found.chance(Mark.WHOSE) < NOBODY,
         )
@@ -58,6 +59,13 @@ def constraints_in(text: str) -> list[Stated]:
         for each in stated
         if not any(_overrules(other, each) for other in stated)
     ]
+
+
+def _whole_end(text: str, end: int) -> int:
+    """A clause does not end in an article. It then runs on to the next punctuation."""
+    if english().words("article").isdisjoint(words(text[:end])[-1:]):
+        return end
+    return end + len(re.split(r"[,.;:!?(\n]", text[end:])[0].rstrip())
 
 
 def _overrules(one: Stated, other: Stated) -> bool:
@@ -76,12 +84,12 @@ def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span
     A claim without an attribute gets one. What lies in no span that is kept becomes a claim.
     """
     found = list(spans)
-    for stated in constraints_in(text):
+    for stated in (each for each in constraints_in(text) if each.chance >= SURE):
         over = [span for span in found if span.start < stated.end and stated.start < span.end]
         claims = [span for span in over if span.act in CLAIMS and span.chance >= keep]
         if claim := _holding(stated, claims, text):
             found[found.index(claim)] = _completed(_widened(claim, stated, over), stated)
-        elif stated.chance >= SURE and all(_yields(span, stated, keep) for span in over):
+        elif all(_yields(span, stated, keep) for span in over):
             found = [*(span for span in found if span not in over), _as_claim(stated, over, text)]
     return sorted(found, key=lambda span: span.start)
 
@@ -101,20 +109,19 @@ def _holding(stated: Stated, claims: Iterable[Span], text: str) -> Span | None:
 
 def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
     """A verdict or a limit may stand in another clause than its thing, and neither is a memory alone."""
-    if claim.attribute or stated.chance < SURE:
+    if claim.attribute:
         return claim
     if len(over) == 1:
         return replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
-    leans = stated.mark is Mark.BUDGET and claim is not over[0]
+    leans = claim is not over[0] if stated.mark is Mark.BUDGET else claim.act is Act.EVENT
     return replace(claim, traits=claim.traits | {Trait.PART}) if leans else claim
 
 
 def _completed(claim: Span, stated: Stated) -> Span:
-    least = SURE if stated.mark is Mark.ALLERGEN else COMPLETES  # An allergy goes into every prompt.
-    if stated.is_own and stated.chance >= SURE and claim.attribute in (None, ATTRIBUTE_OF[stated.mark]):
+    if stated.is_own and claim.attribute in (None, ATTRIBUTE_OF[stated.mark]):
         claim = replace(claim, who="")  # not the doctor who told of it
     mistaken = stated.mark is Mark.UNITS and claim.attribute in _MISTAKEN_FOR_UNITS
-    if (claim.attribute and not mistaken) or stated.chance < least or not ATTRIBUTE_OF[stated.mark]:
+    if (claim.attribute and not mistaken) or not ATTRIBUTE_OF[stated.mark]:
         return claim
     traits = claim.traits - {Trait.NOT} | ({Trait.NOT} if stated.mark is Mark.AVOIDED else set())
     act = Act.FACT if claim.act is Act.EVENT else claim.act  # It lasts.

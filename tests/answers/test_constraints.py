@@ -158,6 +158,13 @@ def test_a_budget_applies_to_a_thing_that_another_clause_names(diary):
     assert "under £30" in diary.ask("which kettle should I get")[1]
 
 
+def test_a_shopping_fragment_is_not_answered_from_the_budget_that_it_resembles(diary):
+    diary.told(21, "my limit for a commuter bike is $400")
+    asked = diary.ask("good commuter bike? ballpark price too")[1]
+    assert asked.startswith("good commuter bike?") and "under $400" in asked
+    assert "Answer from the notes" in diary.ask("what was my limit for a bike again")[1]
+
+
 def test_a_dislike_keeps_to_its_sort_of_request(diary):
     diary.told(21, "I hate camping.")
     assert "Make it" not in diary.ask("give me a pancake recipe")[1]
