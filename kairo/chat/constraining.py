@@ -14,7 +14,7 @@ from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
 from kairo.language.people import USER
 from kairo.language.quantities import figure, prices
-from kairo.language.questions import cues_in, ends_of
+from kairo.language.questions import PLAINLY, cues_in, ends_of
 from kairo.language.words import stems
 from kairo.memory.bearing import bearing_on, concerning
 from kairo.memory.constraints import Constraint, to_use
@@ -26,7 +26,6 @@ LEFT_OUT, CHECK = "I left out", "Check the ingredients"
 _CUT, _SHOWN_WHOLE = LEFT_OUT + " {}, because", "⚠️ This mentions {}, and"
 _ALLERGY = "⚠️ **Allergy:** this mentions {}, and"
 MAYBE = 0.1  # chance enough that advice is asked for, where a dislike already bears on the request
-PLAINLY = 0.9  # and that only something from the user's own life is
 MAX_TOLD = 4  # to the model; the reply is held to them all
 _NAMED = 4  # foods in a warning
 _OF_A_REQUEST = {Cue.ADVICE, Cue.GENERAL, Cue.NAMED, Cue.FOLLOW_UP, Cue.NEEDS_ROOM}

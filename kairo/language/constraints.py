@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kairo.language.findings import errand_findings
+from kairo.language.findings import Findings, Marked, errand_findings
 from kairo.language.labels import CLAIMS, Act, Trait
 from kairo.language.labels.constraints import Cue, Mark
+from kairo.language.people import mentions, pronoun_in
 from kairo.language.reader import read
 from kairo.language.rules.books import english, language_of
 from kairo.language.spans import Span, find_spans
@@ -34,7 +35,7 @@ class Stated:
     start: int  # of its clause
     end: int
     chance: float
-    is_own: bool
+    whose: str | None  # the words for who has it: none for the user, and None where that is in doubt
 
 
 def constraints_in(text: str) -> list[Stated]:
@@ -48,7 +49,7 @@ def constraints_in(text: str) -> list[Stated]:
             min(clause.start, runs[0].start),
             _whole_end(text, max(clause.end, runs[-1].end)),
             min(clause.chance, max(run.chance for run in runs)),
-            found.chance(Mark.WHOSE) < NOBODY,
+            _whose(found, clause),
         )
         for clause in found.runs(Mark.CONSTRAINT)
         for mark in ATTRIBUTE_OF
@@ -59,6 +60,12 @@ def constraints_in(text: str) -> list[Stated]:
         for each in stated
         if not any(_overrules(other, each) for other in stated)
     ]
+
+
+def _whose(found: Findings, clause: Marked) -> str | None:
+    if found.chance(Mark.WHOSE) < NOBODY:
+        return ""
+    return next((run.text for run in found.runs(Mark.WHOSE, clause) if run.chance >= SURE), None)
 
 
 def _whole_end(text: str, end: int) -> int:
@@ -118,14 +125,21 @@ def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
 
 
 def _completed(claim: Span, stated: Stated) -> Span:
-    if stated.is_own and claim.attribute in (None, ATTRIBUTE_OF[stated.mark]):
-        claim = replace(claim, who="")  # not the doctor who told of it
+    if claim.attribute in (None, ATTRIBUTE_OF[stated.mark]) and _is_anothers(claim, stated):
+        claim = replace(claim, who=stated.whose or "")
     mistaken = stated.mark is Mark.UNITS and claim.attribute in _MISTAKEN_FOR_UNITS
     if (claim.attribute and not mistaken) or not ATTRIBUTE_OF[stated.mark]:
         return claim
     traits = claim.traits - {Trait.NOT} | ({Trait.NOT} if stated.mark is Mark.AVOIDED else set())
     act = Act.FACT if claim.act is Act.EVENT else claim.act  # It lasts.
     return replace(claim, act=act, attribute=ATTRIBUTE_OF[stated.mark], values=stated.values, traits=traits)
+
+
+def _is_anothers(claim: Span, stated: Stated) -> bool:
+    """Whether the claim is filed under someone who does not have it, such as the doctor who told of it."""
+    if stated.whose is None or not claim.who or pronoun_in(f"{claim.who} {stated.whose}"):
+        return stated.whose == ""
+    return not mentions(stated.whose, claim.who)
 
 
 def _as_claim(stated: Stated, over: Iterable[Span], text: str) -> Span:

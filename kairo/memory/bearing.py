@@ -67,19 +67,22 @@ def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
     held, known = memories.derived("constraints", held_in), known_people(memories)
     # "My daughter" and "Runa" are one person, if a memory says so.
     named = [person for person in known if mentions(request, person)]
-    names = {word for word in content_words(request) if not is_everyday(word, english())}
+    names = " ".join(word for word in content_words(request) if not is_everyday(word, english()))
     return [
         each
         for each in held
         if (subject := each.memory.slot.subject or USER) == USER
         or any(same_subject(subject, n) for n in named)
-        or not names.isdisjoint(_names_in(each))
+        or mentions(names, _names_in(each))
     ]
 
 
-def _names_in(constraint: Constraint) -> set[str]:
-    """The word after a relation. The subject of "my flatmate yara is home, shes vegan" may lack her name."""
-    return {name for relation, name in pairwise(words(constraint.memory.text)) if relations_in(relation)}
+def _names_in(constraint: Constraint) -> str:
+    """The words beside a relation. The subject of "my flatmate yara is home, shes vegan" may lack her name."""
+    subject = words(constraint.memory.slot.subject or "")
+    pairs = list(pairwise(word for word in words(constraint.memory.text) if word not in ("my", "in", "law")))
+    pairs += [(second, first) for first, second in pairs]
+    return " ".join(name for word, name in pairs if relations_in(word) or word in subject)
 
 
 def _sort_of(thing: Vectors, embedder: Embedder) -> str:

@@ -133,6 +133,8 @@ def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
     ("told", "asked", "reminder"),
     [
         ("my flatmate yara is back, shes the vegan one", "what can i cook for yara", "vegan"),
+        ("my mother-in-law, Oona, is vegan", "which of Oona's favourite soups can I make", "vegan"),
+        ("the doctor confirmed my son ivo is allergic to kiwi", "fruit salad for ivo, ideas?", "kiwi-free"),
         ("I haven't eaten meat or fish since university.", "give me a pie recipe", "meat-free and fish-free"),
     ],
 )
@@ -163,6 +165,11 @@ def test_a_shopping_fragment_is_not_answered_from_the_budget_that_it_resembles(d
     asked = diary.ask("good commuter bike? ballpark price too")[1]
     assert asked.startswith("good commuter bike?") and "under $400" in asked
     assert "Answer from the notes" in diary.ask("what was my limit for a bike again")[1]
+
+
+def test_a_request_for_a_recipe_with_a_word_about_oneself_is_no_question_about_the_past(diary):
+    assert "never told" not in diary.ask("i wanna do cheese fondue at home, what goes in it")[1]
+    assert "never told" in diary.ask("what did i order at the thai place")[1]
 
 
 def test_a_dislike_keeps_to_its_sort_of_request(diary):
