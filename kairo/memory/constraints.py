@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from kairo.language.constraints import ATTRIBUTE_OF, Stated, constraints_in
 from kairo.language.context import without_context
 from kairo.language.labels.constraints import Mark
+from kairo.language.lexicon import is_health_word
 from kairo.language.negation import denied, is_negative
 from kairo.language.quantities import Quantity, figure, prices
 from kairo.language.words import content_words, stems, words
@@ -119,7 +120,9 @@ def _read(memory: Memory, avoided: str = "dislike") -> list[Constraint]:
             return Constraint(memory, "budget", stated.values)
         return _of(memory, avoided if stated.mark is Mark.AVOIDED else attribute, _things(stated.values))
 
-    return [of(stated) for stated in constraints_in(without_context(memory.text))]
+    found = map(of, constraints_in(without_context(memory.text)))
+    # To have come off a medicine is no taste.
+    return [each for each in found if each.kind != "dislike" or not any(map(is_health_word, each.values))]
 
 
 def _of(memory: Memory, kind: str, values: tuple[str, ...]) -> Constraint:

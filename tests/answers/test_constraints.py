@@ -184,7 +184,10 @@ def test_units_apply_from_a_rule_that_is_filed_under_its_other_half(diary):
     assert "km" in diary.ask("how far is Lyon from Turin")[1]
 
 
-@pytest.mark.parametrize("told", ["I'm not vegan any more.", "Turns out I'm not allergic to eggs."])
+@pytest.mark.parametrize(
+    "told",
+    ["im off sertraline for good now", "I'm not vegan any more.", "Turns out I'm not allergic to eggs."],
+)
 def test_what_has_ended_or_is_denied_is_no_constraint(diary, told):
     diary.told(21, told)
     assert "Make it" not in diary.ask("give me a pancake recipe")[1]
