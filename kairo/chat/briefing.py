@@ -34,7 +34,7 @@ class Briefing:
     doubted: frozenset[str] = frozenset()  # those that it is given, but never one alone as the answer
     reminder: str = ""  # follows the user's message, where a small model heeds it most
     lead: str = ""  # stands before the user's message, unless memory plainly answers that
-    decisive: bool = False  # memory is not asked for an answer, so the lead stands there even then
+    decisive: bool = False  # the lead stands there even then
     notes: tuple[Recalled, ...] = ()  # what the reminder or the lead rests on
     afterword: Callable[[str], str] | None = None  # a closing that depends on the model's words
 

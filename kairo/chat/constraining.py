@@ -14,7 +14,7 @@ from kairo.language.labels import Flag
 from kairo.language.labels.questions import Cue
 from kairo.language.people import USER
 from kairo.language.quantities import figure, prices
-from kairo.language.questions import PLAINLY, cues_in, ends_of
+from kairo.language.questions import cues_in, ends_of
 from kairo.language.words import stems
 from kairo.memory.bearing import bearing_on, concerning
 from kairo.memory.constraints import Constraint, to_use
@@ -39,13 +39,11 @@ class ConstraintAdviser:
 
     def __call__(self, turn: Turn) -> Briefing | None:
         request, cues = ends_of(turn.message.text), cues_in(turn.message.text)
-        chance = question_findings(request).chance
         looks_up = Cue.QUIZ in cues and Cue.ADVICE not in cues  # "What are we doing for Easter?"
         for_food = not looks_up and asks_for_food(request)
         is_a_request = for_food or bool(cues & _OF_A_REQUEST)
-        may_shop = looks_up and chance(Cue.QUIZ) < PLAINLY  # "good kettle? and the price"
         # A fragment, such as "need gift ideas", may have no cue at all.
-        if not (is_a_request or may_shop) and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
+        if not is_a_request and (cues or Flag.ASK not in self.analyses.of(turn.message).flags):
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         held = concerning(f"{before} {request}", self.memories)
@@ -54,8 +52,6 @@ class ConstraintAdviser:
             bearing = bearing_on(asked, held, self.memories.index.embedder, for_food=for_food)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
             bearing = []
-        budgets = [each for each in bearing if each.limit]
-        bearing = budgets if may_shop and not is_a_request else bearing
         known = [each for each in held if each.kind == "allergy"]
         if not bearing and not known:
             return None
@@ -64,14 +60,14 @@ class ConstraintAdviser:
         checked = known if Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing) else []
         # Only a suggestion is cut. An explanation keeps its words, and so does advice on what to beware of.
         is_food = not looks_up and asks_for_food(asked)
-        kinds = _OF_FOOD if is_food else ("dislike",) * (chance(Cue.ADVICE) >= MAYBE)
+        is_advice = question_findings(request).chance(Cue.ADVICE) >= MAYBE
+        kinds = _OF_FOOD if is_food else ("dislike",) * is_advice
         screened = [each for each in bearing if each.kind in kinds and each.values]
         chosen = [each for each in screened if each.kind != "allergy"]  # An allergy has its own warning.
         screen = Suited(lambda said: any(_unasked(each, said, asked) for each in screened))
         return Briefing(
             reminder=_reminder(told),
             notes=notes,
-            decisive=may_shop and bool(budgets),
             screen=screen if screened else None,
             afterword=lambda reply: paragraphs(
                 _each(checked, _ALLERGY, lambda each: each.named_in(reply))

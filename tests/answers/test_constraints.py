@@ -160,11 +160,11 @@ def test_a_budget_applies_to_a_thing_that_another_clause_names(diary):
     assert "under £30" in diary.ask("which kettle should I get")[1]
 
 
-def test_a_shopping_fragment_is_not_answered_from_the_budget_that_it_resembles(diary):
-    diary.told(21, "my limit for a commuter bike is $400")
-    asked = diary.ask("good commuter bike? ballpark price too")[1]
-    assert asked.startswith("good commuter bike?") and "under $400" in asked
-    assert "Answer from the notes" in diary.ask("what was my limit for a bike again")[1]
+def test_a_budget_does_not_take_over_a_question_about_oneself(diary):
+    diary.told(21, "my limit for shoes is $80")
+    diary.told(20, "my shoe size is 42")
+    asked = diary.ask("shoe size again")[1]
+    assert "42" in asked and "cheap" not in asked
 
 
 def test_a_request_for_a_recipe_with_a_word_about_oneself_is_no_question_about_the_past(diary):
