@@ -104,7 +104,9 @@ class Worker:
             handlers = {name: run for name, run in every.items() if not self._is_held(user_id, name)}
             if job := user.bank.jobs.next(handlers, up_to):
                 kind = job.kind
-                with self._model.after_a_pause_of(BACKLOG_QUIET_SECONDS * self._is_slow()):
+                # On a slow model, a background call costs the next message seconds: it replaces the cached prompt.
+                pause = BACKLOG_QUIET_SECONDS if is_slow(self._model.capacity.speed) else 0
+                with self._model.after_a_pause_of(pause):
                     ran = user.bank.jobs.run_next(handlers, up_to, wait=False)
                 if ran:
                     self.problem = None
@@ -127,10 +129,6 @@ class Worker:
             only_this = kind == "index" or isinstance(error, ModelUnavailableError)
             self._held[user_id, kind if only_this else "bank"] = time.monotonic() + RETRY_SECONDS
         return False
-
-    def _is_slow(self) -> bool:
-        """Whether a background call would cost the next message seconds, by replacing the chat's cached prompt."""
-        return is_slow(self._model.capacity.speed)
 
     def _is_held(self, user_id: str, kind: str) -> bool:
         return self._held.get((user_id, kind), 0) > time.monotonic()
