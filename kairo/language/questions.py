@@ -8,7 +8,7 @@ from datetime import datetime
 from kairo.language.analysis import analyse
 from kairo.language.dates import Period, find_period
 from kairo.language.findings import errand_findings, question_findings
-from kairo.language.labels import Act, constraints, errands
+from kairo.language.labels import Act, errands
 from kairo.language.labels.questions import Cue
 from kairo.language.lexicon import is_everyday
 from kairo.language.names import find_entities
@@ -23,7 +23,6 @@ EDGE = 300
 MAX_TERMS = 24
 MAX_QUIZ = 240  # characters
 MAX_BRIEF = 12  # words
-PLAINLY = 0.9  # the chance from which a cue is beyond doubt
 MAX_PARTS = 4  # sentences that are also read one by one
 
 # The reader knows little of other languages, so it may widen a search in one but never narrow it.
@@ -67,13 +66,7 @@ def ends_of(text: str) -> str:
 def cues_in(text: str) -> frozenset[Cue]:
     text = ends_of(text)
     found = question_findings(text)
-    cues = frozenset(cue for cue in (Cue if is_english(text) else _IN_ANY_LANGUAGE) if cue in found)
-    # Where the two adapters differ, the surer counts. A request for a recipe must not be told "you never said".
-    if Cue.QUIZ in cues and found.chance(Cue.QUIZ) < PLAINLY <= errand_findings(text).chance(
-        constraints.Cue.FOOD
-    ):
-        return cues - {Cue.QUIZ} | {Cue.ADVICE}
-    return cues
+    return frozenset(cue for cue in (Cue if is_english(text) else _IN_ANY_LANGUAGE) if cue in found)
 
 
 def errand_in(text: str) -> errands.Cue | None:
