@@ -49,7 +49,7 @@ class ConstraintAdviser:
         held = concerning(f"{before} {request}", self.memories)
         try:
             asked = f"{before} {request}" if Cue.FOLLOW_UP in cues else request
-            bearing = bearing_on(asked, held, self.memories.index.embedder, for_food=for_food)
+            bearing = bearing_on(asked, held, self.memories.index, for_food=for_food)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
             bearing = []
         known = [each for each in held if each.kind == "allergy"]
@@ -111,8 +111,8 @@ def _over_budget(bearing: Sequence[Constraint], reply: str) -> str:
     budget = next((each for each in bearing if each.limit), None)
     if budget is None or (limit := budget.limit) is None:
         return ""
-    over = [each.value for each in prices(reply) if each.units == limit.units and each.value > limit.value]
-    price = over and figure(over[0], limit.units[0])
+    over = [each for each in prices(reply) if limit.units in ((), each.units) and each.value > limit.value]
+    price = over and figure(over[0].value, *over[0].units)
     return f"⚠️ **Budget:** this mentions {price}, and you told me: {quoted(budget.text)}" if over else ""
 
 

@@ -14,7 +14,8 @@ from kairo.language.spans import Span, find_spans
 from kairo.language.words import words
 
 MAX_TEXT = 600  # characters; the adapter knows short messages in English only
-SURE = 0.9  # the least chance for one that changes what is learned
+# The least chance for one that adds a claim or overrules the first pass, and for one that only fills a gap in a claim.
+SURE, LIKELY = 0.9, 0.75
 # Below this chance, nobody but the user is named as having it.
 NOBODY = 0.05
 ATTRIBUTE_OF = {
@@ -25,7 +26,7 @@ ATTRIBUTE_OF = {
     Mark.UNITS: "units",
     Mark.BUDGET: None,
 }
-_MISTAKEN_FOR_UNITS = ("reply_language", "reply_format")
+_A_THING = frozenset({"it", "one", "them", "ones"})  # that an earlier clause has named
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ def _whose(found: Findings, clause: Marked) -> str | None:
 
 
 def _whole_end(text: str, end: int) -> int:
-    """A clause does not end in an article. It then runs on to the next punctuation."""
-    if english().words("article").isdisjoint(words(text[:end])[-1:]):
+    """A clause does not end in an article or "of". It then runs on to the next punctuation."""
+    if {*english().words("article"), "of"}.isdisjoint(words(text[:end])[-1:]):
         return end
     return end + len(re.split(r"[,.;:!?(\n]", text[end:])[0].rstrip())
 
@@ -91,12 +92,12 @@ def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span
     A claim without an attribute gets one. What lies in no span that is kept becomes a claim.
     """
     found = list(spans)
-    for stated in (each for each in constraints_in(text) if each.chance >= SURE):
+    for stated in (each for each in constraints_in(text) if each.chance >= LIKELY):
         over = [span for span in found if span.start < stated.end and stated.start < span.end]
         claims = [span for span in over if span.act in CLAIMS and span.chance >= keep]
         if claim := _holding(stated, claims, text):
-            found[found.index(claim)] = _completed(_widened(claim, stated, over), stated)
-        elif all(_yields(span, stated, keep) for span in over):
+            found[found.index(claim)] = _completed(_widened(claim, stated, over, text), stated)
+        elif stated.chance >= SURE and all(_yields(span, stated, keep) for span in over):
             found = [*(span for span in found if span not in over), _as_claim(stated, over, text)]
     return sorted(found, key=lambda span: span.start)
 
@@ -114,25 +115,38 @@ def _holding(stated: Stated, claims: Iterable[Span], text: str) -> Span | None:
     return next((claim for claim in claims if value in text[claim.start : claim.end]), None)
 
 
-def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
+def _widened(claim: Span, stated: Stated, over: Sequence[Span], text: str) -> Span:
     """A verdict or a limit may stand in another clause than its thing, and neither is a memory alone."""
     if claim.attribute:
         return claim
     if len(over) == 1:
-        return replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
-    leans = claim is not over[0] if stated.mark is Mark.BUDGET else claim.act is Act.EVENT
+        claim = replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
+    if stated.mark is Mark.BUDGET:
+        leans = claim.start > over[0].start or not _A_THING.isdisjoint(
+            words(text[claim.start : claim.end])[-2:]
+        )
+    else:
+        leans = len(over) > 1 and claim.act is Act.EVENT
     return replace(claim, traits=claim.traits | {Trait.PART}) if leans else claim
 
 
 def _completed(claim: Span, stated: Stated) -> Span:
     if claim.attribute in (None, ATTRIBUTE_OF[stated.mark]) and _is_anothers(claim, stated):
         claim = replace(claim, who=stated.whose or "")
-    mistaken = stated.mark is Mark.UNITS and claim.attribute in _MISTAKEN_FOR_UNITS
-    if (claim.attribute and not mistaken) or not ATTRIBUTE_OF[stated.mark]:
+    if (claim.attribute and not _is_mistaken(claim, stated)) or not ATTRIBUTE_OF[stated.mark]:
         return claim
     traits = claim.traits - {Trait.NOT} | ({Trait.NOT} if stated.mark is Mark.AVOIDED else set())
     act = Act.FACT if claim.act is Act.EVENT else claim.act  # It lasts.
     return replace(claim, act=act, attribute=ATTRIBUTE_OF[stated.mark], values=stated.values, traits=traits)
+
+
+def _is_mistaken(claim: Span, stated: Stated) -> bool:
+    """The first pass takes "golf bores me to tears" for a liking, and units for a language."""
+    if stated.chance < SURE:
+        return False
+    if stated.mark is Mark.AVOIDED:  # A verdict outside the claim may be another person's.
+        return claim.attribute == "likes" and Trait.NOT not in claim.traits and stated.end <= claim.end
+    return stated.mark is Mark.UNITS and claim.attribute in ("reply_language", "reply_format")
 
 
 def _is_anothers(claim: Span, stated: Stated) -> bool:

@@ -44,7 +44,11 @@ def is_listed(name: str, word: str) -> bool:
 
 
 def is_health_word(word: str) -> bool:
-    return stem(word) in _health() or bool(_MEDICINE.fullmatch(word))
+    return stem(word) in _health() or ends_like_a_medicine(word)
+
+
+def ends_like_a_medicine(word: str) -> bool:
+    return bool(_MEDICINE.fullmatch(word))
 
 
 def is_about_health(text: str) -> bool:

@@ -11,35 +11,40 @@ from kairo.language.people import USER, mentions, relations_in, same_subject
 from kairo.language.rules.books import english
 from kairo.language.words import content_words, words
 from kairo.memory.constraints import Constraint, confirmed, held_in
-from kairo.memory.foods import knowledge
+from kairo.memory.foods import knowledge, sort_of_allergen
+from kairo.memory.records import Source
+from kairo.memory.store.index import SearchIndex
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.subjects import known_people
 from kairo.models.embedder import Embedder, Vectors
 
 # Likeness in meaning, from 0 to 1.
 LIKE_AN_OCCASION = 0.25
-LIKE_A_SORT, AS_GOOD = (
-    0.3,
-    0.05,
-)  # Any request for ideas is somewhat like every sort's, so only the best count.
+# Any request for ideas is somewhat like every sort's, so only the best count.
+LIKE_A_SORT, AS_GOOD = 0.3, 0.05
 _BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
 # A rare word is like nothing, and had better count as a food, so that sort has a start.
 FOOD, FOOD_MARGIN = "food", 0.07
 MAX_CONSTRAINTS = 20
 
+_Sorts = dict[str, tuple[Vectors, Vectors]]  # the things of each sort, and the requests that it bears on
+
 
 def bearing_on(
-    request: str, held: Sequence[Constraint], embedder: Embedder, *, for_food: bool
+    request: str, held: Sequence[Constraint], index: SearchIndex, *, for_food: bool
 ) -> list[Constraint]:
     """Allergies come first."""
     if not held:
         return []
-    # "I can't stand" is most of a dislike's sentence, and says nothing of when it matters.
-    matters = [each.value if each.kind == "dislike" else each.text for each in held]
-    asked, *said = map(embedder.vector, [request, *matters])
+    embedder = index.embedder
+    asked = embedder.vector(request)
 
     def likeness(vectors: Vectors) -> float:
         return embedder.likeness(float(np.max(vectors @ asked)))
+
+    def fitting(sorts: _Sorts) -> set[str]:
+        fits = {name: likeness(like) for name, (_, like) in sorts.items() if len(like)}
+        return {name for name, fit in fits.items() if fit >= max(LIKE_A_SORT, max(fits.values()) - AS_GOOD)}
 
     kinds = {
         kind
@@ -47,16 +52,24 @@ def bearing_on(
         if likeness(like) >= LIKE_AN_OCCASION or (for_food and "diet" in occasion)
         for kind in occasion
     }
+    dislikes, spending = _sorts(embedder)
+    disliked, bought = fitting(dislikes), fitting(spending)
 
     def is_occasion(constraint: Constraint, vector: Vectors) -> bool:
-        if constraint.kind != "dislike" or (sort := _sort_of(vector, embedder)) == FOOD:
-            return constraint.kind in kinds
-        fits = {name: likeness(like) for name, (_, like) in _sorts(embedder).items() if len(like)}
-        return fits.get(sort, 0) >= max(LIKE_A_SORT, max(fits.values()) - AS_GOOD)
+        if constraint.kind in ("budget", "price"):
+            return any(_is_among(vector, spending[sort][0], embedder) for sort in bought)
+        if constraint.kind == "allergy":
+            sorts = set(map(sort_of_allergen, constraint.values))
+            if sorts and FOOD not in sorts:
+                return "medication" in kinds if "medicine" in sorts else bool(sorts & disliked)
+        if constraint.kind == "dislike":
+            sorts = {_sort_of(embedder.vector(value), dislikes) for value in constraint.values}
+            return bool(sorts & disliked) or (FOOD in sorts and constraint.kind in kinds)
+        return constraint.kind in kinds
 
     bearing = [
         (each.kind != "allergy", each.kind in _BY_MEANING, -likeness(vector), place)
-        for place, (each, vector) in enumerate(zip(held, said, strict=True))
+        for place, (each, vector) in enumerate(zip(held, _vectors(held, index), strict=True))
         if is_occasion(each, vector) or likeness(vector) >= _BY_MEANING.get(each.kind, np.inf)
     ]
     return [each for key in sorted(bearing)[:MAX_CONSTRAINTS] if (each := confirmed(held[key[-1]]))]
@@ -85,15 +98,35 @@ def _names_in(constraint: Constraint) -> str:
     return " ".join(name for word, name in pairs if relations_in(word) or word in subject)
 
 
-def _sort_of(thing: Vectors, embedder: Embedder) -> str:
-    closeness = {name: float(np.max(things @ thing)) for name, (things, _) in _sorts(embedder).items()}
+def _vectors(held: Sequence[Constraint], index: SearchIndex) -> list[Vectors]:
+    """Many memories name a number, and the index has their vectors already."""
+    priced = [each.memory.id for each in held if each.kind == "price"]
+    stored = dict(zip(*index.vectors(Source.MEMORY, priced), strict=True))
+    # "I can't stand" is most of a dislike's sentence, and says nothing of when it matters.
+    return [
+        stored[each.memory.id]
+        if each.memory.id in stored
+        else index.embedder.vector(each.value if each.kind == "dislike" else each.text)
+        for each in held
+    ]
+
+
+def _is_among(vector: Vectors, things: Vectors, embedder: Embedder) -> bool:
+    return embedder.likeness(float(np.max(things @ vector))) >= LIKE_A_SORT
+
+
+def _sort_of(thing: Vectors, sorts: _Sorts) -> str:
+    closeness = {name: float(np.max(things @ thing)) for name, (things, _) in sorts.items()}
     return max(closeness, key=lambda name: closeness[name] + FOOD_MARGIN * (name == FOOD))
 
 
 @functools.lru_cache(maxsize=2)
-def _sorts(embedder: Embedder) -> dict[str, tuple[Vectors, Vectors]]:
-    sorts = knowledge().dislikes.items()
-    return {name: (embedder.embed(sort.things), embedder.embed(sort.asked)) for name, sort in sorts}
+def _sorts(embedder: Embedder) -> list[_Sorts]:
+    """Of dislikes, and of what a budget is for."""
+    return [
+        {name: (embedder.embed(sort.things), embedder.embed(sort.asked)) for name, sort in sorts.items()}
+        for sorts in (knowledge().dislikes, knowledge().spending)
+    ]
 
 
 @functools.lru_cache(maxsize=2)

@@ -9,7 +9,7 @@ from kairo.language.context import without_context
 from kairo.language.labels.constraints import Mark
 from kairo.language.lexicon import is_health_word
 from kairo.language.negation import denied, is_negative
-from kairo.language.quantities import Quantity, figure, prices
+from kairo.language.quantities import Quantity, figure, prices, quantities
 from kairo.language.words import content_words, stems, words
 from kairo.memory.foods import Diet, allergens_in, knowledge, ruled_out_in
 from kairo.memory.records import Kind, Memory
@@ -18,9 +18,13 @@ from kairo.memory.store.memories import MemoryStore
 _NAMED = ("allergy", "diet", "food_rule", "medication", "units")
 _BESIDE = ("condition", "reply_language", "reply_format")  # whose memories may tell of a constraint too
 _FREE = re.compile(r"[ -]free\b")
+_SUM_IN_WORDS = " OR ".join(
+    f"text LIKE '%{part}%'"
+    for part in ("ty", "hundred", "thousand", "grand", "dollar", "buck", "quid", "euro")
+)
 # A memory from an earlier release may lack its attribute, and an allergy must not be lost with it.
 _CANDIDATES = f"""status = 'active' AND speaker IS NULL AND (text LIKE '%allerg%' OR text GLOB '*[0-9]*'
-    OR attribute IN {(*_NAMED, *_BESIDE, "likes")})"""
+    OR {_SUM_IN_WORDS} OR attribute IN {(*_NAMED, *_BESIDE, "likes")})"""
 
 
 @dataclass(frozen=True)
@@ -61,14 +65,19 @@ class Constraint:
         if self.kind in ("allergy", "dislike", "food_rule"):
             return " and ".join(f"{value}-free" for value in self.values)
         if self.limit:
-            return f"something cheap, under {figure(self.limit.value, self.limit.units[0])}"
+            return f"something cheap, under {figure(self.limit.value, *self.limit.units)}"
         named = set(words(self.value)) if self.kind == "units" else set()
         return next((units for names, units in knowledge().units.items() if named & set(names.split())), "")
 
     @property
     def limit(self) -> Quantity | None:
-        """A budget's amount."""
-        amounts = (prices(self.value) or prices(self.text)) if self.kind == "budget" else []
+        """A budget's amount. It has no units if no currency was named."""
+        if self.kind != "budget":
+            return None
+        amounts = prices(self.value) or [replace(each, units=()) for each in quantities(self.value)]
+        if not any(each.units for each in amounts):  # The currency may stand outside the marked words.
+            values = {each.value for each in amounts}
+            amounts = [each for each in prices(self.text) if not values or each.value in values] or amounts
         return amounts[0] if len(amounts) == 1 else None
 
 
@@ -102,7 +111,8 @@ def _constraints_of(memory: Memory) -> list[Constraint]:
         return _merged(_of(memory, attribute, values), _read(memory))
     if attribute in (*_NAMED, *_BESIDE) or (attribute is None and "allerg" in memory.text.lower()):
         return _read(memory)
-    return [Constraint(memory, "price")] if prices(memory.text) else []
+    amounts = quantities(memory.text) if attribute is None else prices(memory.text)
+    return [Constraint(memory, "price")] if amounts else []
 
 
 def _merged(own: Constraint, stated: Sequence[Constraint]) -> list[Constraint]:
@@ -139,9 +149,10 @@ def _things(values: Iterable[str]) -> tuple[str, ...]:
 
 
 def confirmed(constraint: Constraint) -> Constraint | None:
-    """Many memories name a price, so only those that bear on a request are read. A lasting one may be a budget."""
+    """Many memories name a number, so only those that bear on a request are read. A lasting price may be a budget."""
     if constraint.kind != "price":
         return constraint
     memory = constraint.memory
-    may_be = constraint if memory.kind is Kind.SEMANTIC and memory.slot.attribute is None else None
+    lasts = memory.kind is Kind.SEMANTIC and memory.slot.attribute is None
+    may_be = constraint if lasts and prices(memory.text) else None
     return next((each for each in _read(memory) if each.kind == "budget"), may_be)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel
 
 from kairo.files.toml import load_toml
+from kairo.language.lexicon import ends_like_a_medicine
 from kairo.language.words import content_words, fold, stems
 from kairo.paths import DATA_DIR
 
@@ -44,10 +45,12 @@ class Sort(BaseModel):
 class Knowledge(BaseModel):
     occasion: list[Occasion]
     dislikes: dict[str, Sort]
+    spending: dict[str, Sort]
     diets: dict[str, Diet]
     units: dict[str, str]
     instead: dict[str, list[str]]
     allergens: dict[str, list[str]]
+    not_eaten: dict[str, list[str]]
     groups: dict[str, list[str]]
     substitutes: Substitutes
 
@@ -55,6 +58,15 @@ class Knowledge(BaseModel):
 @functools.cache
 def knowledge() -> Knowledge:
     return Knowledge.model_validate(load_toml(DATA_DIR / "constraints.toml"))
+
+
+def sort_of_allergen(allergen: str) -> str:
+    """A key of `not_eaten`, or "food". Its last word decides: a bee sting is no food, and grass jelly is."""
+    last = "".join(content_words(allergen)[-1:])
+    if ends_like_a_medicine(last):
+        return "medicine"
+    sorts = knowledge().not_eaten.items()
+    return next((sort for sort, things in sorts if stems(last) & stems(" ".join(things))), "food")
 
 
 def allergens_in(text: str, allergy: str) -> list[str]:

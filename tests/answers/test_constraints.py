@@ -38,6 +38,21 @@ def test_what_is_suggested_in_an_allergens_place_holds_no_other_allergen(diary):
     assert "flaxseed" in asked and "tofu" not in asked
 
 
+@pytest.mark.parametrize(
+    ("allergen", "asked"),
+    [("penicillin", "which antibiotics help with an infection"), ("cats", "what pet should i get")],
+)
+def test_an_allergen_that_is_no_food_stays_out_of_recipes(diary, allergen, asked):
+    diary.told(21, f"I'm allergic to {allergen}.")
+    assert "-free" not in diary.ask("give me a pancake recipe")[1]
+    assert f"{allergen}-free" in diary.ask(asked)[1]
+
+
+def test_an_allergy_to_a_food_and_to_something_else_reaches_recipes(diary):
+    diary.told(21, "I'm allergic to pollen and sesame.")
+    assert "sesame-free" in diary.ask("give me a pancake recipe")[1]
+
+
 def test_another_persons_allergy_stays_theirs(diary):
     diary.told(21, "My son Arlo is allergic to eggs.")
     assert "-free" not in diary.ask("what should I cook for myself tonight")[1]
@@ -136,28 +151,52 @@ def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
         ("my mother-in-law, Oona, is vegan", "which of Oona's favourite soups can I make", "vegan"),
         ("the doctor confirmed my son ivo is allergic to kiwi", "fruit salad for ivo, ideas?", "kiwi-free"),
         ("I haven't eaten meat or fish since university.", "give me a pie recipe", "meat-free and fish-free"),
+        ("the clinic rang, its a hazelnut allergy", "give me a brownie recipe", "hazelnut-free"),
+        ("my aunt keeps serving me turnip, which i loathe", "what should I put in a stew", "turnip-free"),
     ],
 )
-def test_a_constraint_applies_though_its_slot_is_not_whole(diary, told, asked, reminder):
+def test_a_constraint_applies_to_whoever_has_it_however_it_was_worded(diary, told, asked, reminder):
     diary.told(21, told)
     assert reminder in diary.ask(asked)[1]
 
 
 @pytest.mark.parametrize(
-    ("told", "asked", "reminder"),
+    ("told", "asked", "limit"),
     [
-        ("the clinic rang, its a hazelnut allergy", "give me a brownie recipe", "hazelnut-free"),
-        ("my aunt keeps serving me turnip, which i loathe", "what should I put in a stew", "turnip-free"),
+        (
+            "my kettle packed in today and i can spend 30 quid max on a new one",
+            "which kettle should I get",
+            "£30",
+        ),
+        ("my budget for a kettle is £30", "decent kettle? w price", "£30"),
+        ("my limit for a new sofa is 900", "which sofa should i buy", "900"),
+        ("i wont spend more than two hundred on a monitor", "recommend a monitor", "200"),
+        ("we never spend over $20 on presents", "what can i get my nephew for his birthday", "$20"),
     ],
 )
-def test_a_constraint_is_the_users_though_another_is_its_sentences_subject(diary, told, asked, reminder):
+def test_a_budget_applies_however_its_amount_and_its_thing_are_put(diary, told, asked, limit):
     diary.told(21, told)
-    assert reminder in diary.ask(asked)[1]
+    assert f"under {limit}." in diary.ask(asked)[1]
+    assert "cheap" not in diary.ask("how do I undo a git commit")[1]
 
 
-def test_a_budget_applies_to_a_thing_that_another_clause_names(diary):
-    diary.told(21, "my kettle packed in today and i can spend 30 quid max on a new one")
-    assert "under £30" in diary.ask("which kettle should I get")[1]
+def test_a_budget_without_a_currency_is_held_against_any(diary, ollama):
+    diary.told(21, "my limit for a new sofa is 900")
+    reply_with(ollama, "The Loaf is €1,400.")
+    assert "**Budget:** this mentions €1,400" in diary.ask("which sofa should i buy")[0].text
+
+
+@pytest.mark.parametrize("told", ["my suitcase can weigh 23 max", "i have 3 suitcases"])
+def test_another_number_is_no_budget(diary, told):
+    diary.told(21, told)
+    assert "cheap" not in diary.ask("which suitcase should i buy")[1]
+
+
+def test_a_dislike_is_left_out_under_its_other_names(diary, ollama):
+    diary.told(21, "I hate running.")
+    opening = "Here is a simple weekly plan to build fitness:\n1. Brisk walks uphill"
+    reply_with(ollama, f"{opening}\n2. Light jogging\n3. Swimming lengths")
+    assert diary.ask("what exercise should i do to get fit?")[0].text.startswith(f"{opening}\n2. Swimming")
 
 
 def test_a_budget_does_not_take_over_a_question_about_oneself(diary):
@@ -167,8 +206,16 @@ def test_a_budget_does_not_take_over_a_question_about_oneself(diary):
     assert "42" in asked and "cheap" not in asked
 
 
-def test_a_request_for_a_recipe_with_a_word_about_oneself_is_no_question_about_the_past(diary):
-    assert "never told" not in diary.ask("i wanna do cheese fondue at home, what goes in it")[1]
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "i wanna do cheese fondue at home, what goes in it",
+        "tiramisu recipe pls, its my bday",
+        "good commuter bike? ballpark price too",
+    ],
+)
+def test_a_clipped_request_is_no_question_about_the_past(diary, asked):
+    assert "never told" not in diary.ask(asked)[1]
     assert "never told" in diary.ask("what did i order at the thai place")[1]
 
 
@@ -191,3 +238,17 @@ def test_units_apply_from_a_rule_that_is_filed_under_its_other_half(diary):
 def test_what_has_ended_or_is_denied_is_no_constraint(diary, told):
     diary.told(21, told)
     assert "Make it" not in diary.ask("give me a pancake recipe")[1]
+
+
+@pytest.mark.parametrize(
+    ("told", "value", "polarity"),
+    [
+        ("golf bores me to tears", "golf", -1),
+        ("Opera leaves me cold.", "opera", -1),
+        ("I love ska, but my wife Ingrid detests it.", "ska", 1),
+    ],
+)
+def test_an_idiom_of_dislike_is_not_filed_as_a_liking(diary, told, value, polarity):
+    diary.told(21, told)
+    own = [m.slot for m in diary.user.memory.all() if m.slot.subject == "user" and m.slot.value == value]
+    assert [slot.polarity for slot in own] == [polarity]

@@ -51,7 +51,7 @@ def _no_errands(examples):
 
 def _as_constraints(example):
     """One of the reader's own examples, with the marks that its labels imply. None where they do not tell."""
-    if not example.text.isascii() or prices(example.text):
+    if not example.text.isascii() or prices(example.text) or "budget" in example.text.lower():
         return None
     runs = []
     for span in (span for span in example.spans if span.act in CLAIMS):
