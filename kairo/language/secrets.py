@@ -19,7 +19,8 @@ _PASSWORDS = (
 )
 _KEYS = (
     r"(?:api|secret|access|private|licen[cs]e|product|recovery|encryption|wi-?fi|wpa2?|network)[ _-]?key|"
-    r"(?:api|access|auth|bot|refresh|session|github|gitlab|slack)[ _-]?token|client[ _-]?secret|token|secret"
+    r"(?:api|access|auth|bot|refresh|session|github|gitlab|slack)[ _-]?token|client[ _-]?secret|token|"
+    r"secret(?! santa)"
 )
 _CODES = (
     r"pin(?:[ -]?(?:code|number|nummer))?|cvv2?|cvc2?|ssn|social security (?:number|no\.?)|safe combination|"

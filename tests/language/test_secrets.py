@@ -33,6 +33,7 @@ def test_secrets_are_masked(message, secret):
         "password = getpass.getpass()",
         "```python\nimport getpass\npassword = getpass.getpass('Password: ')\nlogin(user, password=password)\n```",
         'token = os.environ["API_TOKEN2"]',
+        "How do I run a secret santa draw? There's 12 of us in the family and we capped gifts at £25 each.",
         "def check(password: str, secret: bytes) -> bool:",
         "password = form.password2",
         "password: ${DB_PASSWORD}",
