@@ -10,12 +10,13 @@ from kairo.language.labels.constraints import Cue, Mark
 from kairo.language.people import mentions, pronoun_in
 from kairo.language.reader import read
 from kairo.language.rules.books import english, language_of
+from kairo.language.sentences import sentences
 from kairo.language.spans import Span, find_spans
-from kairo.language.words import words
+from kairo.language.words import content_words, words
 
 MAX_TEXT = 600  # characters; the adapter knows short messages in English only
-# The least chance for one that adds a claim or overrules the first pass, and for one that only fills a gap in a claim.
-SURE, LIKELY = 0.9, 0.75
+# The least chance for one that overrules the first pass, adds a claim, or only fills a gap in a claim.
+SURE, ADDS, FILLS = 0.9, 0.8, 0.65
 # Below this chance, nobody but the user is named as having it.
 NOBODY = 0.05
 ATTRIBUTE_OF = {
@@ -26,7 +27,6 @@ ATTRIBUTE_OF = {
     Mark.UNITS: "units",
     Mark.BUDGET: None,
 }
-_A_THING = frozenset({"it", "one", "them", "ones"})  # that an earlier clause has named
 
 
 @dataclass(frozen=True)
@@ -92,14 +92,30 @@ def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span
     A claim without an attribute gets one. What lies in no span that is kept becomes a claim.
     """
     found = list(spans)
-    for stated in (each for each in constraints_in(text) if each.chance >= LIKELY):
+    for stated in constraints_in(text):
+        # A dislike is the easiest to imagine, and the cheapest to miss.
+        if stated.chance < (ADDS if stated.mark is Mark.AVOIDED else FILLS):
+            continue
         over = [span for span in found if span.start < stated.end and stated.start < span.end]
         claims = [span for span in over if span.act in CLAIMS and span.chance >= keep]
         if claim := _holding(stated, claims, text):
-            found[found.index(claim)] = _completed(_widened(claim, stated, over, text), stated)
-        elif stated.chance >= SURE and all(_yields(span, stated, keep) for span in over):
-            found = [*(span for span in found if span not in over), _as_claim(stated, over, text)]
-    return sorted(found, key=lambda span: span.start)
+            found.remove(claim)
+            claim = _completed(_widened(claim, stated, over), stated)
+        elif stated.chance >= ADDS and all(_yields(span, stated, keep) for span in over):
+            found, claim = [span for span in found if span not in over], _as_claim(stated, over, text)
+        else:
+            continue
+        if stated.mark is Mark.BUDGET and _follows_a_clause(claim, text):  # It may name the thing.
+            claim = replace(claim, traits=claim.traits | {Trait.PART})
+        found.append(replace(claim, chance=max(claim.chance, stated.chance)))
+        found.sort(key=lambda span: span.start)
+    return found
+
+
+def _follows_a_clause(claim: Span, text: str) -> bool:
+    """In its own sentence."""
+    before = sentences(text[: claim.end])[-1].removesuffix(text[claim.start : claim.end])
+    return len(content_words(before)) > 1
 
 
 def _yields(span: Span, stated: Stated, keep: float) -> bool:
@@ -115,18 +131,13 @@ def _holding(stated: Stated, claims: Iterable[Span], text: str) -> Span | None:
     return next((claim for claim in claims if value in text[claim.start : claim.end]), None)
 
 
-def _widened(claim: Span, stated: Stated, over: Sequence[Span], text: str) -> Span:
+def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
     """A verdict or a limit may stand in another clause than its thing, and neither is a memory alone."""
     if claim.attribute:
         return claim
     if len(over) == 1:
-        claim = replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
-    if stated.mark is Mark.BUDGET:
-        leans = claim.start > over[0].start or not _A_THING.isdisjoint(
-            words(text[claim.start : claim.end])[-2:]
-        )
-    else:
-        leans = len(over) > 1 and claim.act is Act.EVENT
+        return replace(claim, start=min(claim.start, stated.start), end=max(claim.end, stated.end))
+    leans = claim.act is Act.EVENT and stated.mark is not Mark.BUDGET
     return replace(claim, traits=claim.traits | {Trait.PART}) if leans else claim
 
 
@@ -141,7 +152,9 @@ def _completed(claim: Span, stated: Stated) -> Span:
 
 
 def _is_mistaken(claim: Span, stated: Stated) -> bool:
-    """The first pass takes "golf bores me to tears" for a liking, and units for a language."""
+    """The first pass takes "golf bores me to tears" for a liking, keto for a medicine, and units for a language."""
+    if stated.mark is Mark.DIET and stated.chance >= ADDS:
+        return claim.attribute in ("medication", "condition") and claim.values == stated.values
     if stated.chance < SURE:
         return False
     if stated.mark is Mark.AVOIDED:  # A verdict outside the claim may be another person's.

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from kairo.language.lexicon import is_everyday
-from kairo.language.people import USER, mentions, relations_in, same_subject
+from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
 from kairo.language.rules.books import english
 from kairo.language.words import content_words, words
 from kairo.memory.constraints import Constraint, confirmed, held_in
@@ -87,6 +87,7 @@ def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
         if (subject := each.memory.slot.subject or USER) == USER
         or any(same_subject(subject, n) for n in named)
         or mentions(names, _names_in(each))
+        or (subject == SOMEONE and relations_in(request) & relations_in(each.memory.text))
     ]
 
 

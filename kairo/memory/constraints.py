@@ -11,7 +11,7 @@ from kairo.language.lexicon import is_health_word
 from kairo.language.negation import denied, is_negative
 from kairo.language.quantities import Quantity, figure, prices, quantities
 from kairo.language.words import content_words, stems, words
-from kairo.memory.foods import Diet, allergens_in, knowledge, ruled_out_in
+from kairo.memory.foods import Diet, allergens_in, is_allergen, knowledge, ruled_out_in
 from kairo.memory.records import Kind, Memory
 from kairo.memory.store.memories import MemoryStore
 
@@ -109,6 +109,8 @@ def _constraints_of(memory: Memory) -> list[Constraint]:
         return _read(memory, "food_rule") or [Constraint(memory, attribute)]
     if attribute in _NAMED and affirmed:
         return _merged(_of(memory, attribute, values), _read(memory))
+    if attribute == "condition" and affirmed and is_allergen(" ".join(values)):  # coeliac
+        return _merged(Constraint(memory, "allergy", values), _read(memory))
     if attribute in (*_NAMED, *_BESIDE) or (attribute is None and "allerg" in memory.text.lower()):
         return _read(memory)
     amounts = quantities(memory.text) if attribute is None else prices(memory.text)

@@ -60,6 +60,10 @@ def knowledge() -> Knowledge:
     return Knowledge.model_validate(load_toml(DATA_DIR / "constraints.toml"))
 
 
+def is_allergen(name: str) -> bool:
+    return any(name in names.split() for names in knowledge().allergens)
+
+
 def sort_of_allergen(allergen: str) -> str:
     """A key of `not_eaten`, or "food". Its last word decides: a bee sting is no food, and grass jelly is."""
     last = "".join(content_words(allergen)[-1:])
