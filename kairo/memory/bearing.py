@@ -87,6 +87,7 @@ def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
         if (subject := each.memory.slot.subject or USER) == USER
         or any(same_subject(subject, n) for n in named)
         or mentions(names, _names_in(each))
+        or each.may_be_the_users
         or (subject == SOMEONE and relations_in(request) & relations_in(each.memory.text))
     ]
 

@@ -42,6 +42,12 @@ class Constraint:
         return " and ".join(self.values)
 
     @property
+    def may_be_the_users(self) -> bool:
+        """An allergy can be filed under the doctor who told of it. In doubt, it had better apply."""
+        stated = constraints_in(self.text) if self.kind == "allergy" else []
+        return any(each.mark is Mark.ALLERGEN and not each.whose for each in stated)
+
+    @property
     def diet(self) -> Diet | None:
         diets = knowledge().diets.items() if self.kind in ("diet", "food_rule") else ()
         said = set(words(self.value))

@@ -158,6 +158,11 @@ def test_a_question_about_ones_own_plans_is_no_request_for_food(diary):
             "what can i cook for my father in law",
             "halal",
         ),
+        (
+            "gp rang back, its a peanut allergy ugh. also my kettle died",
+            "5 thai snacks i could make",
+            "peanut-free",
+        ),
         ("the clinic rang, its a hazelnut allergy", "give me a brownie recipe", "hazelnut-free"),
         ("my aunt keeps serving me turnip, which i loathe", "what should I put in a stew", "turnip-free"),
     ],
