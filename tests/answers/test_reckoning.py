@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.helpers import reply_with
+
 
 def test_the_days_until_a_plan_are_counted(diary):
     diary.told(20, "we fly to lisbon on 4 july, hotel is booked")
@@ -85,3 +87,9 @@ def test_neither_a_corrected_figure_nor_what_was_not_done_is_counted(diary):
         diary.told(days, text)
     assert "I count 2." in diary.ask("how many times have i been to the gym")[1]
     assert "7 days" not in diary.ask("How many days did I go to the gym?")[1]
+
+
+@pytest.mark.parametrize("month", ["january", "april", "october"])
+def test_no_plan_is_made_up_for_an_empty_month(diary, ollama, month):
+    reply_with(ollama, "You can expect your new passport.")
+    assert "passport" not in diary.ask(f"whats coming up in {month}")[0].text
