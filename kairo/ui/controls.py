@@ -59,7 +59,7 @@ def receipt(
     markdown: str, key: str, action: Callable[..., object], *arguments: object, label: str = "Undo"
 ) -> None:
     """A line that says what has happened, and the button that takes it back."""
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.caption(markdown, width="content")
         st.button(label, key=key, type="tertiary", on_click=callback(action, *arguments))
 
