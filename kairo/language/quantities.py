@@ -28,7 +28,7 @@ _QUANTITY = re.compile(
     rf"(?<![\w.,:/])(?P<sign>[{CURRENCIES}])?"
     r"(?:(?P<figures>(?:\d{1,3}(?:,\d{3})+|\d{1,12}+)(?:\.\d++)?+)(?![\d:/]|(?:st|nd|rd|th)\b)"
     rf"|(?P<word>{_WORD})(?:(?<=ty)[ -](?P<ones>{_WORD}))?\b"
-    r"|an?(?= (?:hour|day|week|month|year|hundred|thousand|grand|million)\b))"
+    r"|an?(?= (?:hour|day|week|month|year|hundred|thousand|million)\b))"
     r"(?P<times>k\b|(?(sign)m\b|(?!))| (?:hundred|thousand|grand|million|billion)\b)?"
     rf"(?P<half> and a half)?(?P<after> ?[{CURRENCIES}](?!\d))?"
     r"(?=(?P<counted>[ -]?[^\W\d]*+(?P<more> and a half)?(?:[ -][^\W\d]++){0,2}))",

@@ -1,5 +1,6 @@
 import pytest
 
+from kairo.language.quantities import quantities
 from kairo.memory.records import Slot
 from tests.helpers import reply_with
 
@@ -210,6 +211,17 @@ def test_a_dislike_is_left_out_under_its_other_names(diary, ollama):
     opening = "Here is a simple weekly plan to build fitness:\n1. Brisk walks uphill"
     reply_with(ollama, f"{opening}\n2. Light jogging\n3. Swimming lengths")
     assert diary.ask("what exercise should i do to get fit?")[0].text.startswith(f"{opening}\n2. Swimming")
+
+
+def test_a_shopping_fragment_is_not_answered_from_the_budget_that_it_resembles(diary):
+    diary.told(21, "my limit for a commuter bike is $400")
+    asked = diary.ask("good commuter bike? ballpark price too")[1]
+    assert asked.startswith("good commuter bike?") and "under $400" in asked
+    assert "Answer from the notes" in diary.ask("what was my limit for a bike again")[1]
+
+
+def test_a_grand_piano_is_no_thousand():
+    assert quantities("I bought a grand piano") == []
 
 
 def test_a_budget_does_not_take_over_a_question_about_oneself(diary):
