@@ -27,8 +27,6 @@ MAX_PARTS = 4  # sentences that are also read one by one
 
 # The reader knows little of other languages, so it may widen a search in one but never narrow it.
 _IN_ANY_LANGUAGE = frozenset({Cue.ABOUT_ME, Cue.FORMER, Cue.FOLLOW_UP})
-# Only a question about someone's own life asks what is ahead, so that decides where no sort is likely.
-_SORTS = frozenset({Cue.SMALL_TALK, Cue.GENERAL, Cue.ADVICE, Cue.NAMED, Cue.FOLLOW_UP})
 _OF_A_REPLY = frozenset({Cue.QUIZ, Cue.TALK, Cue.REPLY, Cue.PAST})
 # Words of asking and of courtesy, which are not worth looking up.
 _FILLER = frozenset(
@@ -70,8 +68,7 @@ def cues_in(text: str) -> frozenset[Cue]:
     found = question_findings(text)
     if not is_english(text):
         return frozenset(cue for cue in _IN_ANY_LANGUAGE if cue in found)
-    cues = frozenset(cue for cue in Cue if cue in found)
-    return cues | {Cue.QUIZ} if Cue.AHEAD in cues and cues.isdisjoint(_SORTS) else cues
+    return frozenset(cue for cue in Cue if cue in found)
 
 
 def errand_in(text: str) -> errands.Cue | None:

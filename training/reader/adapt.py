@@ -1,12 +1,13 @@
 """Train the reader's adapter for an area, and write it to data/reader/. It needs the `train` extra.
 
-python -m training.reader.adapt DATA_FOLDER AREA [--epochs N] [--rate R] [--resume] [--focus FILE...] [--bf16]
+python -m training.reader.adapt DATA_FOLDER AREA [--epochs N] [--rate R] [--resume] [--focus FILE...] [--blend] [--bf16]
 
 Questions have an adapter of their own, and the other areas share one. Both learn from the examples of all.
 Errands and constraints share a far smaller one, which learns from theirs alone.
 It starts from the shipped reader, which it does not change, and uses a GPU if there is one.
 With --resume it goes on from the shipped adapter, and a few epochs at half the rate are enough.
 --focus shortens such an epoch to the examples of these files, twice, and a third of the others.
+--blend writes the mean of the resumed and the trained weights, which loses less of what was read well.
 --bf16 saves a third of the time on a processor that has instructions for it.
 """
 
@@ -106,7 +107,7 @@ def batches(examples, draw, device):
         yield step / len(grouped), *(torch.nn.utils.rnn.pad_sequence(c, True).to(device) for c in columns)
 
 
-def train(examples, outside, path, epochs, rate, resume, focus, bf16, rank=RANK):
+def train(examples, outside, path, epochs, rate, resume, focus, blend, bf16, rank=RANK):
     torch.manual_seed(SEED)
     draw, device = random.Random(SEED), "cuda" if torch.cuda.is_available() else "cpu"
     network = Network().load(WEIGHTS).requires_grad_(False).to(device).train()
@@ -115,6 +116,11 @@ def train(examples, outside, path, epochs, rate, resume, focus, bf16, rank=RANK)
     torch.nn.init.constant_(head.bias, -4)
     if resume:
         _resume(down, up, head, path)
+
+    def tensors():
+        return {"adapter": torch.stack([down, up]), "head": torch.cat([head.weight.T, head.bias[None]])}
+
+    start = tensors()
     learnt, rare = [down, up, *head.parameters()], torch.tensor(RARE, device=device)
     optimiser = torch.optim.AdamW(learnt, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     focused = [e for path in focus for e in cued_examples(path.resolve()) if not is_held(e)]
@@ -140,7 +146,7 @@ def train(examples, outside, path, epochs, rate, resume, focus, bf16, rank=RANK)
             f"Epoch {epoch + 1}: loss {sum(losses) / len(some):.3f} in {time.monotonic() - began:.0f} s",
             flush=True,
         )
-    return {"adapter": torch.stack([down, up]), "head": torch.cat([head.weight.T, head.bias[None]])}
+    return {name: (end + start[name]) / 2 if resume and blend else end for name, end in tensors().items()}
 
 
 @torch.no_grad()
@@ -189,5 +195,6 @@ if __name__ == "__main__":
     parser.add_argument("--rate", type=float, default=RATE)
     parser.add_argument("--resume", action="store_true")
     parser.add_argument("--focus", type=Path, nargs="+", default=[], metavar="FILE")
+    parser.add_argument("--blend", action="store_true")
     parser.add_argument("--bf16", action="store_true")
     main(**vars(parser.parse_args()))
