@@ -64,9 +64,12 @@ class _Uninvented(Screen):
 
 def _working(worked: Worked, reply: str) -> str:
     """Without the result, if the model has given it."""
-    figures = [each.value for each in quantities(worked.result)[:1]]
-    given = figures and figures[0] in (each.value for each in quantities(reply))
+    given = set(_figures(worked.result)[:1]).intersection(_figures(reply))
     return worked.working.removeprefix(worked.result).strip() if given else worked.working
+
+
+def _figures(text: str) -> list[float]:
+    return [each.value for each in quantities(text)]
 
 
 def _unrefused(worked: Worked, pieces: Iterator[str]) -> Iterator[str]:
@@ -85,9 +88,14 @@ def _unrefused(worked: Worked, pieces: Iterator[str]) -> Iterator[str]:
 def _overlooked(worked: Worked, question: str, reply: str) -> str:
     said = " ".join(without_context(quote.text) for quote in worked.quotes)
     telling = stems(worked.answer) - stems(question) or stems(said) - stems(question)
-    if not telling or telling & stems(reply) or not _is_about_the_user(reply) or reply == _cited(worked):
-        return ""
-    return _cited(worked)
+    heeded = (not telling or telling & stems(reply)) and not _has_other_figures(reply, worked.answer)
+    return "" if heeded or not _is_about_the_user(reply) or reply == _cited(worked) else _cited(worked)
+
+
+def _has_other_figures(reply: str, answer: str) -> bool:
+    """A figure that is made up comes with the right unit, so the words that they share prove nothing."""
+    given, right = set(_figures(reply)), set(_figures(answer))
+    return bool(given and right) and given.isdisjoint(right)
 
 
 def _cited(worked: Worked) -> str:

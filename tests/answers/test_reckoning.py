@@ -48,6 +48,20 @@ def test_a_running_count_is_not_added_up(diary):
     assert "nine" in turn and "four" not in turn and "13" not in turn
 
 
+def test_a_later_word_without_a_figure_does_not_hide_the_figure(diary):
+    diary.told(9, "I have 64 records in my jazz collection.")
+    diary.told(3, "I just added a lovely old record to my jazz collection.")
+    assert "64" in diary.ask("How many records do I have in my jazz collection?")[1]
+
+
+def test_what_was_told_on_one_day_has_no_order(diary):
+    diary.told(9, "I bought a new tool, a cordless drill.")
+    diary.told(9, "I also bought a chisel for my tool box.")
+    assert "Latest first" not in diary.ask("Which tool did I buy most recently?")[0].text
+    diary.told(2, "I bought another tool today, a hand saw.")
+    assert "Latest first" in diary.ask("Which tool did I buy most recently?")[0].text
+
+
 def test_nothing_is_reckoned_from_one_end(diary):
     diary.told(30, "I bought a new saddle for my bike today.")
     reply, turn = diary.ask("How many days passed between buying my saddle and my trip to Peru?")
@@ -93,3 +107,9 @@ def test_neither_a_corrected_figure_nor_what_was_not_done_is_counted(diary):
 def test_no_plan_is_made_up_for_an_empty_month(diary, ollama, month):
     reply_with(ollama, "You can expect your new passport.")
     assert "passport" not in diary.ask(f"whats coming up in {month}")[0].text
+
+
+@pytest.mark.parametrize("asked", ["Plan my week", "sort out a schedule for my wednesday"])
+def test_a_plan_that_is_to_be_made_is_not_looked_up(diary, ollama, asked):
+    reply_with(ollama, said := "You could start with a walk.")
+    assert diary.ask(asked)[0].text == said

@@ -69,6 +69,15 @@ def test_a_refusal_of_what_is_recorded_gives_way_to_the_record(diary, ollama, sa
     assert diary.ask("what is my shoe size?")[0].text == "You said on 1 June 2026: “I wear size 43 shoes.”"
 
 
+@pytest.mark.parametrize(
+    ("said", "corrected"), [("It takes you 25 minutes.", True), ("It takes you forty minutes.", False)]
+)
+def test_a_reply_with_another_figure_gets_its_source(diary, ollama, said, corrected):
+    diary.told(9, "My walk to the office takes 40 minutes.")
+    reply_with(ollama, said)
+    assert ("You said on" in diary.ask("How long does my walk to the office take?")[0].text) == corrected
+
+
 def test_a_reply_that_repeats_all_but_the_answer_gets_its_source(diary, ollama):
     diary.told(9, "I swim at the Marlow Lido every Friday morning.")
     reply_with(ollama, "You swim every Friday morning.")

@@ -90,7 +90,7 @@ def order(inquiry: Inquiry) -> Worked | None:
         quotes = [q for q in inquiry.quotes if q.relevance > max(RELEVANCE, inquiry.quotes[0].relevance - 8)]
         events = [_event(quote) for quote in distinct(quotes)[:MAX_ORDERED] if not has_not_happened(quote)]
         events.sort(key=lambda event: event.moment.day, reverse=backwards)
-        if len(events) > 1:
+        if len({event.moment.day for event in events}) > 1:
             lines = listed(event.line for event in events)
             working = f"{'Latest' if backwards else 'Earliest'} first, of what I found:\n\n{lines}"
             return Worked(

@@ -44,11 +44,12 @@ def fact(inquiry: Inquiry) -> Worked:
         near = [quote for quote in near if _same_people(inquiry, quote)]
         near = [q for q in near if all(mentions(q.in_context, person) for person in inquiry.people)]
         near = near or [quote for quote in ranked if "time" in quote.note.found_by]
-        return Worked(notes_of(distinct(near)[: MAX_LISTED if several else 3]), sure=False)
+        return replace(_listing(inquiry, distinct(near)[: MAX_LISTED if several else 3]), sure=False)
     if several or any(quote.note.outdated for quote in sure):
         also = [quote for quote in ranked if quote.relevance > max(FAR_RELEVANCE, sure[0].relevance - 4)]
-        chosen = distinct([*sure, *also])[:MAX_LISTED]
-        return Worked(notes_of(sorted(chosen, key=lambda q: q.note.at)), dated=question.has(Cue.FORMER))
+        chosen = sorted(distinct([*sure, *also])[:MAX_LISTED], key=lambda quote: quote.note.at)
+        answer = inquiry.answer_in(chosen[0].in_context) if len(chosen) == 1 else ""
+        return replace(_listing(inquiry, chosen), answer=answer)
     retold = [quote for quote in ranked if quote in sure or _retells(inquiry, quote, sure[0])]
     close = distinct(
         quote
@@ -56,12 +57,20 @@ def fact(inquiry: Inquiry) -> Worked:
         if scores[quote] >= scores[sure[0]] - WITHIN_OF_BEST
         or (_margin(inquiry, quote) >= PLAIN_MARGIN and quote.relevance > PLAIN_RELEVANCE)
     )
+    if question.has(Cue.NUMBER):  # "I added another" is no answer to "how many".
+        close = [quote for quote in close if inquiry.answer_in(quote.in_context)] or close
     # Of two tellings a small model repeats the first, so it gets the latest, and a decision before a doubt.
     settled = [quote for quote in close if Mark.OPEN not in question_findings(quote.text)] or close
     latest = max(quote.note.at for quote in settled)
     chosen = [quote for quote in settled if quote.note.at == latest][:2]
     notes = tuple(_with_answer(inquiry, quote) for quote in chosen)
     return Worked(notes, dated=question.has(Cue.TIME), answer=inquiry.answer_in(chosen[0].in_context))
+
+
+def _listing(inquiry: Inquiry, quotes: list[Quote]) -> Worked:
+    """Only their dates tell which of them is the former."""
+    dated = inquiry.question.has(Cue.FORMER)
+    return Worked(notes_of(sorted(quotes, key=lambda q: q.note.at) if dated else quotes), dated=dated)
 
 
 def in_doubt(inquiry: Inquiry, doubted: Container[str]) -> Worked | None:
