@@ -61,8 +61,11 @@ class ConstraintAdviser:
         # Only a suggestion is cut. An explanation keeps its words, and so does advice on what to beware of.
         is_food = not looks_up and asks_for_food(asked)
         is_advice = question_findings(request).chance(Cue.ADVICE) >= MAYBE
-        kinds = _OF_FOOD if is_food else ("dislike",) * is_advice
-        screened = [each for each in bearing if each.kind in kinds and each.values]
+        screened = [
+            each
+            for each in bearing
+            if each.values and (each.kind in _OF_FOOD if is_food else is_advice and each.is_shunned)
+        ]
         chosen = [each for each in screened if each.kind != "allergy"]  # An allergy has its own warning.
         screen = Suited(lambda said: any(_unasked(each, said, asked) for each in screened))
         return Briefing(

@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from kairo.language.lexicon import is_everyday
+from kairo.language.names import find_entities
 from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_subject
 from kairo.language.rules.books import english
 from kairo.language.words import content_words, words
 from kairo.memory.constraints import Constraint, confirmed, held_in
-from kairo.memory.foods import knowledge, sort_of_allergen
+from kairo.memory.foods import FOOD, MEDICINE, knowledge, sort_of_allergen
 from kairo.memory.records import Source
 from kairo.memory.store.index import SearchIndex
 from kairo.memory.store.memories import MemoryStore
@@ -24,7 +25,7 @@ LIKE_AN_OCCASION = 0.25
 LIKE_A_SORT, AS_GOOD = 0.3, 0.05
 _BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
 # A rare word is like nothing, and had better count as a food, so that sort has a start.
-FOOD, FOOD_MARGIN = "food", 0.07
+FOOD_MARGIN = 0.07
 MAX_CONSTRAINTS = 20
 
 _Sorts = dict[str, tuple[Vectors, Vectors]]  # the things of each sort, and the requests that it bears on
@@ -59,9 +60,9 @@ def bearing_on(
         if constraint.kind in ("budget", "price"):
             return any(_is_among(vector, spending[sort][0], embedder) for sort in bought)
         if constraint.kind == "allergy":
-            sorts = set(map(sort_of_allergen, constraint.values))
-            if sorts and FOOD not in sorts:
-                return "medication" in kinds if "medicine" in sorts else bool(sorts & disliked)
+            sorts = set(map(sort_of_allergen, constraint.values)) or {FOOD}
+            eaten, taken = FOOD in sorts and "allergy" in kinds, MEDICINE in sorts and "medication" in kinds
+            return eaten or taken or bool(sorts & disliked)
         if constraint.kind == "dislike":
             sorts = {_sort_of(embedder.vector(value), dislikes) for value in constraint.values}
             return bool(sorts & disliked) or (FOOD in sorts and constraint.kind in kinds)
@@ -88,8 +89,14 @@ def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
         or any(same_subject(subject, n) for n in named)
         or mentions(names, _names_in(each))
         or each.may_be_the_users
-        or (subject == SOMEONE and relations_in(request) & relations_in(each.memory.text))
+        or (subject == SOMEONE and _share_a_person(request, named, each.memory.text))
     ]
+
+
+def _share_a_person(request: str, known: Sequence[str], told: str) -> bool:
+    """The subject of "his peanut allergy" is only "someone". Who he is stands in the words around it."""
+    named = any(mentions(told, name) for name in (*known, *find_entities(request)))
+    return named or bool(relations_in(request) & relations_in(told))
 
 
 def _names_in(constraint: Constraint) -> str:

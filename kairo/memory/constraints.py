@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from kairo.language.amounts import NUMBER_WORDS
 from kairo.language.constraints import ATTRIBUTE_OF, Stated, constraints_in
 from kairo.language.context import without_context
 from kairo.language.labels.constraints import Mark
@@ -11,16 +12,26 @@ from kairo.language.lexicon import is_health_word
 from kairo.language.negation import denied, is_negative
 from kairo.language.quantities import Quantity, figure, prices, quantities
 from kairo.language.words import content_words, stems, words
-from kairo.memory.foods import Diet, allergens_in, is_allergen, knowledge, ruled_out_in
+from kairo.memory.foods import (
+    FOOD,
+    MEDICINE,
+    Diet,
+    allergens_in,
+    is_allergen,
+    knowledge,
+    ruled_out_in,
+    sort_of_allergen,
+)
 from kairo.memory.records import Kind, Memory
 from kairo.memory.store.memories import MemoryStore
 
 _NAMED = ("allergy", "diet", "food_rule", "medication", "units")
 _BESIDE = ("condition", "reply_language", "reply_format")  # whose memories may tell of a constraint too
 _FREE = re.compile(r"[ -]free\b")
+_TENS = [word for word in NUMBER_WORDS if word.endswith("ty")]
 _SUM_IN_WORDS = " OR ".join(
     f"text LIKE '%{part}%'"
-    for part in ("ty", "hundred", "thousand", "grand", "dollar", "buck", "quid", "euro")
+    for part in (*_TENS, "hundred", "thousand", "grand", "dollar", "buck", "quid", "euro")
 )
 # A memory from an earlier release may lack its attribute, and an allergy must not be lost with it.
 _CANDIDATES = f"""status = 'active' AND speaker IS NULL AND (text LIKE '%allerg%' OR text GLOB '*[0-9]*'
@@ -46,6 +57,12 @@ class Constraint:
         """An allergy can be filed under the doctor who told of it. In doubt, it had better apply."""
         stated = constraints_in(self.text) if self.kind == "allergy" else []
         return any(each.mark is Mark.ALLERGEN and not each.whose for each in stated)
+
+    @property
+    def is_shunned(self) -> bool:
+        """Whether it rules something out of suggestions other than food, as a dislike or an allergy to wool does."""
+        sorts = set(map(sort_of_allergen, self.values)) - {FOOD, MEDICINE}
+        return self.kind == "dislike" or (self.kind == "allergy" and bool(sorts))
 
     @property
     def diet(self) -> Diet | None:

@@ -11,6 +11,8 @@ from kairo.language.lexicon import ends_like_a_medicine
 from kairo.language.words import content_words, fold, stems
 from kairo.paths import DATA_DIR
 
+FOOD, MEDICINE = "food", "medicine"  # sorts of allergen
+
 # Words that take a food out, if they stand straight before it or before a list that it is in.
 _LEFT_OUT = re.compile(
     r"\b(?:no|not|without|avoid\w*|skip|omit|allergic to|allergy to|free (?:of|from)|instead of|leave out|"
@@ -68,9 +70,9 @@ def sort_of_allergen(allergen: str) -> str:
     """A key of `not_eaten`, or "food". Its last word decides: a bee sting is no food, and grass jelly is."""
     last = "".join(content_words(allergen)[-1:])
     if ends_like_a_medicine(last):
-        return "medicine"
+        return MEDICINE
     sorts = knowledge().not_eaten.items()
-    return next((sort for sort, things in sorts if stems(last) & stems(" ".join(things))), "food")
+    return next((sort for sort, things in sorts if stems(last) & stems(" ".join(things))), FOOD)
 
 
 def allergens_in(text: str, allergy: str) -> list[str]:

@@ -49,9 +49,31 @@ def test_an_allergen_that_is_no_food_stays_out_of_recipes(diary, allergen, asked
     assert f"{allergen}-free" in diary.ask(asked)[1]
 
 
+def test_an_allergen_that_is_no_food_is_left_out_of_advice(diary, ollama):
+    diary.told(21, "I'm allergic to wool.")
+    opening = "Three warm layers will keep out the coldest wind:"
+    reply_with(ollama, f"{opening}\n1. A merino vest\n2. A thick fleece\n3. A down jacket")
+    shown, note = diary.ask("what should i wear for a winter hike")[0].text.split("\n\n")
+    assert shown == f"{opening}\n1. A thick fleece\n2. A down jacket"
+    assert note.startswith("I left out merino")
+
+
 def test_an_allergy_to_a_food_and_to_something_else_reaches_recipes(diary):
     diary.told(21, "I'm allergic to pollen and sesame.")
     assert "sesame-free" in diary.ask("give me a pancake recipe")[1]
+
+
+def test_an_allergy_to_a_food_and_to_something_else_reaches_that_too(diary):
+    diary.told(21, "I'm allergic to cats and sesame.")
+    assert "cats-free" in diary.ask("what pet should i get")[1]
+
+
+def test_an_allergy_that_is_only_his_reaches_the_person_named_before_it(diary):
+    diary.told(
+        21, "Emil starts at the new club on Monday, and I have to hand in the form for his egg allergy."
+    )
+    assert "egg-free" in diary.ask("what snacks can I make for Emil")[1]
+    assert "egg-free" not in diary.ask("what snacks can I make")[1]
 
 
 def test_another_persons_allergy_stays_theirs(diary):
