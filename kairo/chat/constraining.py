@@ -74,7 +74,7 @@ class ConstraintAdviser:
             screen=screen if screened else None,
             afterword=lambda reply: paragraphs(
                 _each(checked, _ALLERGY, lambda each: each.named_in(reply))
-                or _of_a_guest(screened, reply, screen),
+                or _of_a_guest(screened if is_food else (), reply, screen),
                 _each(screened, _CUT, lambda each: _unasked(each, "\n".join(screen.left_out), asked))
                 or _each(chosen, _SHOWN_WHOLE, lambda each: _unasked(each, reply, asked)),
                 _over_budget(bearing, reply),

@@ -140,6 +140,13 @@ def test_anothers_allergy_is_recalled_under_a_reply_that_does_not_speak_of_it(di
     assert diary.ask("what should I bake for my son")[0].text == "Try an egg-free banana loaf."
 
 
+def test_advice_that_is_not_on_food_has_no_ingredients_to_check(diary, ollama):
+    diary.told(21, "My son Arlo is allergic to cats.")
+    reply_with(ollama, "Try a tortoise.")
+    reply, turn = diary.ask("what pet should I get for my son")
+    assert "cats-free" in turn and reply.text == "Try a tortoise."
+
+
 @pytest.mark.parametrize(
     ("asked", "caution"),
     [

@@ -54,6 +54,27 @@ def test_a_later_word_without_a_figure_does_not_hide_the_figure(diary):
     assert "64" in diary.ask("How many records do I have in my jazz collection?")[1]
 
 
+@pytest.mark.parametrize(
+    ("first", "later", "asked", "figure"),
+    [
+        ("My rent is £900 a month.", "rent went up, 950 now ugh", "how much is my rent", "950"),
+        ("I have 12 hens.", "down to 9 hens after the fox", "how many hens do i have", "9"),
+        ("I weigh 82 kg.", "weigh in this morning, 79", "how much do i weigh", "79"),
+        (
+            "My wedding budget is 8k.",
+            "wedding budget more like 11k now oops",
+            "whats my wedding budget",
+            "11k",
+        ),
+    ],
+)
+def test_a_later_figure_answers_however_tersely_it_was_told(kairo, diary, first, later, asked, figure):
+    kairo.scorer.enabled = True  # The second telling conflicts with the first.
+    diary.told(30, first)
+    diary.told(3, later)
+    assert figure in diary.ask(asked)[1]
+
+
 def test_what_was_told_on_one_day_has_no_order(diary):
     diary.told(9, "I bought a new tool, a cordless drill.")
     diary.told(9, "I also bought a chisel for my tool box.")
