@@ -12,7 +12,7 @@ from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_su
 from kairo.language.rules.books import english
 from kairo.language.words import content_words, words
 from kairo.memory.constraints import Constraint, confirmed, held_in
-from kairo.memory.foods import FOOD, MEDICINE, knowledge, sort_of_allergen
+from kairo.memory.foods import FOOD, MEDICINE, knowledge
 from kairo.memory.records import Source
 from kairo.memory.store.index import SearchIndex
 from kairo.memory.store.memories import MemoryStore
@@ -60,7 +60,7 @@ def bearing_on(
         if constraint.kind in ("budget", "price"):
             return any(_is_among(vector, spending[sort][0], embedder) for sort in bought)
         if constraint.kind == "allergy":
-            sorts = set(map(sort_of_allergen, constraint.values)) or {FOOD}
+            sorts = constraint.sorts
             eaten, taken = FOOD in sorts and "allergy" in kinds, MEDICINE in sorts and "medication" in kinds
             return eaten or taken or bool(sorts & disliked)
         if constraint.kind == "dislike":

@@ -59,10 +59,14 @@ class Constraint:
         return any(each.mark is Mark.ALLERGEN and not each.whose for each in stated)
 
     @property
+    def sorts(self) -> set[str]:
+        """Of an allergy's allergens. One that names none counts as a food."""
+        return set(map(sort_of_allergen, self.values)) or {FOOD}
+
+    @property
     def is_shunned(self) -> bool:
         """Whether it rules something out of suggestions other than food, as a dislike or an allergy to wool does."""
-        sorts = set(map(sort_of_allergen, self.values)) - {FOOD, MEDICINE}
-        return self.kind == "dislike" or (self.kind == "allergy" and bool(sorts))
+        return self.kind == "dislike" or (self.kind == "allergy" and bool(self.sorts - {FOOD, MEDICINE}))
 
     @property
     def diet(self) -> Diet | None:

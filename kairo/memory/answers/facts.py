@@ -31,7 +31,8 @@ MAX_LISTED = 6
 
 def fact(inquiry: Inquiry) -> Worked:
     question, quotes = inquiry.question, inquiry.quotes
-    several = question.has(Cue.SEVERAL, Cue.FORMER)
+    former = question.has(Cue.FORMER)  # Only their dates tell which telling is the former.
+    several = former or question.has(Cue.SEVERAL)
     if question.has(Cue.SEVERAL) and (each := _for_each_part(inquiry)):
         return each
     read = list(dict.fromkeys([*quotes[: READ + several], *(quote for quote in quotes if quote.covered)]))
@@ -44,12 +45,13 @@ def fact(inquiry: Inquiry) -> Worked:
         near = [quote for quote in near if _same_people(inquiry, quote)]
         near = [q for q in near if all(mentions(q.in_context, person) for person in inquiry.people)]
         near = near or [quote for quote in ranked if "time" in quote.note.found_by]
-        return replace(_listing(inquiry, distinct(near)[: MAX_LISTED if several else 3]), sure=False)
+        near = distinct(near)[: MAX_LISTED if several else 3]
+        return Worked(notes_of(_by_date(near) if former else near), sure=False, dated=former)
     if several or any(quote.note.outdated for quote in sure):
         also = [quote for quote in ranked if quote.relevance > max(FAR_RELEVANCE, sure[0].relevance - 4)]
-        chosen = sorted(distinct([*sure, *also])[:MAX_LISTED], key=lambda quote: quote.note.at)
+        chosen = _by_date(distinct([*sure, *also])[:MAX_LISTED])
         answer = inquiry.answer_in(chosen[0].in_context) if len(chosen) == 1 else ""
-        return replace(_listing(inquiry, chosen), answer=answer)
+        return Worked(notes_of(chosen), dated=former, answer=answer)
     retold = [quote for quote in ranked if quote in sure or _retells(inquiry, quote, sure[0])]
     close = distinct(
         quote
@@ -67,10 +69,8 @@ def fact(inquiry: Inquiry) -> Worked:
     return Worked(notes, dated=question.has(Cue.TIME), answer=inquiry.answer_in(chosen[0].in_context))
 
 
-def _listing(inquiry: Inquiry, quotes: list[Quote]) -> Worked:
-    """Only their dates tell which of them is the former."""
-    dated = inquiry.question.has(Cue.FORMER)
-    return Worked(notes_of(sorted(quotes, key=lambda q: q.note.at) if dated else quotes), dated=dated)
+def _by_date(quotes: list[Quote]) -> list[Quote]:
+    return sorted(quotes, key=lambda quote: quote.note.at)
 
 
 def in_doubt(inquiry: Inquiry, doubted: Container[str]) -> Worked | None:
