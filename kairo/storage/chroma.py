@@ -26,6 +26,8 @@ _CLIENTS = threading.Lock()
 
 # A wider search than Chroma's default, since recall asks for up to a few hundred neighbours.
 _CONFIGURATION: Any = {"hnsw": {"space": "cosine", "ef_search": 120}}
+# Until its first thousand vectors Chroma does not write this file, and writes the graph's others at each open.
+_SAVED = "index_metadata.pickle"
 
 
 class ServerDownError(VectorsUnavailableError):
@@ -78,8 +80,7 @@ class Folder:
 
     def stamp(self, generation: str) -> str:
         """The sizes and times of the graph's files. Chroma reads them unchecked, and crashes on bad ones."""
-        # Until its first thousand vectors Chroma saves no metadata, and writes the other files at each open.
-        saved = (self._path / generation).glob("*/index_metadata.pickle")
+        saved = (self._path / generation).glob(f"*/{_SAVED}")
         files = sorted(file for metadata in saved for file in metadata.parent.iterdir())
         return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in map(Path.stat, files))
 
@@ -153,6 +154,8 @@ class _LocalCollection:
         import chromadb
         from chromadb.config import Settings
 
+        self._path = path
+        self._wiped = False
         with _CLIENTS:
             self._client: Any = chromadb.PersistentClient(path, Settings(anonymized_telemetry=False))
         try:
@@ -162,12 +165,15 @@ class _LocalCollection:
                 )
             else:
                 self._collection = self._client.get_collection(path.name, embedding_function=None)
+                self.count()  # This loads the graph.
+                self._wipe()
         except BaseException:
             self.close()
             raise
 
     def upsert(self, items: Sequence[int], vectors: NDArray[np.float32]) -> None:
         self._collection.upsert(ids=_ids(items), embeddings=vectors)
+        self._wipe()
 
     def delete(self, items: Sequence[int]) -> None:
         self._collection.delete(ids=_ids(items))
@@ -183,6 +189,21 @@ class _LocalCollection:
     def close(self) -> None:
         with _CLIENTS, contextlib.suppress(Exception):
             self._client.close()
+
+    def _wipe(self) -> None:
+        """Zero the room that Chroma sets aside for a new graph, at each open until it first saves one.
+
+        It writes that room from memory that it never cleared, so it holds whatever this process has freed:
+        forgotten words, another user's, or a passphrase. Chroma reads none of it back.
+        """
+        if self._wiped:
+            return
+        for graph in self._path.glob("*/data_level0.bin"):
+            self._wiped = True
+            if not graph.with_name(_SAVED).exists():
+                for file in (graph, graph.with_name("length.bin")):
+                    with file.open("r+b") as room:
+                        room.write(bytes(file.stat().st_size))
 
 
 class _ServerCollection:

@@ -1,8 +1,11 @@
 """The vector index is only a copy: whatever happens to it, it is built again."""
 
+import ctypes
+import platform
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +15,7 @@ import pytest
 
 from kairo import Kairo, Message
 from kairo.errors import InvalidInputError
-from kairo.storage import vectors
+from kairo.storage import chroma, vectors
 from tests.browser import free_port
 from tests.helpers import eventually, files_holding
 
@@ -49,6 +52,44 @@ def test_damaged_index_rebuilds_itself(alex, damage):
     alex.bank.release()
     DAMAGE[damage](alex.bank.folder / "vectors")
     assert by_vector(alex, "honey and hives")[:1] == ["I keep bees."]
+
+
+@pytest.fixture
+def dirty_heap():
+    """Memory that is handed out uncleared is never zero, as in a process that has run for a while."""
+    if platform.libc_ver()[0] != "glibc":
+        pytest.skip("needs glibc's M_PERTURB")
+    mallopt, perturb = ctypes.CDLL(None).mallopt, -6
+    mallopt(perturb, 0x55)
+    yield
+    mallopt(perturb, 0)
+
+
+def test_nothing_that_the_process_has_freed_reaches_the_index(alex, dirty_heap):
+    """Chroma writes the room for a graph from uncleared memory, when it makes one and when it opens one."""
+
+    def room():
+        folder = alex.bank.folder / "vectors"
+        return b"".join(next(folder.rglob(name)).read_bytes() for name in ("data_level0.bin", "length.bin"))
+
+    alex.memory.ingest(map(Message, FACTS))
+    alex.index.sync()
+    assert set(room()) == {0}
+    alex.bank.release()
+    assert by_vector(alex, "honey and hives")[:1] == ["I keep bees."]
+    assert set(room()) == {0}
+
+
+def test_wiping_harms_no_graph_that_is_saved_later(tmp_path):
+    points = np.random.default_rng(0).normal(size=(1200, 384)).astype(np.float32)
+    folder = chroma.Folder(tmp_path / "vectors")
+    for start in range(0, 1200, 300):
+        with closing(folder.open("graph", create=not start)) as collection:
+            collection.upsert(range(start, start + 300), points[start : start + 300])
+    assert folder.stamp("graph")
+    with closing(folder.open("graph", create=False)) as collection:
+        for item in range(0, 1200, 25):
+            assert collection.nearest(points[item], 1) == {item: pytest.approx(1, abs=1e-4)}
 
 
 def test_damaged_index_that_chroma_has_saved_in_full_rebuilds_itself(alex, monkeypatch):
