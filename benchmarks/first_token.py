@@ -110,6 +110,7 @@ def with_persona_alone(kairo, system, history):
 
 def main():
     with scratch_kairo(reply_tokens=REPLY_TOKENS) as kairo:
+        kairo.fetch_models()  # as the app does when it starts
         patient, history = with_kairo(kairo, "patient", kairo.wait_until_idle)
         persona = kairo.user("patient").personas.get(PERSONA)
         system = system_message.build(persona, moment(), (), "", (), (), remembers=False)

@@ -7,7 +7,7 @@ from kairo.chat.briefing import Briefing, Turn
 from kairo.chat.markdown import paragraphs
 from kairo.chat.suiting import Suited
 from kairo.errors import ModelUnavailableError
-from kairo.language.constraints import asks_for_food
+from kairo.language.constraints import asks_for_food, may_ask_for_food
 from kairo.language.display import quoted
 from kairo.language.findings import question_findings
 from kairo.language.labels import Flag
@@ -16,7 +16,7 @@ from kairo.language.people import USER
 from kairo.language.quantities import figure, prices
 from kairo.language.questions import cues_in, ends_of
 from kairo.language.words import stems
-from kairo.memory.bearing import bearing_on, concerning
+from kairo.memory.bearing import bearing_on, concerning, touches_on_allergens
 from kairo.memory.constraints import Constraint, to_use
 from kairo.memory.records import Recalled, Role
 from kairo.memory.store.analyses import Analyses
@@ -47,20 +47,27 @@ class ConstraintAdviser:
             return None
         before = next((ends_of(said.text) for said in reversed(turn.history) if said.role is Role.USER), "")
         held = concerning(f"{before} {request}", self.memories)
+        if not held:
+            return None
+        asked = f"{before} {request}" if Cue.FOLLOW_UP in cues else request
+        maybe_food = may_ask_for_food(asked) or asks_for_food(before)
+        is_advice = question_findings(request).chance(Cue.ADVICE) >= MAYBE
+        if Cue.GENERAL in cues and not (is_advice or maybe_food or Cue.NEEDS_ROOM in cues):
+            held = [each for each in held if each.kind != "dislike"]  # Tastes do not change an explanation.
+        index, known = self.memories.index, [each for each in held if each.kind == "allergy"]
         try:
-            asked = f"{before} {request}" if Cue.FOLLOW_UP in cues else request
-            bearing = bearing_on(asked, held, self.memories.index, for_food=for_food)
+            bearing = bearing_on(asked, held, index, for_food=for_food, maybe_food=maybe_food)
+            risky = touches_on_allergens(asked, index.embedder)
         except ModelUnavailableError:  # The embedder is down, and recall has said so.
-            bearing = []
-        known = [each for each in held if each.kind == "allergy"]
+            bearing, risky = [], for_food
         if not bearing and not known:
             return None
         told = bearing[:MAX_TOLD]
         notes = tuple(replace(Recalled.of(each.memory, "constraint"), text=each.text) for each in told)
-        checked = known if Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing) else []
+        risky = risky or Cue.ADVICE in cues or any(each.kind == "allergy" for each in bearing)
+        checked = known if risky else []
         # Only a suggestion is cut. An explanation keeps its words, and so does advice on what to beware of.
         is_food = not looks_up and asks_for_food(asked)
-        is_advice = question_findings(request).chance(Cue.ADVICE) >= MAYBE
         screened = [
             each
             for each in bearing

@@ -19,6 +19,8 @@ MAX_TEXT = 600  # characters; the adapter knows short messages in English only
 SURE, ADDS, FILLS = 0.9, 0.8, 0.65
 # Below this chance, nobody but the user is named as having it.
 NOBODY = 0.05
+# Below this one, nothing to eat or drink is asked for.
+NO_FOOD = 0.02
 ATTRIBUTE_OF = {
     Mark.ALLERGEN: "allergy",
     Mark.DIET: "diet",
@@ -84,6 +86,13 @@ def _overrules(one: Stated, other: Stated) -> bool:
 
 def asks_for_food(request: str) -> bool:
     return len(request) <= MAX_TEXT and Cue.FOOD in errand_findings(request)
+
+
+def may_ask_for_food(request: str) -> bool:
+    """False only where the reader can tell, and is sure."""
+    if len(request) > MAX_TEXT or language_of(request) is not english():
+        return True
+    return errand_findings(request).chance(Cue.FOOD) >= NO_FOOD
 
 
 def with_constraints(spans: Sequence[Span], text: str, keep: float) -> list[Span]:

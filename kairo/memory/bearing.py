@@ -12,29 +12,33 @@ from kairo.language.people import SOMEONE, USER, mentions, relations_in, same_su
 from kairo.language.rules.books import english
 from kairo.language.words import content_words, words
 from kairo.memory.constraints import Constraint, confirmed, held_in
-from kairo.memory.foods import FOOD, MEDICINE, knowledge
+from kairo.memory.foods import FOOD, knowledge
 from kairo.memory.records import Source
 from kairo.memory.store.index import SearchIndex
 from kairo.memory.store.memories import MemoryStore
 from kairo.memory.subjects import known_people
-from kairo.models.embedder import Embedder, Vectors
+from kairo.models.embedder import Embedder, Vectors, normalised
 
 # Likeness in meaning, from 0 to 1.
 LIKE_AN_OCCASION = 0.25
+# Any plan or "how do I make" is a little like a meal. It takes this much to overrule the reader.
+LIKE_A_MEAL = 0.4
 # Any request for ideas is somewhat like every sort's, so only the best count.
 LIKE_A_SORT, AS_GOOD = 0.3, 0.05
-_BY_MEANING = {"dislike": 0.2, "budget": 0.25, "price": 0.25}
+LIKE_A_DISLIKE, LIKE_A_BUDGET = 0.2, 0.22
+_OF_MONEY = ("budget", "price")
 # A rare word is like nothing, and had better count as a food, so that sort has a start.
 FOOD_MARGIN = 0.07
 MAX_CONSTRAINTS = 20
+_EATING = "diet"  # the attribute that only an occasion of food brings up
 
 _Sorts = dict[str, tuple[Vectors, Vectors]]  # the things of each sort, and the requests that it bears on
 
 
 def bearing_on(
-    request: str, held: Sequence[Constraint], index: SearchIndex, *, for_food: bool
+    request: str, held: Sequence[Constraint], index: SearchIndex, *, for_food: bool, maybe_food: bool
 ) -> list[Constraint]:
-    """Allergies come first."""
+    """Allergies come first. The last two say whether the reader takes it for a request for food, or doubts."""
     if not held:
         return []
     embedder = index.embedder
@@ -47,33 +51,44 @@ def bearing_on(
         fits = {name: likeness(like) for name, (_, like) in sorts.items() if len(like)}
         return {name for name, fit in fits.items() if fit >= max(LIKE_A_SORT, max(fits.values()) - AS_GOOD)}
 
-    kinds = {
-        kind
-        for occasion, like in _occasions(embedder)
-        if likeness(like) >= LIKE_AN_OCCASION or (for_food and "diet" in occasion)
-        for kind in occasion
-    }
+    def arises(occasion: Sequence[str], like: Vectors) -> bool:
+        if _EATING not in occasion:
+            return likeness(like) >= LIKE_AN_OCCASION
+        return for_food or likeness(like) >= (LIKE_AN_OCCASION if maybe_food else LIKE_A_MEAL)
+
+    kinds = {kind for occasion, like in _occasions(embedder) if arises(occasion, like) for kind in occasion}
     dislikes, spending = _sorts(embedder)
     disliked, bought = fitting(dislikes), fitting(spending)
 
     def is_occasion(constraint: Constraint, vector: Vectors) -> bool:
-        if constraint.kind in ("budget", "price"):
+        if constraint.kind in _OF_MONEY:
             return any(_is_among(vector, spending[sort][0], embedder) for sort in bought)
         if constraint.kind == "allergy":
             sorts = constraint.sorts
-            eaten, taken = FOOD in sorts and "allergy" in kinds, MEDICINE in sorts and "medication" in kinds
-            return eaten or taken or bool(sorts & disliked)
+            taken = "medication" in kinds and constraint.may_be_to_medicine
+            return taken or (FOOD in sorts and _EATING in kinds) or bool(sorts & disliked)
         if constraint.kind == "dislike":
             sorts = {_sort_of(embedder.vector(value), dislikes) for value in constraint.values}
             return bool(sorts & disliked) or (FOOD in sorts and constraint.kind in kinds)
         return constraint.kind in kinds
 
+    def is_alike(constraint: Constraint, vector: Vectors) -> bool:
+        if constraint.kind in _OF_MONEY:
+            return float(_but_for_money(vector, embedder) @ _but_for_money(asked, embedder)) >= LIKE_A_BUDGET
+        return constraint.kind == "dislike" and likeness(vector) >= LIKE_A_DISLIKE
+
     bearing = [
-        (each.kind != "allergy", each.kind in _BY_MEANING, -likeness(vector), place)
+        (each.kind != "allergy", each.kind in ("dislike", *_OF_MONEY), -likeness(vector), place)
         for place, (each, vector) in enumerate(zip(held, _vectors(held, index), strict=True))
-        if is_occasion(each, vector) or likeness(vector) >= _BY_MEANING.get(each.kind, np.inf)
+        if is_occasion(each, vector) or is_alike(each, vector)
     ]
     return [each for key in sorted(bearing)[:MAX_CONSTRAINTS] if (each := confirmed(held[key[-1]]))]
+
+
+def touches_on_allergens(request: str, embedder: Embedder) -> bool:
+    """Whether it is at all like a request for food or a medicine, if only by asking what is in one."""
+    like = np.concatenate([like for occasion, like in _occasions(embedder) if "allergy" in occasion])
+    return embedder.likeness(float(np.max(like @ embedder.vector(request)))) >= LIKE_AN_OCCASION
 
 
 def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
@@ -120,6 +135,12 @@ def _vectors(held: Sequence[Constraint], index: SearchIndex) -> list[Vectors]:
     ]
 
 
+def _but_for_money(vector: Vectors, embedder: Embedder) -> Vectors:
+    """Else a limit for a laptop is like any request that asks for prices."""
+    axes = _money(embedder)
+    return normalised(vector - axes @ (vector @ axes))
+
+
 def _is_among(vector: Vectors, things: Vectors, embedder: Embedder) -> bool:
     return embedder.likeness(float(np.max(things @ vector))) >= LIKE_A_SORT
 
@@ -136,6 +157,12 @@ def _sorts(embedder: Embedder) -> list[_Sorts]:
         {name: (embedder.embed(sort.things), embedder.embed(sort.asked)) for name, sort in sorts.items()}
         for sorts in (knowledge().dislikes, knowledge().spending)
     ]
+
+
+@functools.lru_cache(maxsize=2)
+def _money(embedder: Embedder) -> Vectors:
+    """Columns of length 1, at right angles to each other."""
+    return np.asarray(np.linalg.qr(embedder.embed(knowledge().money).T)[0], np.float32)
 
 
 @functools.lru_cache(maxsize=2)

@@ -17,6 +17,7 @@ from kairo.memory.foods import (
     MEDICINE,
     Diet,
     allergens_in,
+    foods_holding,
     is_allergen,
     knowledge,
     ruled_out_in,
@@ -62,6 +63,12 @@ class Constraint:
     def sorts(self) -> set[str]:
         """Of an allergy's allergens. One that names none counts as a food."""
         return set(map(sort_of_allergen, self.values)) or {FOOD}
+
+    @property
+    def may_be_to_medicine(self) -> bool:
+        """An allergen that is listed nowhere counts as a food, and may be a drug all the same."""
+        unlisted = not self.values or not all(map(foods_holding, self.values))
+        return MEDICINE in self.sorts or (FOOD in self.sorts and unlisted)
 
     @property
     def is_shunned(self) -> bool:

@@ -45,6 +45,7 @@ class Sort(BaseModel):
 
 
 class Knowledge(BaseModel):
+    money: list[str]
     occasion: list[Occasion]
     dislikes: dict[str, Sort]
     spending: dict[str, Sort]
@@ -77,9 +78,13 @@ def sort_of_allergen(allergen: str) -> str:
 
 def allergens_in(text: str, allergy: str) -> list[str]:
     """The foods in a text that hold the allergen, unless they are named as something to leave out."""
+    return _named(text, foods_holding(allergy) or content_words(allergy), ())
+
+
+def foods_holding(allergy: str) -> list[str]:
+    """Nothing for an allergen that is not listed."""
     groups = knowledge().allergens.items()
-    foods = [food for names, held in groups if stems(allergy) & stems(names) for food in held]
-    return _named(text, foods or content_words(allergy), ())
+    return [food for names, held in groups if stems(allergy) & stems(names) for food in held]
 
 
 def ruled_out_in(text: str, avoided: Iterable[str]) -> list[str]:

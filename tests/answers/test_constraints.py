@@ -2,7 +2,7 @@ import pytest
 
 from kairo.language.quantities import quantities
 from kairo.memory.records import Slot
-from tests.helpers import reply_with
+from tests.helpers import replies, reply_with
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,52 @@ def test_a_constraint_follows_the_request_that_it_bears_on_and_no_other(diary, t
     diary.told(21, told)
     assert reminder in diary.ask(asked)[1].partition(asked)[2]
     assert diary.ask("how do I undo a git commit")[1] == "how do I undo a git commit"
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "help me plan my day",
+        "give me a workout plan",
+        "make a packing list for a weekend trip",
+        "why does bread go stale",
+        "where does pizza come from",
+        "how do i sharpen a kitchen knife",
+        "what should i wear to a wedding",
+        "which vitamins help with tiredness",
+    ],
+)
+def test_a_request_that_only_resembles_one_for_food_gets_no_rule(diary, asked):
+    for told in ("I'm allergic to sesame.", "im veggie", "I can't stand mushrooms."):
+        diary.told(21, told)
+    assert "Make it" not in diary.ask(asked)[1]
+
+
+def test_a_request_that_leans_on_one_for_food_keeps_the_rule(diary, ollama):
+    diary.told(21, "I'm allergic to sesame.")
+    first, _ = diary.ask("what should I cook tonight")
+    assert diary.user.chat("got anything quicker, maybe a stir fry", None, first.conversation).text
+    assert "sesame-free" in replies(ollama)[-1]["messages"][-1]["content"]
+
+
+def test_an_explanation_that_gets_no_rule_is_still_checked_for_an_allergen(diary, ollama):
+    diary.told(21, "I'm allergic to sesame.")
+    reply_with(ollama, "It began in Naples, on a crust that was sprinkled with sesame.")
+    reply, turn = diary.ask("where does pizza come from")
+    assert "Make it" not in turn and "**Allergy:** this mentions sesame" in reply.text
+
+
+def test_an_allergen_that_is_listed_nowhere_may_be_a_medicine(diary):
+    diary.told(21, "I'm allergic to Zomig.")
+    assert "zomig-free" in diary.ask("which medicine can I take for a migraine")[1].lower()
+
+
+@pytest.mark.parametrize(
+    "asked", ["whats the best blender rn? include prices", "good commuter bike? ballpark price too"]
+)
+def test_a_budget_keeps_to_its_thing_though_prices_are_asked_for(diary, asked):
+    diary.told(21, "My budget for a laptop is £600.")
+    assert "£600" not in diary.ask(asked)[1].partition(asked)[2]
 
 
 def test_what_is_suggested_in_an_allergens_place_holds_no_other_allergen(diary):
