@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kairo.language.findings import Findings, Marked, errand_findings
+from kairo.language.findings import Marked, errand_findings
 from kairo.language.labels import CLAIMS, Act, Trait
 from kairo.language.labels.constraints import Cue, Mark
 from kairo.language.people import mentions, pronoun_in
@@ -38,7 +38,8 @@ class Stated:
     start: int  # of its clause
     end: int
     chance: float
-    whose: str | None  # the words for who has it: none for the user, and None where that is in doubt
+    own: bool  # surely the user's
+    whose: Marked | None  # the words for another who is likely to have it
 
 
 def constraints_in(text: str) -> list[Stated]:
@@ -52,7 +53,8 @@ def constraints_in(text: str) -> list[Stated]:
             min(clause.start, runs[0].start),
             _whole_end(text, max(clause.end, runs[-1].end)),
             min(clause.chance, max(run.chance for run in runs)),
-            _whose(found, clause),
+            found.chance(Mark.WHOSE) < NOBODY,
+            max(found.runs(Mark.WHOSE, clause), key=lambda run: min(run.chance, SURE), default=None),
         )
         for clause in found.runs(Mark.CONSTRAINT)
         for mark in ATTRIBUTE_OF
@@ -63,12 +65,6 @@ def constraints_in(text: str) -> list[Stated]:
         for each in stated
         if not any(_overrules(other, each) for other in stated)
     ]
-
-
-def _whose(found: Findings, clause: Marked) -> str | None:
-    if found.chance(Mark.WHOSE) < NOBODY:
-        return ""
-    return next((run.text for run in found.runs(Mark.WHOSE, clause) if run.chance >= SURE), None)
 
 
 def _whole_end(text: str, end: int) -> int:
@@ -152,7 +148,7 @@ def _widened(claim: Span, stated: Stated, over: Sequence[Span]) -> Span:
 
 def _completed(claim: Span, stated: Stated) -> Span:
     if claim.attribute in (None, ATTRIBUTE_OF[stated.mark]) and _is_anothers(claim, stated):
-        claim = replace(claim, who=stated.whose or "")
+        claim = replace(claim, who=stated.whose.text if stated.whose else "")
     if (claim.attribute and not _is_mistaken(claim, stated)) or not ATTRIBUTE_OF[stated.mark]:
         return claim
     traits = claim.traits - {Trait.NOT} | ({Trait.NOT} if stated.mark is Mark.AVOIDED else set())
@@ -173,9 +169,10 @@ def _is_mistaken(claim: Span, stated: Stated) -> bool:
 
 def _is_anothers(claim: Span, stated: Stated) -> bool:
     """Whether the claim is filed under someone who does not have it, such as the doctor who told of it."""
-    if stated.whose is None or not claim.who or pronoun_in(f"{claim.who} {stated.whose}"):
-        return stated.whose == ""
-    return not mentions(stated.whose, claim.who)
+    whose = stated.whose
+    if whose is None or whose.chance < SURE or not claim.who or pronoun_in(f"{claim.who} {whose.text}"):
+        return stated.own
+    return not mentions(whose.text, claim.who)
 
 
 def _as_claim(stated: Stated, over: Iterable[Span], text: str) -> Span:
