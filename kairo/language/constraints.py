@@ -20,7 +20,7 @@ SURE, ADDS, FILLS = 0.9, 0.8, 0.65
 # Below this chance, nobody but the user is named as having it.
 NOBODY = 0.05
 # Below this one, nothing to eat or drink is asked for.
-NO_FOOD = 0.02
+NO_FOOD = 0.1
 ATTRIBUTE_OF = {
     Mark.ALLERGEN: "allergy",
     Mark.DIET: "diet",

@@ -36,6 +36,7 @@ def test_a_constraint_follows_the_request_that_it_bears_on_and_no_other(diary, t
     "asked",
     [
         "help me plan my day",
+        "plan my week, 3 lines",
         "give me a workout plan",
         "make a packing list for a weekend trip",
         "why does bread go stale",
