@@ -43,9 +43,10 @@ def bearing_on(
         return []
     embedder = index.embedder
     asked = embedder.vector(request)
+    wanted = _but_for_money(asked, embedder)
 
     def likeness(vectors: Vectors) -> float:
-        return embedder.likeness(float(np.max(vectors @ asked)))
+        return _closest(asked, vectors, embedder)
 
     def fitting(sorts: _Sorts) -> set[str]:
         fits = {name: likeness(like) for name, (_, like) in sorts.items() if len(like)}
@@ -62,7 +63,7 @@ def bearing_on(
 
     def is_occasion(constraint: Constraint, vector: Vectors) -> bool:
         if constraint.kind in _OF_MONEY:
-            return any(_is_among(vector, spending[sort][0], embedder) for sort in bought)
+            return any(_closest(vector, spending[sort][0], embedder) >= LIKE_A_SORT for sort in bought)
         if constraint.kind == "allergy":
             sorts = constraint.sorts
             taken = "medication" in kinds and constraint.may_be_to_medicine
@@ -74,7 +75,7 @@ def bearing_on(
 
     def is_alike(constraint: Constraint, vector: Vectors) -> bool:
         if constraint.kind in _OF_MONEY:
-            return float(_but_for_money(vector, embedder) @ _but_for_money(asked, embedder)) >= LIKE_A_BUDGET
+            return float(_but_for_money(vector, embedder) @ wanted) >= LIKE_A_BUDGET
         return constraint.kind == "dislike" and likeness(vector) >= LIKE_A_DISLIKE
 
     bearing = [
@@ -88,7 +89,7 @@ def bearing_on(
 def touches_on_allergens(request: str, embedder: Embedder) -> bool:
     """Whether it is at all like a request for food or a medicine, if only by asking what is in one."""
     like = np.concatenate([like for occasion, like in _occasions(embedder) if "allergy" in occasion])
-    return embedder.likeness(float(np.max(like @ embedder.vector(request)))) >= LIKE_AN_OCCASION
+    return _closest(embedder.vector(request), like, embedder) >= LIKE_AN_OCCASION
 
 
 def concerning(request: str, memories: MemoryStore) -> list[Constraint]:
@@ -141,8 +142,9 @@ def _but_for_money(vector: Vectors, embedder: Embedder) -> Vectors:
     return normalised(vector - axes @ (vector @ axes))
 
 
-def _is_among(vector: Vectors, things: Vectors, embedder: Embedder) -> bool:
-    return embedder.likeness(float(np.max(things @ vector))) >= LIKE_A_SORT
+def _closest(vector: Vectors, others: Vectors, embedder: Embedder) -> float:
+    """Its likeness to the nearest of them."""
+    return embedder.likeness(float(np.max(others @ vector)))
 
 
 def _sort_of(thing: Vectors, sorts: _Sorts) -> str:
